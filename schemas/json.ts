@@ -1,0 +1,61 @@
+// Canonical JSON: one text for one value, so that a hash of the text identifies the value.
+import { InputError } from "./errors.ts";
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+export const MAX_DEPTH = 64;
+
+export function isJsonObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/**
+ * Writes a value with sorted keys and no spaces. As in `JSON.stringify`, `toJSON` is honoured and a property that is
+ * `undefined` is left out. Whatever JSON would silently change is refused, naming its place.
+ */
+export function canonical(value: unknown): string {
+  return write(value, []);
+}
+
+export function parse(text: string): Json {
+  return JSON.parse(text) as Json;
+}
+
+function write(value: unknown, path: (string | number)[]): string {
+  if (value === null || value === undefined) return "null";
+  if (typeof value === "string" || typeof value === "boolean") return JSON.stringify(value);
+  if (typeof value === "number") return writeNumber(value, path);
+  if (typeof value !== "object") throw refusal(path, `a ${typeof value} is not JSON; use a string`);
+  if (path.length >= MAX_DEPTH) throw refusal(path.slice(0, 3), `nested over ${MAX_DEPTH} levels deep, or circular`);
+  if (Array.isArray(value)) return `[${Array.from(value, (item, index) => writeAt(index, item, path)).join(",")}]`;
+  if ("toJSON" in value && typeof value.toJSON === "function") return write(value.toJSON(), path);
+  if (Object.prototype.toString.call(value) !== "[object Object]") {
+    throw refusal(path, `a ${value.constructor.name} is not JSON`);
+  }
+  let members = "";
+  for (const key of Object.keys(value).sort()) {
+    const member = (value as Record<string, unknown>)[key];
+    if (member !== undefined) members += `${members && ","}${JSON.stringify(key)}:${writeAt(key, member, path)}`;
+  }
+  return `{${members}}`;
+}
+
+function writeAt(step: string | number, value: unknown, path: (string | number)[]): string {
+  path.push(step);
+  const text = write(value, path);
+  path.pop();
+  return text;
+}
+
+function writeNumber(value: number, path: (string | number)[]): string {
+  if (!Number.isFinite(value)) throw refusal(path, `${value} is not JSON`);
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw refusal(path, `a number beyond ${Number.MAX_SAFE_INTEGER} may have lost digits; send it as a string`);
+  }
+  return JSON.stringify(value);
+}
+
+function refusal(path: (string | number)[], cause: string): InputError {
+  return new InputError(path.length > 0 ? `${path.join(".")}: ${cause}` : cause);
+}
