@@ -1,0 +1,116 @@
+// Maps a CSV header to the schema's fields. What is wrong with a column is reported here, once.
+import { MAX_DEPTH } from "../../../schemas/json.ts";
+import { MAX_COLUMNS } from "../limits.ts";
+import { quote, type Report } from "../report.ts";
+import { type Members, membersOf } from "../values/members.ts";
+import { isIdName, looksLikeTypo } from "../values/names.ts";
+import type { CsvRecord } from "./records.ts";
+
+export interface Column {
+  index: number;
+  name: string;
+  /** How messages name the column. */
+  label: string;
+  /** The field that it fills, if any. */
+  path: string[] | undefined;
+}
+
+/** The field that a column's name stands for. `address.city` and `Address City` both reach into an object. */
+export function pathOf(name: string, members: Members, depth = 0): string[] | undefined {
+  if (name === "" || depth >= MAX_DEPTH) return undefined;
+  const field = members.match(name);
+  if (field !== undefined) return [field];
+  for (const { index } of name.slice(0, 200).matchAll(/[^\p{L}\p{M}\p{N}]+/gu)) {
+    const outer = members.match(name.slice(0, index));
+    const inner = outer === undefined ? undefined : membersOf(members.fields.get(outer) ?? []);
+    if (outer === undefined || !inner || (inner.others === "kept" && name[index] !== ".")) continue;
+    const rest = pathOf(name.slice(index + 1).trim(), inner, depth + 1);
+    if (rest) return [outer, ...rest];
+  }
+  return members.others === "kept" ? [name] : undefined;
+}
+
+/** The columns up to the last one that has a name. Throws if the header has any problem. */
+export function readColumns({ line, cells }: CsvRecord, members: Members, report: Report): Column[] {
+  const names = cells.slice(0, cells.findLastIndex(Boolean) + 1);
+  if (names.length > MAX_COLUMNS) throw report.fatal({ line }, `the header has over ${MAX_COLUMNS} columns`);
+  const columns = names.map((name, index) => ({
+    index,
+    name,
+    label: name ? `column ${index + 1} (${quote(name)})` : `column ${index + 1}`,
+    path: isIdName(name) && members.match(name) === undefined ? undefined : pathOf(name, members),
+  }));
+  const problem = (column: Column, cause: string) => report.problem({ line, within: column.label }, cause);
+  for (const [column, earlier] of overlaps(columns)) problem(column, `repeats ${earlier.label}; keep one`);
+
+  const given = columns.flatMap(({ path }) => (path ? [path] : []));
+  const absent = absentFields(members, given, [], true);
+  const strangers = columns.filter(({ name, path }) => name && !path && !isIdName(name));
+  const misspelled = new Set<string>();
+  for (const column of strangers) {
+    const meant = absent.find(({ name }) => looksLikeTypo(column.name, name) || isPartOf(column.name, name));
+    if (meant) {
+      misspelled.add(meant.name);
+      problem(column, `is not a field; did you mean ${meant.name}? Rename or remove it`);
+    } else if (isRefused(column.name, members)) problem(column, "is not a field of the worker's input; remove it");
+    else report.ignore(column.name);
+  }
+
+  const found = `the header has ${names.slice(0, 12).map(quote).join(", ")}${names.length > 12 ? " and more" : ""}`;
+  const missing = absent.filter(({ name, required }) => required && !misspelled.has(name)).map(({ name }) => name);
+  if (missing.length > 0) report.problem({ line }, `there is no column for ${missing.join(", ")}; ${found}`);
+  report.throwIfAny();
+  if (given.length === 0 && members.fields.size > 0 && !names.some(isIdName)) {
+    throw report.fatal({ line }, `no column is one of the fields ${[...members.fields.keys()].join(", ")}; ${found}`);
+  }
+  return columns;
+}
+
+/** Pairs of columns that have one name or fill one field, whole or in part. */
+function* overlaps(columns: Column[]): Generator<[Column, Column]> {
+  const whole = new Map<string, Column>();
+  const partial = new Map<string, Column>();
+  for (const column of columns.filter(({ name }) => name)) {
+    const path = column.path ?? [isIdName(column.name) ? "id" : column.name];
+    const key = path.join("\0");
+    const outerKeys = path.slice(1).map((_, index) => path.slice(0, index + 1).join("\0"));
+    const earlier = partial.get(key) ?? [key, ...outerKeys].map((each) => whole.get(each)).find(Boolean);
+    if (earlier) yield [column, earlier];
+    whole.set(key, column);
+    for (const outerKey of outerKeys) partial.set(outerKey, column);
+  }
+}
+
+/** The fields that no column fills, with dotted names. */
+function absentFields(
+  members: Members,
+  given: string[][],
+  outer: string[],
+  isOuterRequired: boolean,
+): { name: string; required: boolean }[] {
+  return [...members.fields].flatMap(([name, schemas]) => {
+    const path = [...outer, name];
+    const rests = given.filter(([first]) => first === name).map((each) => each.slice(1));
+    if (rests.some((rest) => rest.length === 0)) return [];
+    const required = isOuterRequired && members.required.includes(name);
+    const inner = membersOf(schemas);
+    if (rests.length > 0) return inner ? absentFields(inner, rests, path, required) : [];
+    const parts = [...(inner?.fields.keys() ?? [])].map((part) => ({
+      name: [...path, part].join("."),
+      required: false,
+    }));
+    return [...parts, { name: path.join("."), required }];
+  });
+}
+
+/** `tags.0` and `tags[0]` are meant for `tags`, though they cannot fill it. */
+function isPartOf(given: string, name: string): boolean {
+  const outer = /^(.+?)(\.\d+|\[\d*\])/.exec(given)?.[1];
+  return outer !== undefined && looksLikeTypo(outer, name);
+}
+
+function isRefused(name: string, members: Members): boolean {
+  const [first = "", ...rest] = name.split(".", MAX_DEPTH);
+  const inner = rest.length > 0 ? membersOf(members.fields.get(members.match(first) ?? "") ?? []) : undefined;
+  return inner ? isRefused(rest.join("."), inner) : members.others === "refused";
+}

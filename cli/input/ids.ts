@@ -1,0 +1,28 @@
+// A row's mission id. A rerun knows finished missions by it, so a change to how it is derived would repeat their effects.
+import { hash } from "node:crypto";
+import { MAX_ID_CHARACTERS } from "./limits.ts";
+import { quote } from "./report.ts";
+import { noFindings } from "./values/findings.ts";
+import type { Raw } from "./values/raw.ts";
+import { toText } from "./values/scalars.ts";
+
+// 96 bits: two different rows with one hash would trade ids when the file is reordered.
+const HASH_CHARACTERS = 24;
+
+export function derivedId(canonicalInput: string): string {
+  return `row-${hash("sha256", canonicalInput).slice(0, HASH_CHARACTERS)}`;
+}
+
+export function readId(raw: Raw): { id: string } | { cause: string } {
+  const found = noFindings();
+  const id = toText(raw ?? "", [], found)?.trim() ?? "";
+  const [problem] = found.problems;
+  if (problem) return problem;
+  if (id === "") return { cause: "the id is empty; give every row one, or remove the column" };
+  if (id.length > MAX_ID_CHARACTERS)
+    return { cause: `the id ${quote(id)} is over ${MAX_ID_CHARACTERS} characters long` };
+  if (/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/u.test(id)) {
+    return { cause: `the id ${quote(id)} has a control character; remove it` };
+  }
+  return { id };
+}

@@ -1,0 +1,27 @@
+// JSON Lines. Each line stands alone, so checking goes on after one that is broken.
+import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
+import type { RawRow } from "../values/raw.ts";
+import { type JsonContext, parseRow } from "./row.ts";
+
+export async function* readJsonLines(pieces: AsyncIterable<string>, context: JsonContext): AsyncGenerator<RawRow> {
+  let line = 1;
+  let unfinished = "";
+  for await (const piece of pieces) {
+    for (const [index, part] of piece.split("\n").entries()) {
+      if (index > 0) {
+        const row = rowOn(unfinished, line++, context);
+        unfinished = "";
+        if (row) yield row;
+      }
+      unfinished += part;
+      if (unfinished.length > MAX_ROW_CHARACTERS) throw context.report.fatal({ line }, ROW_TOO_LONG);
+    }
+  }
+  const last = rowOn(unfinished, line, context);
+  if (last) yield last;
+}
+
+function rowOn(text: string, line: number, context: JsonContext): RawRow | undefined {
+  const trimmed = text.trim();
+  return trimmed ? parseRow(trimmed, line, context) : undefined;
+}

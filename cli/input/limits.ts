@@ -1,0 +1,10 @@
+// The bounds that keep the reader's memory flat whatever the file holds. docs/input.md states them.
+
+export const MAX_ROW_CHARACTERS = 4_000_000;
+export const MAX_ID_CHARACTERS = 200;
+export const MAX_COLUMNS = 20_000;
+export const MAX_TITLE_LINES = 50;
+export const MAX_PROBLEMS = 20;
+export const MAX_IGNORED_COLUMNS = 100;
+
+export const ROW_TOO_LONG = `the row is over ${MAX_ROW_CHARACTERS} characters long`;

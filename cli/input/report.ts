@@ -1,0 +1,72 @@
+// What the reader has to say about a file: problems, which stop the run, and remarks, which do not.
+import { InputError } from "../../schemas/errors.ts";
+import { MAX_IGNORED_COLUMNS, MAX_PROBLEMS } from "./limits.ts";
+
+const MAX_QUOTED_CHARACTERS = 60;
+const MAX_CAUSE_CHARACTERS = 500;
+
+export interface Place {
+  line: number;
+  /** The column or the JSON field, in words. */
+  within?: string | undefined;
+}
+
+export class Report {
+  readonly ignoredColumns = new Set<string>();
+  readonly notes = new Set<string>();
+  readonly #file: string;
+  readonly #problems: { line: number; text: string }[] = [];
+
+  constructor(file: string) {
+    this.#file = printable(file);
+  }
+
+  /** Throws once the list is full, so that a large file that is wrong throughout is refused at once. */
+  problem(place: Place, cause: string): void {
+    if (this.#problems.length === MAX_PROBLEMS) throw this.#error(`more than ${MAX_PROBLEMS} problems`);
+    const where = `${this.#file}, line ${place.line}${place.within ? `, ${place.within}` : ""}`;
+    this.#problems.push({ line: place.line, text: printable(`${where}: ${clip(cause, MAX_CAUSE_CHARACTERS)}`) });
+  }
+
+  /** For a problem that leaves the rest of the file unreadable. The caller throws the result. */
+  fatal(place: Place, cause: string): InputError {
+    this.problem(place, cause);
+    return this.#error();
+  }
+
+  /** For a problem with the file as a whole. The caller throws the result. */
+  unusable(cause: string): InputError {
+    return new InputError(`${this.#file} ${printable(cause)}`);
+  }
+
+  throwIfAny(): void {
+    if (this.#problems.length > 0) throw this.#error();
+  }
+
+  ignore(column: string): void {
+    if (this.ignoredColumns.size >= MAX_IGNORED_COLUMNS) return;
+    this.ignoredColumns.add(printable(clip(column, MAX_QUOTED_CHARACTERS)));
+  }
+
+  #error(amount = this.#problems.length === 1 ? "1 problem" : `${this.#problems.length} problems`): InputError {
+    const lines = this.#problems.toSorted((a, b) => a.line - b.line).map(({ text }) => `  ${text}`);
+    return new InputError([`${this.#file} has ${amount}, so no mission was started:`, ...lines].join("\n"));
+  }
+}
+
+/** Text from the file, fit to stand in a message. */
+export function quote(text: string): string {
+  return printable(JSON.stringify(clip(text, MAX_QUOTED_CHARACTERS)));
+}
+
+/** Escapes whatever could move a terminal's cursor, reorder its text or hide in it. */
+function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16);
+    return code.length > 4 ? `\\u{${code}}` : `\\u${code.padStart(4, "0")}`;
+  });
+}
+
+function clip(text: string, maxCharacters: number): string {
+  return text.length > maxCharacters ? `${text.slice(0, maxCharacters)}…` : text;
+}

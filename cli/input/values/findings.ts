@@ -1,0 +1,29 @@
+// What converting a value turns up besides the value.
+import type { DecimalMark } from "./numbers.ts";
+import type { Path } from "./raw.ts";
+
+export interface Findings {
+  problems: { path: Path; cause: string }[];
+  ignored: Path[];
+  marks: { path: Path; mark: DecimalMark; doubt: string | undefined }[];
+  /** How far values were bent to fit. Of the branches of a union that fit, the one that bends least is taken. */
+  strain: number;
+}
+
+export const STRAIN = { cellAsText: 1, respelled: 2, keyIgnored: 3 };
+
+export function noFindings(): Findings {
+  return { problems: [], ignored: [], marks: [], strain: 0 };
+}
+
+export function refuse(found: Findings, path: Path, cause: string): null {
+  found.problems.push({ path, cause });
+  return null;
+}
+
+export function absorb(found: Findings, more: Findings): void {
+  found.problems = found.problems.concat(more.problems);
+  for (const path of more.ignored) found.ignored.push(path);
+  for (const mark of more.marks) found.marks.push(mark);
+  found.strain += more.strain;
+}

@@ -1,0 +1,51 @@
+// Settles values such as 1.234 by the rest of their column. Only at the end, so that the order of rows does not matter.
+import { MAX_COLUMNS, MAX_PROBLEMS } from "../limits.ts";
+import type { Place, Report } from "../report.ts";
+import type { Findings } from "./findings.ts";
+import type { DecimalMark } from "./numbers.ts";
+import type { RawRow } from "./raw.ts";
+
+interface Evidence {
+  shown: Set<DecimalMark>;
+  doubts: Record<DecimalMark, { place: Place; cause: string }[]>;
+}
+
+export class DecimalMarks {
+  readonly #columns = new Map<string, Evidence>();
+  readonly #report: Report;
+
+  constructor(report: Report) {
+    this.#report = report;
+  }
+
+  observe(row: RawRow, marks: Findings["marks"]): void {
+    for (const { path, mark, doubt } of marks) {
+      const evidence = this.#evidence(path.filter((step) => typeof step === "string").join("."));
+      if (!doubt) {
+        evidence?.shown.add(mark);
+        continue;
+      }
+      const place = { line: row.line, within: row.within(path) };
+      if (!evidence) this.#report.problem(place, doubt);
+      else if (evidence.doubts[mark].length <= MAX_PROBLEMS) evidence.doubts[mark].push({ place, cause: doubt });
+    }
+  }
+
+  /** Reports each doubtful value, unless the rest of its column uses its mark, and no other, for decimals. */
+  settle(): void {
+    for (const { shown, doubts } of this.#columns.values()) {
+      for (const mark of [".", ","] as const) {
+        if (shown.size === 1 && shown.has(mark)) continue;
+        for (const { place, cause } of doubts[mark]) this.#report.problem(place, cause);
+      }
+    }
+  }
+
+  /** Undefined past the limit, which JSON with ever new keys can reach. */
+  #evidence(column: string): Evidence | undefined {
+    if (!this.#columns.has(column) && this.#columns.size < MAX_COLUMNS) {
+      this.#columns.set(column, { shown: new Set(), doubts: { ".": [], ",": [] } });
+    }
+    return this.#columns.get(column);
+  }
+}
