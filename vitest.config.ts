@@ -1,6 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+const KAFKA_TESTS = "test/**/*.kafka.test.ts";
+
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
@@ -10,5 +12,13 @@ export default defineConfig({
       { find: /^pawl\/testing$/, replacement: source("sdk/testing/index.ts") },
     ],
   },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 180_000 },
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 180_000,
+    // Vitest runs a project's globalSetup only when one of its files is selected, so other runs start no broker.
+    projects: [
+      { extends: true, test: { name: "default", include: ["test/**/*.test.ts"], exclude: [KAFKA_TESTS] } },
+      { extends: true, test: { name: "kafka", include: [KAFKA_TESTS], globalSetup: "test/support/kafka-setup.ts" } },
+    ],
+  },
 });

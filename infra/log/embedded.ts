@@ -5,8 +5,8 @@ import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
 import { isJournal, partitionsOf, TOPICS, type Topic } from "../../schemas/topics.ts";
 import { fitsOnePage, LogFile } from "./embedded-file.ts";
 import { type OwnerLock, takeOwnerLock } from "./embedded-lock.ts";
-import { Waiters } from "./embedded-waiters.ts";
 import { type Lease, type Log, type LogRecord, MAX_RECORD_BYTES, type StoredRecord } from "./port.ts";
+import { Waiters } from "./waiters.ts";
 
 const POLL_MS = 50;
 

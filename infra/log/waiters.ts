@@ -43,6 +43,10 @@ export class Waiters<Place> {
     });
   }
 
+  has(place: Place): boolean {
+    return this.#byPlace.has(place);
+  }
+
   at(place: Place): Iterable<Waiter> {
     return this.#byPlace.get(place) ?? [];
   }
@@ -52,12 +56,9 @@ export class Waiters<Place> {
   }
 
   #forget(place: Place, waiter: Waiter): void {
-    this.#byPlace.get(place)?.delete(waiter);
-    const group = this.#bySignal.get(waiter.signal);
-    group?.delete(waiter);
-    if (group?.size !== 0) return;
-    this.#bySignal.delete(waiter.signal);
-    waiter.signal.removeEventListener("abort", this.#onAbort);
+    leaveGroup(this.#byPlace, place, waiter);
+    leaveGroup(this.#bySignal, waiter.signal, waiter);
+    if (!this.#bySignal.has(waiter.signal)) waiter.signal.removeEventListener("abort", this.#onAbort);
   }
 }
 
@@ -68,4 +69,10 @@ function groupOf<Key>(groups: Map<Key, Set<Waiter>>, key: Key): Set<Waiter> {
     groups.set(key, group);
   }
   return group;
+}
+
+function leaveGroup<Key>(groups: Map<Key, Set<Waiter>>, key: Key, waiter: Waiter): void {
+  const group = groups.get(key);
+  group?.delete(waiter);
+  if (group?.size === 0) groups.delete(key);
 }

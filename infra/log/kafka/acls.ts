@@ -1,0 +1,77 @@
+// Kafka ACLs that hold each service to its own topics and groups, whatever its code does.
+import kafkajs, { type AclEntry } from "kafkajs";
+import { InputError } from "../../../schemas/errors.ts";
+import { KEY_KINDS, type KeyKind, TOPICS, WRITERS } from "../../../schemas/topics.ts";
+import { Cluster, REQUEST_TIMEOUT_MS } from "./cluster.ts";
+import { type ClusterOptions, groupName, topicName } from "./options.ts";
+
+export interface KafkaUser {
+  /** The name that the user authenticates with, without "User:". */
+  user: string;
+  kind: KeyKind;
+  /** Holds a verifier's user to the group of the verifier of this name. Without it, any verifier's group is allowed. */
+  verifier?: string;
+}
+
+export interface Acl {
+  user: string;
+  operation: "read" | "write" | "describe" | "describe-configs";
+  resource: "topic" | "group";
+  name: string;
+  match: "literal" | "prefixed";
+}
+
+const KINDS_WITH_A_GROUP: readonly KeyKind[] = ["orchestrator", "council", "executor", "ledger", "facts"];
+
+const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes } = kafkajs;
+const OPERATIONS = {
+  read: AclOperationTypes.READ,
+  write: AclOperationTypes.WRITE,
+  describe: AclOperationTypes.DESCRIBE,
+  "describe-configs": AclOperationTypes.DESCRIBE_CONFIGS,
+};
+
+/** Adds the users' ACLs and returns them. It removes none, and is safe to repeat. `options` needs an administrator. */
+export async function applyAcls(options: ClusterOptions, users: KafkaUser[]): Promise<Acl[]> {
+  const acls = users.flatMap((user) => aclsOf(options.prefix, user));
+  const cluster = await Cluster.connect(options);
+  try {
+    await cluster.retry(`apply ACLs to ${cluster.location}`, REQUEST_TIMEOUT_MS, () =>
+      cluster.toController((requests) => requests.createAcls({ acl: acls.map(toEntry) })),
+    );
+  } finally {
+    cluster.close();
+  }
+  return acls;
+}
+
+function aclsOf(prefix: string, { user, kind, verifier }: KafkaUser): Acl[] {
+  // Kafka reads "*" as every user.
+  if (user === "" || user === "*") throw new InputError(`"${user}" is not the name of one Kafka user.`);
+  if (!KEY_KINDS.includes(kind)) throw new InputError(`"${kind}" is not one of ${KEY_KINDS.join(", ")}.`);
+
+  // Topics are named one by one: a pattern for "shop." would also cover the log whose prefix is "shop.test".
+  const acls = TOPICS.flatMap((topic) => {
+    const operations: Acl["operation"][] = ["read", "describe", "describe-configs"];
+    if (WRITERS[topic].includes(kind)) operations.push("write");
+    const name = topicName(prefix, topic);
+    return operations.map((operation): Acl => ({ user, operation, resource: "topic", name, match: "literal" }));
+  });
+  const join = (role: string, match: Acl["match"]) =>
+    acls.push({ user, operation: "read", resource: "group", name: groupName(prefix, role), match });
+  if (KINDS_WITH_A_GROUP.includes(kind)) join(kind, "literal");
+  if (kind === "verifier") join(`verifier.${verifier ?? ""}`, verifier ? "literal" : "prefixed");
+  return acls;
+}
+
+function toEntry({ user, operation, resource, name, match }: Acl): AclEntry {
+  return {
+    principal: `User:${user}`,
+    host: "*",
+    permissionType: AclPermissionTypes.ALLOW,
+    operation: OPERATIONS[operation],
+    resourceType: resource === "topic" ? AclResourceTypes.TOPIC : AclResourceTypes.GROUP,
+    resourceName: name,
+    resourcePatternType: match === "literal" ? ResourcePatternTypes.LITERAL : ResourcePatternTypes.PREFIXED,
+  };
+}

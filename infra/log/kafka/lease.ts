@@ -1,0 +1,173 @@
+// A lease as membership of a consumer group. The group consumes nothing: it only deals out partition numbers.
+import kafkajs from "kafkajs";
+import { messageOf } from "../../../schemas/errors.ts";
+import type { Lease } from "../port.ts";
+import { assignPartitions } from "./assignment.ts";
+import { type Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
+import { type Address, groupName } from "./options.ts";
+import { errorType, type GroupMember, type Requests } from "./protocol.ts";
+import { pause } from "./retry.ts";
+
+/** The least that a broker allows by default. */
+const SESSION_MS = 6_000;
+/** Members learn of a join or a departure only from a heartbeat, so this sets the speed of a hand-over. */
+const HEARTBEAT_MS = 250;
+const HEARTBEAT_TIMEOUT_MS = 3_000;
+const JOIN_TIMEOUT_MS = 2 * SESSION_MS;
+const PROTOCOL = "pawl-by-number";
+const GROUP_COORDINATOR = 0;
+const MUST_JOIN_AGAIN = ["REBALANCE_IN_PROGRESS", "ILLEGAL_GENERATION", "UNKNOWN_MEMBER_ID"];
+
+const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
+
+export class GroupLease implements Lease {
+  readonly #cluster: Cluster;
+  readonly #groupId: string;
+  /** Shares are written as partitions of this topic, so that Kafka's own tools can show them. */
+  readonly #topic: string;
+  readonly #onChange: (partitions: number[]) => void;
+  #coordinator: Address | undefined;
+  #memberId = "";
+  #generationId = -1;
+  #share: number[] = [];
+  #mustJoin = true;
+  #renewals = 0;
+  #released = false;
+  #wake = new AbortController();
+
+  constructor(cluster: Cluster, role: string, onChange: (partitions: number[]) => void) {
+    this.#cluster = cluster;
+    this.#groupId = groupName(cluster.prefix, role);
+    this.#topic = cluster.nameOf("missions");
+    this.#onChange = onChange;
+  }
+
+  /** Resolves after the first call of `onChange`. */
+  async start(): Promise<void> {
+    await this.#cluster.retry(`join group ${this.#groupId}`, OUTAGE_PATIENCE_MS, () => this.#step());
+    void this.#hold();
+  }
+
+  renew(): void {
+    this.#renewals++;
+    this.#mustJoin = true;
+    this.#wake.abort();
+  }
+
+  async release(): Promise<void> {
+    if (this.#released) return;
+    this.#released = true;
+    this.#wake.abort();
+    await this.#leave();
+  }
+
+  async #hold(): Promise<void> {
+    while (!this.#released && !this.#cluster.closed.aborted) {
+      this.#wake = new AbortController();
+      if (!this.#mustJoin) await pause(HEARTBEAT_MS, this.#wake.signal);
+      try {
+        await this.#cluster.retry(`stay in group ${this.#groupId}`, Infinity, () => this.#step());
+      } catch (error) {
+        if (this.#released) return;
+        // Nobody awaits this loop, and an administrator can mend the cause, such as an ACL, while it runs.
+        this.#cluster.logger.error(messageOf(error));
+        await pause(SESSION_MS, this.#wake.signal);
+      }
+    }
+  }
+
+  async #step(): Promise<void> {
+    if (this.#released) return;
+    try {
+      if (this.#mustJoin) await this.#join();
+      else await this.#heartbeat();
+    } catch (error) {
+      const type = errorType(error) ?? "";
+      if (MUST_JOIN_AGAIN.includes(type)) this.#mustJoin = true;
+      else this.#coordinator = undefined;
+      if (type === "UNKNOWN_MEMBER_ID") {
+        this.#memberId = "";
+        this.#share = [];
+      }
+      throw error;
+    }
+  }
+
+  async #heartbeat(): Promise<void> {
+    const request = { ...this.#identity(), groupGenerationId: this.#generationId };
+    await this.#send(HEARTBEAT_TIMEOUT_MS, (requests) => requests.heartbeat(request));
+  }
+
+  async #join(): Promise<void> {
+    const renewals = this.#renewals;
+    const partitions = await this.#cluster.partitionCount("missions");
+    const userData = this.#encodeShare(this.#share);
+    const metadata = MemberMetadata.encode({ version: 0, topics: [this.#topic], userData });
+    const { memberId, generationId, members } = await this.#send(JOIN_TIMEOUT_MS, (requests) =>
+      requests.joinGroup({
+        ...this.#identity(),
+        sessionTimeout: SESSION_MS,
+        rebalanceTimeout: SESSION_MS,
+        groupProtocols: [{ name: PROTOCOL, metadata }],
+      }),
+    );
+    this.#memberId = memberId;
+    this.#generationId = generationId;
+    if (this.#released) return this.#leave();
+
+    // Only the group's leader is told of the members. The others send an empty list.
+    const groupAssignment = this.#assign(members, partitions);
+    const { memberAssignment } = await this.#send(JOIN_TIMEOUT_MS, (requests) =>
+      requests.syncGroup({ ...this.#identity(), generationId, groupAssignment }),
+    );
+    this.#share = this.#decodeShare(memberAssignment);
+    this.#mustJoin = this.#renewals !== renewals;
+    if (this.#released) return;
+    try {
+      this.#onChange([...this.#share]);
+    } catch (error) {
+      // Thrown onward, it would pass for a failure of Kafka and be retried without a word.
+      this.#cluster.logger.error({ err: error }, `The holder of ${this.#groupId} failed to take up its share`);
+    }
+  }
+
+  #assign(members: GroupMember[], partitions: number) {
+    const held = new Map<string, number[]>();
+    for (const { memberId, memberMetadata } of members) {
+      held.set(memberId, this.#decodeShare(MemberMetadata.decode(memberMetadata)?.userData));
+    }
+    const shares = [...assignPartitions(held, partitions)];
+    return shares.map(([memberId, share]) => ({ memberId, memberAssignment: this.#encodeShare(share) }));
+  }
+
+  async #leave(): Promise<void> {
+    if (!this.#memberId) return;
+    const identity = this.#identity();
+    try {
+      await this.#send(HEARTBEAT_TIMEOUT_MS, (requests) => requests.leaveGroup(identity));
+    } catch (error) {
+      this.#cluster.logger.debug(`Could not leave ${this.#groupId}, so the session will expire: ${messageOf(error)}`);
+    }
+  }
+
+  async #send<Answer>(timeoutMs: number, request: (requests: Requests) => Promise<Answer>): Promise<Answer> {
+    const search = { groupId: this.#groupId, coordinatorType: GROUP_COORDINATOR };
+    const coordinator =
+      this.#coordinator ??
+      (await this.#cluster.toAnyBroker((requests) => requests.findGroupCoordinator(search))).coordinator;
+    this.#coordinator = coordinator;
+    return this.#cluster.connections.send(coordinator, timeoutMs, request);
+  }
+
+  #identity() {
+    return { groupId: this.#groupId, memberId: this.#memberId };
+  }
+
+  #encodeShare(share: number[]): Buffer {
+    return MemberAssignment.encode({ version: 0, assignment: { [this.#topic]: share }, userData: Buffer.alloc(0) });
+  }
+
+  #decodeShare(encoded: Buffer | undefined): number[] {
+    return encoded?.length ? (MemberAssignment.decode(encoded)?.assignment[this.#topic] ?? []) : [];
+  }
+}

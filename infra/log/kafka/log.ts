@@ -1,0 +1,62 @@
+// The log on Kafka: a topic for each of Pawl's, and a Kafka record for each log record.
+import { partitionsOf, TOPICS } from "../../../schemas/topics.ts";
+import type { Lease, Log } from "../port.ts";
+import { Cluster } from "./cluster.ts";
+import { GroupLease } from "./lease.ts";
+import type { KafkaLogOptions } from "./options.ts";
+import { Reader } from "./reader.ts";
+import { SchemaIds } from "./registry.ts";
+import { ensureTopics } from "./topics.ts";
+import { append } from "./writer.ts";
+
+export type { KafkaLogOptions } from "./options.ts";
+
+/** Connects, and creates nothing. Until `create` has run somewhere, reading throws an InputError. */
+export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
+  const cluster = await Cluster.connect(options);
+  const reader = new Reader(cluster);
+  const schemaIds = new SchemaIds(options, cluster.closed);
+  const leases = new Set<Lease>();
+
+  return {
+    location: cluster.location,
+    exclusive: false,
+
+    async create(wanted) {
+      const partitions = await ensureTopics(cluster, wanted);
+      for (const topic of TOPICS) {
+        await schemaIds.of(topic);
+        // A new partition is listed before its leader takes requests, and an append is never sent twice.
+        const length = partitionsOf(topic, partitions);
+        await Promise.all(Array.from({ length }, (_, partition) => reader.end(topic, partition)));
+      }
+      return partitions;
+    },
+
+    append: (topic, partition, record) => append(cluster, schemaIds, topic, partition, record),
+    read: (topic, partition, from) => reader.read(topic, partition, from),
+    wait: (topic, partition, from, signal) => reader.wait(topic, partition, from, signal),
+    end: (topic, partition) => reader.end(topic, partition),
+
+    async lease(role, onChange) {
+      const lease = new GroupLease(cluster, role, onChange);
+      leases.add(lease);
+      const release = async () => {
+        await lease.release();
+        leases.delete(lease);
+      };
+      try {
+        await lease.start();
+      } catch (error) {
+        await release();
+        throw error;
+      }
+      return { renew: () => lease.renew(), release };
+    },
+
+    async close() {
+      await Promise.all([...leases].map((lease) => lease.release()));
+      cluster.close();
+    },
+  };
+}

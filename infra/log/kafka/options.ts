@@ -1,0 +1,57 @@
+// What the Kafka adapter is given, and the names that follow from it.
+import type { ConnectionOptions } from "node:tls";
+import type { SASLOptions } from "kafkajs";
+import type { Logger } from "pino";
+import { InputError } from "../../../schemas/errors.ts";
+import type { Topic } from "../../../schemas/topics.ts";
+
+export interface ClusterOptions {
+  /** Each is `host:port`. One that answers is enough. */
+  brokers: string[];
+  /** Starts the name of every topic and group, so that many logs can share a cluster. */
+  prefix: string;
+  ssl?: boolean | ConnectionOptions;
+  sasl?: SASLOptions;
+  logger: Logger;
+}
+
+export interface KafkaLogOptions extends ClusterOptions {
+  /** The URL of a schema registry with Confluent's API. */
+  registry: string;
+  registryAuth?: { username: string; password: string };
+  /** The Avro schema of each topic's body: a top-level record. */
+  schemas: Record<Topic, object>;
+}
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export function topicName(prefix: string, topic: Topic): string {
+  return `${prefix}.${topic}`;
+}
+
+export function groupName(prefix: string, role: string): string {
+  return `${prefix}.${role}`;
+}
+
+export function checkPrefix(prefix: string): void {
+  if (/^[\w.-]{1,200}$/.test(prefix)) return;
+  throw new InputError(`The topic prefix "${prefix}" must be 1 to 200 letters, digits, dots, dashes or underscores.`);
+}
+
+export function parseBrokers(brokers: string[]): Address[] {
+  if (brokers.length === 0) throw new InputError("Give at least one Kafka broker, as host:port.");
+  return brokers.map((broker, index) => {
+    const [, name, ipv6, port] = /^(?:([\w.-]+)|\[([\da-f:]+)\]):(\d+)$/i.exec(broker.trim()) ?? [];
+    const host = name ?? ipv6;
+    if (host && Number(port) >= 1 && Number(port) <= 65_535) return { host, port: Number(port) };
+    const shown = broker.includes("@") ? `number ${index + 1}` : `"${broker}"`;
+    throw new InputError(`Kafka broker ${shown} must be written as host:port.`);
+  });
+}
+
+export function formatAddress({ host, port }: Address): string {
+  return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
+}

@@ -1,0 +1,82 @@
+// The requests of kafkajs's `Broker` that the adapter sends. kafkajs's own typings lack most of them.
+import type { AclEntry, ITopicConfig } from "kafkajs";
+import type { Address } from "./options.ts";
+
+export interface Metadata {
+  brokers: (Address & { nodeId: number })[];
+  controllerId: number;
+  topicMetadata: TopicMetadata[];
+}
+
+export interface TopicMetadata {
+  topic: string;
+  topicErrorCode: number;
+  partitionMetadata: { partitionId: number; leader: number; replicas: number[] }[];
+}
+
+export interface FetchedRecord {
+  offset: string;
+  value: Buffer | null;
+  /** A header that is repeated comes as a list. */
+  headers?: Record<string, Buffer | null | unknown[]>;
+}
+
+export interface OutgoingRecord {
+  value: Buffer;
+  headers: Record<string, Buffer>;
+}
+
+export interface GroupMember {
+  memberId: string;
+  memberMetadata: Buffer;
+}
+
+type ByPartition<Fields> = { topic: string; partitions: ({ partition: number } & Fields)[] }[];
+
+export interface Requests {
+  /** Reports a missing topic or leader in its answer, and does not throw for it. */
+  metadata(topics: string[]): Promise<Metadata>;
+  produce(request: {
+    acks: number;
+    timeout: number;
+    topicData: ByPartition<{ messages: OutgoingRecord[] }>;
+  }): Promise<{ topics: ByPartition<{ baseOffset: string }> }>;
+  fetch(request: {
+    isolationLevel: number;
+    maxWaitTime: number;
+    maxBytes: number;
+    topics: ByPartition<{ fetchOffset: string; maxBytes: number }>;
+  }): Promise<{ responses: { partitions: { messages: FetchedRecord[] }[] }[] }>;
+  listOffsets(request: {
+    isolationLevel: number;
+    topics: ByPartition<{ timestamp: number }>;
+  }): Promise<{ responses: ByPartition<{ offset: string }> }>;
+
+  createTopics(request: { topics: ITopicConfig[]; timeout: number }): Promise<unknown>;
+  describeConfigs(request: { resources: { type: number; name: string; configNames: string[] }[] }): Promise<{
+    resources: { resourceName: string; configEntries: { configName: string; configValue: string }[] }[];
+  }>;
+  createAcls(request: { acl: AclEntry[] }): Promise<unknown>;
+
+  findGroupCoordinator(request: { groupId: string; coordinatorType: number }): Promise<{ coordinator: Address }>;
+  joinGroup(request: {
+    groupId: string;
+    memberId: string;
+    sessionTimeout: number;
+    rebalanceTimeout: number;
+    groupProtocols: { name: string; metadata: Buffer }[];
+  }): Promise<{ generationId: number; memberId: string; members: GroupMember[] }>;
+  syncGroup(request: {
+    groupId: string;
+    memberId: string;
+    generationId: number;
+    groupAssignment: { memberId: string; memberAssignment: Buffer }[];
+  }): Promise<{ memberAssignment: Buffer }>;
+  heartbeat(request: { groupId: string; memberId: string; groupGenerationId: number }): Promise<unknown>;
+  leaveGroup(request: { groupId: string; memberId: string }): Promise<unknown>;
+}
+
+/** The name that Kafka's protocol gives an error, such as "NOT_LEADER_FOR_PARTITION". */
+export function errorType(error: unknown): string | undefined {
+  return error instanceof Error && "type" in error ? String(error.type) : undefined;
+}
