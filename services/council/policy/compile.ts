@@ -1,0 +1,69 @@
+// From a loaded policy to the gates that the council asks. Everything imported from here is pure.
+import { Evaluator } from "./cel/evaluator.ts";
+import { type Compilation, CompiledGate } from "./compiled-gate.ts";
+import type { Gate, Gates } from "./gate.ts";
+import { Limits } from "./limits.ts";
+import { entry, type Policy, type Rules, type Target } from "./policy.ts";
+import { ruleError } from "./refusals.ts";
+import { type Bind, binder } from "./variables.ts";
+
+export type { Policy } from "./policy.ts";
+
+/** Never throws. A gate is compiled when first asked for, and one that cannot be compiled refuses everything. */
+export function compilePolicy(policy: Policy): Gates {
+  const cel = new Evaluator(policy.zones);
+  const limits = new Limits(policy.catalog, cel);
+  const compilation: Compilation = { policy, cel, limits };
+
+  const action = gatesOf(compilation, "action", policy.actions);
+  const reads = new Map<string, Bind>();
+  for (const name of Object.keys(policy.catalog.facts)) {
+    reads.set(name, binder(policy.catalog, { kind: "fact", name }, { facts: [], lets: {} }, cel));
+  }
+  return {
+    action,
+    undo: gatesOf(compilation, "undo", policy.undos, action),
+    result: gatesOf(compilation, "result", policy.results),
+    read(fact, subject, output) {
+      if (subject.limits.length === 0) return undefined;
+      const bind = reads.get(fact);
+      if (!bind) return ruleError(`the limits on ${fact}`, "the policy knows no such fact");
+      return limits.check(subject, bind(subject, {}, output), { beforeFetch: output === undefined });
+    },
+  };
+}
+
+type Lookup = (name: string) => Gate | undefined;
+
+function gatesOf(
+  compilation: Compilation,
+  kind: Target["kind"],
+  all: Record<string, Rules>,
+  locksFrom?: Lookup,
+): Lookup {
+  const gates = new Map<string, Gate>();
+  return (name) => {
+    const known = gates.get(name);
+    if (known) return known;
+    const rules = entry(all, name);
+    if (!rules) return undefined;
+    let gate: Gate;
+    try {
+      gate = new CompiledGate(compilation, { kind, name }, rules, locksFrom?.(name));
+    } catch (thrown) {
+      gate = closedGate(name, thrown);
+    }
+    gates.set(name, gate);
+    return gate;
+  };
+}
+
+function closedGate(name: string, thrown: unknown): Gate {
+  const refusal = ruleError(`the policy for ${name}`, thrown);
+  return {
+    factsTimeoutMs: 0,
+    locks: () => refusal,
+    nextFacts: () => refusal,
+    assess: () => ({ kind: "refuse", refusal }),
+  };
+}

@@ -1,0 +1,73 @@
+import { expect, test } from "vitest";
+import { assess, gates, NOON, passed, present, problems, refused, subject } from "./shop.ts";
+
+const policy = (fallback: string, own: string) =>
+  `defaults:\n  irreversible: ${fallback}\nactions:\n  refund: ${own}\n  note: {}\n`;
+const refund = (fallback: string, own: string) => present(gates(policy(fallback, own)).action("refund"));
+const amounting = (amountCents: number) => ({ value: { orderId: "A", amountCents } });
+
+test("a default reaches the listed actions of its reversibility, and lists no others", () => {
+  const compiled = gates(policy("{ approval: {} }", "{}"));
+  expect(passed(assess(present(compiled.action("refund")))).consent).not.toBeNull();
+  expect(passed(assess(present(compiled.action("note")))).consent).toBeNull();
+  expect(compiled.action("credit")).toBeUndefined();
+});
+
+test("a default is checked for each action, and its problem names the action", () => {
+  const text = `${policy("{ approval: { when: amount > 10000 } }", "{ let: { amount: input.amountCents } }")}  credit: {}`;
+  expect(problems(text)).toEqual([
+    expect.stringMatching(/^policy.yaml:2:37: for the action credit: unknown variable amount/),
+  ]);
+});
+
+test("rules, caps and locks add up, and an action's own durations win", () => {
+  const keys = (name: string, check: boolean) =>
+    `require: [{ name: ${name}, check: ${check} }], caps: [{ name: ${name}-cap, count: true, max: 5 }], lock: "'${name}'"`;
+  expect(refused(assess(refund(`{ ${keys("a", false)} }`, `{ ${keys("b", false)} }`))).rules).toEqual(["a", "b"]);
+  const gate = refund(`{ ${keys("a", true)}, validFor: 1s }`, `{ ${keys("b", true)}, validFor: 2s }`);
+  expect(passed(assess(gate))).toMatchObject({
+    charges: [{ cap: "a-cap" }, { cap: "b-cap" }],
+    validUntil: NOON + 2000,
+  });
+  expect(gate.locks(subject())).toEqual(["a", "b"]);
+});
+
+test("a person is needed if either the default or the action says so, on the stricter terms", () => {
+  const gate = refund(
+    "{ approval: { when: amount > 10000, role: finance, expiresIn: 1h } }",
+    "{ let: { amount: input.amountCents }, approval: { when: amount % 2 == 1, needed: 2, expiresIn: 2h } }",
+  );
+  const consent = (amountCents: number) => passed(assess(gate, amounting(amountCents))).consent;
+  expect(consent(2)).toBeNull();
+  expect(consent(3)).toEqual({ role: null, needed: 2, expiresInMs: 7_200_000 });
+  expect(consent(10_002)).toEqual({ role: "finance", needed: 1, expiresInMs: 3_600_000 });
+  expect(consent(10_003)).toEqual({ role: "finance", needed: 2, expiresInMs: 3_600_000 });
+});
+
+test("an action's verifiers cannot outvote the default's, or make a shadow of one", () => {
+  const panel = (own: string) => passed(assess(refund("{ verify: { by: [fraud] } }", `{ verify: ${own} }`))).panel;
+  expect(panel("{ by: [legal, tone], quorum: any, shadow: [fraud], allowSameModel: true }")).toMatchObject({
+    by: ["legal", "tone"],
+    needed: 1,
+    veto: ["fraud"],
+    shadow: [],
+    allowSameModel: false,
+  });
+  expect(panel("{ by: [fraud, legal, tone], quorum: 2 }")).toMatchObject({
+    by: ["legal", "tone"],
+    needed: 1,
+    veto: ["fraud"],
+  });
+  expect(panel("{ by: [legal], when: false }")).toMatchObject({ by: ["fraud"], needed: 1, veto: [] });
+});
+
+test("demands that no one approval or panel can meet together are refused at load", () => {
+  expect(problems(policy("{ approval: { role: finance } }", "{ approval: { role: intern } }"))).toEqual([
+    expect.stringContaining("cannot need two roles"),
+  ]);
+  expect(
+    problems(
+      policy("{ verify: { by: [fraud, legal], quorum: any } }", "{ verify: { by: [tone, trial], quorum: any } }"),
+    ),
+  ).toEqual([expect.stringContaining("quorum over other verifiers")]);
+});
