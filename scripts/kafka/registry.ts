@@ -34,8 +34,9 @@ export async function startRegistry(options: {
         "-Xmx256m",
         `-Dquarkus.http.host=${LOOPBACK}`,
         `-Dquarkus.http.port=${port}`,
-        // H2 otherwise holds commits in memory for a moment, and a kill would lose schemas that records name.
-        "-Dquarkus.datasource.jdbc.url=jdbc:h2:file:./schemas;WRITE_DELAY=0",
+        // H2 otherwise holds commits in memory for a moment, and a kill would lose schemas that records name. It also
+        // stalls every request for the whole lock time-out when two register the same subject, so that is kept short.
+        "-Dquarkus.datasource.jdbc.url=jdbc:h2:file:./schemas;WRITE_DELAY=0;LOCK_TIMEOUT=50",
         "-jar",
         REGISTRY_JAR,
       ],

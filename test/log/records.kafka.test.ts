@@ -95,6 +95,21 @@ describeKafka("the schema registry", () => {
     expect(credentials).toEqual(new Array(2).fill(`Basic ${btoa("someone:hunter2")}`));
   });
 
+  test("a subject that a crash left without a level is guarded before the next schema goes in", async () => {
+    const options = freshOptions();
+    const halfRegistered = await fetch(`${options.registry}/subjects/${options.prefix}.votes-value/versions`, {
+      method: "POST",
+      headers: { "content-type": "application/vnd.schemaregistry.v1+json" },
+      body: JSON.stringify({ schema: JSON.stringify(options.schemas.votes) }),
+    });
+    expect(halfRegistered.status).toBe(200);
+    await created(options);
+    const newer = await open({ ...options, schemas: schemasWith({ name: "note", type: "string", default: "" }) });
+    expect(await newer.append("votes", 0, record("a"))).toBe(0);
+    const level = await (await fetch(`${options.registry}/config/${options.prefix}.votes-value`)).json();
+    expect(level).toMatchObject({ compatibilityLevel: "BACKWARD_TRANSITIVE" });
+  });
+
   test("it takes a schema that reads old records, and refuses one that cannot", async () => {
     const options = freshOptions();
     await created(options);

@@ -54,6 +54,7 @@ export async function startContainers(): Promise<TestKafka & { stop(): Promise<v
     .withWaitStrategy(Wait.forLogMessage("Kafka Server started"));
   const registry = new LoopbackContainer(`apicurio/apicurio-registry-mem:${REGISTRY_VERSION}`)
     .publish(8080, registryPort)
+    .withEnvironment({ QUARKUS_DATASOURCE_JDBC_URL: "jdbc:h2:mem:schemas;DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=50" })
     .withWaitStrategy(Wait.forLogMessage("Listening on"));
 
   const started: StartedTestContainer[] = [];

@@ -19,13 +19,18 @@ export const kafka: TestKafka | undefined = inject("kafka") ?? undefined;
 
 /** A suite that uses the shared broker. It is skipped where there is none. */
 export function describeKafka(title: string, suite: () => void): void {
-  if (inject("kafka") === undefined) throw new Error(`"${title}" needs Kafka, so name its file *.kafka.test.ts.`);
-  describe.skipIf(!kafka)(title, suite);
+  describeIf(kafka !== undefined, title, suite);
 }
 
 /** A suite that starts brokers of its own, to secure or kill them. That takes Java, even where Docker runs. */
 export function describeOwnKafka(title: string, suite: () => void): void {
-  describeKafka(title, () => describe.skipIf(!inject("canStartKafka"))("on servers of its own", suite));
+  describeIf(inject("canStartKafka"), title, suite);
+}
+
+function describeIf(canRun: boolean, title: string, suite: () => void): void {
+  // In any other file the setup has not run, and the suite would be skipped without a word.
+  if (inject("kafka") === undefined) throw new Error(`"${title}" needs Kafka, so name its file *.kafka.test.ts.`);
+  describe.skipIf(!canRun)(title, suite);
 }
 
 /** A topic prefix that no other test has used. */

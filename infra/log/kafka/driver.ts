@@ -11,6 +11,7 @@ import type { Requests } from "./protocol.ts";
 export const CONNECT_TIMEOUT_MS = 4_000;
 const KEEP_ALIVE_MS = 30_000;
 const METADATA_API_KEY = 3;
+const CLOSED_ON_PURPOSE = "closed by Pawl";
 
 export interface Connection {
   readonly requests: Requests;
@@ -59,7 +60,7 @@ export function createDriver(options: ClusterOptions): (address: Address) => Pro
       connect: () => broker.connect(),
       isOpen: () => broker.isConnected() && only.socket?.writable === true,
       // Only an error makes kafkajs give up its timers and the request in flight.
-      destroy: () => only.socket?.destroy(new Error("closed by Pawl")),
+      destroy: () => only.socket?.destroy(new Error(CLOSED_ON_PURPOSE)),
     };
   };
 }
@@ -79,8 +80,10 @@ function captureCluster({ brokers, ssl, sasl, logger }: ClusterOptions): Cluster
     // The adapter reports what matters itself. The other fields are left out because they can hold whole payloads.
     logCreator:
       () =>
-      ({ log }) =>
-        logger.debug({ broker: log.broker, reason: log.error }, `kafkajs: ${log.message}`),
+      ({ log }) => {
+        if (String(log.message).endsWith(CLOSED_ON_PURPOSE)) return;
+        logger.debug({ broker: log.broker, reason: log.error }, `kafkajs: ${log.message}`);
+      },
   });
   let captured: unknown;
   client.consumer({

@@ -5,15 +5,25 @@ import type { Topic } from "../../../schemas/topics.ts";
 import { type KafkaLogOptions, topicName } from "./options.ts";
 import { pause } from "./retry.ts";
 
+const LEVEL = COMPATIBILITY.BACKWARD_TRANSITIVE;
 const HTTP_TIMEOUT_MS = 5_000;
-const PATIENCE_MS = 10_000;
-const PAUSES_MS = [50, 100, 200, 400, 800];
+const PATIENCE_MS = 20_000;
+const PAUSES_MS = [50, 100, 200, 400, 800, 1_600];
+
+interface Registry {
+  client: SchemaRegistry;
+  /** Holds no secret. */
+  host: string;
+  headers: Record<string, string>;
+}
 
 export class SchemaIds {
   readonly #options: KafkaLogOptions;
   readonly #closed: AbortSignal;
   readonly #ids = new Map<Topic, Promise<number>>();
-  #registry: { client: SchemaRegistry; host: string } | undefined;
+  /** The subjects that this process has tried to register, and whose level it must therefore see to. */
+  readonly #begun = new Set<string>();
+  #registry: Registry | undefined;
 
   constructor(options: KafkaLogOptions, closed: AbortSignal) {
     this.#options = options;
@@ -34,39 +44,53 @@ export class SchemaIds {
   async #resolve(topic: Topic): Promise<number> {
     // Made on first use, so that a reader needs no registry, nor even its address.
     this.#registry ??= openRegistry(this.#options);
-    const { client, host } = this.#registry;
+    const registry = this.#registry;
     const subject = `${topicName(this.#options.prefix, topic)}-value`;
     const deadline = performance.now() + PATIENCE_MS;
     for (let attempt = 0; ; attempt++) {
       try {
-        return await lookUpOrRegister(client, subject, this.#options.schemas[topic]);
+        const id = await this.#lookUpOrRegister(registry, subject, this.#options.schemas[topic]);
+        if (typeof id === "number") return id;
+        throw new Error("its answer holds no schema id");
       } catch (error) {
         // Every failure is tried again: processes that register at the same moment see all kinds of them.
         const pauseMs = PAUSES_MS[attempt];
         if (pauseMs === undefined || performance.now() > deadline || this.#closed.aborted) {
-          throw new LogError(`Cannot get an id for ${subject} from the schema registry at ${host}: ${reasonOf(error)}`);
+          const reason = reasonOf(error);
+          throw new LogError(`Cannot get an id for ${subject} from the schema registry at ${registry.host}: ${reason}`);
         }
         await pause(pauseMs * (0.5 + Math.random()), this.#closed);
       }
     }
   }
-}
 
-async function lookUpOrRegister(client: SchemaRegistry, subject: string, avro: object): Promise<number> {
-  const schema = { type: SchemaType.AVRO, schema: JSON.stringify(avro) } as const;
-  let id: unknown;
-  try {
-    id = await client.getRegistryIdBySchema(subject, schema);
-  } catch (error) {
-    const notFound = error instanceof Error && error.name === "ConfluentSchemaRegistryError";
-    if (!notFound) throw error;
-    ({ id } = await client.register(schema, { subject, compatibility: COMPATIBILITY.BACKWARD_TRANSITIVE }));
+  async #lookUpOrRegister(registry: Registry, subject: string, avro: object): Promise<unknown> {
+    const schema = { type: SchemaType.AVRO, schema: JSON.stringify(avro) } as const;
+    const known = await registry.client.getRegistryIdBySchema(subject, schema).catch((error: unknown) => {
+      const notFound = error instanceof Error && error.name === "ConfluentSchemaRegistryError";
+      if (!notFound) throw error;
+    });
+    if (known === undefined) this.#begun.add(subject);
+    if (this.#begun.has(subject)) await setLevelIfUnset(registry, subject);
+    return known ?? (await registry.client.register(schema, { subject, compatibility: LEVEL })).id;
   }
-  if (typeof id !== "number") throw new Error("its answer holds no schema id");
-  return id;
 }
 
-function openRegistry({ registry, registryAuth }: KafkaLogOptions): { client: SchemaRegistry; host: string } {
+/**
+ * The client sets a subject's level in a second request, after its first schema. A time-out or a crash between the two
+ * leaves the subject unguarded, and the client then refuses to register in it ever again.
+ */
+async function setLevelIfUnset({ host, headers }: Registry, subject: string): Promise<void> {
+  const request = (init: RequestInit) =>
+    fetch(`${host}/config/${subject}`, { ...init, headers, signal: AbortSignal.timeout(HTTP_TIMEOUT_MS) });
+  const present = await (await request({ method: "GET" })).text();
+  if (!/"compatibilityLevel"\s*:\s*"NONE"/.test(present)) return;
+  const response = await request({ method: "PUT", body: JSON.stringify({ compatibility: LEVEL }) });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(`it would not set the level to ${LEVEL}: ${answer}`);
+}
+
+function openRegistry({ registry, registryAuth }: KafkaLogOptions): Registry {
   const url = URL.canParse(registry) ? new URL(registry) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
     throw new InputError("The schema registry's address must be a URL that starts with http:// or https://.");
@@ -74,14 +98,17 @@ function openRegistry({ registry, registryAuth }: KafkaLogOptions): { client: Sc
   // A password in the URL moves to a header, which keeps it out of every message.
   const host = url.origin + url.pathname.replace(/\/+$/, "");
   const inUrl = { username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
+  const auth = registryAuth ?? (url.username ? inUrl : undefined);
   const client = new SchemaRegistry({
     host,
-    auth: registryAuth ?? (url.username ? inUrl : undefined),
+    auth,
     clientId: "pawl",
     retry: { retries: 0 },
     middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: HTTP_TIMEOUT_MS }) })],
   });
-  return { client, host };
+  const headers: Record<string, string> = { "content-type": "application/vnd.schemaregistry.v1+json" };
+  if (auth) headers.authorization = `Basic ${Buffer.from(`${auth.username}:${auth.password}`).toString("base64")}`;
+  return { client, host, headers };
 }
 
 /** The client starts its messages with its own name, and reports a network failure as status 400. */
