@@ -160,3 +160,9 @@ results:
 test("the schema for editors is current: regenerate it with `npx jiti scripts/policy-schema.ts`", () => {
   expect(readFileSync(new URL("../../schemas/policy.schema.json", import.meta.url), "utf8")).toBe(policyJsonSchema());
 });
+
+test("the examples in the reference load", () => {
+  const page = readFileSync(new URL("../../docs/policy.md", import.meta.url), "utf8");
+  const examples = [...page.matchAll(/```yaml\n([^`]*)```/g)].map(([, text = ""]) => problems(text));
+  expect(examples).toEqual([[], []]);
+});
