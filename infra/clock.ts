@@ -1,0 +1,53 @@
+// Time, scheduling and randomness. Everything takes them from here, so that a simulation can supply its own.
+import { randomBytes } from "node:crypto";
+
+export type Cancel = () => void;
+
+export interface Clock {
+  now(): number;
+  after(delayMs: number, run: () => void): Cancel;
+  /** Runs once the work at hand, and the I/O that is ready, has been done. */
+  soon(run: () => void): void;
+  random(bytes: number): Buffer;
+}
+
+/** `setTimeout` takes a longer delay for 1 ms. */
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
+
+export const systemClock: Clock = {
+  now: Date.now,
+  after(delayMs, run) {
+    let timer: NodeJS.Timeout;
+    const arm = (leftMs: number) => {
+      timer = setTimeout(
+        leftMs > LONGEST_DELAY_MS ? () => arm(leftMs - LONGEST_DELAY_MS) : run,
+        Math.min(leftMs, LONGEST_DELAY_MS),
+      );
+    };
+    arm(Math.max(0, delayMs));
+    return () => clearTimeout(timer);
+  },
+  soon: (run) => void setImmediate(run),
+  random: randomBytes,
+};
+
+export function sleep(clock: Clock, delayMs: number): Promise<void> {
+  return new Promise((resolve) => clock.after(delayMs, resolve));
+}
+
+export function breathe(clock: Clock): Promise<void> {
+  return new Promise((resolve) => clock.soon(resolve));
+}
+
+/** Runs user code that may hang. At the limit its signal aborts and this rejects, whether or not the code notices. */
+export function within<T>(clock: Clock, limitMs: number, run: (signal: AbortSignal) => T | PromiseLike<T>): Promise<T> {
+  const controller = new AbortController();
+  return new Promise<T>((resolve, reject) => {
+    const cancel = clock.after(limitMs, () => {
+      const timeout = new Error(`no answer within ${limitMs} ms`);
+      reject(timeout);
+      controller.abort(timeout);
+    });
+    (async () => run(controller.signal))().finally(cancel).then(resolve, reject);
+  });
+}

@@ -1,0 +1,145 @@
+// What the holder of the root key does: create a log, and certify, rotate and retire the other keys.
+import type { KeyObject } from "node:crypto";
+import { FORMAT_VERSION } from "../../schemas/batches.ts";
+import { InputError, LogError } from "../../schemas/errors.ts";
+import type { KeyEvent } from "../../schemas/events/keys.ts";
+import { type Journal, partitionsOf, TOPICS } from "../../schemas/topics.ts";
+import type { Clock } from "../clock.ts";
+import type { Log } from "../log/port.ts";
+import { encode } from "../stream/codec.ts";
+import { SESSION_BYTES, seal } from "../stream/seal.ts";
+import type { Certificate, Genesis, Identity, Keyring } from "./keyring.ts";
+import { privateKeyFromSeed, type Signer, signerOf } from "./signer.ts";
+import type { Vault } from "./vault.ts";
+
+/** A private key, with what the log says of it. */
+export interface Credential {
+  signer: Signer;
+  identity: Identity;
+}
+
+export class Authority {
+  readonly #log: Log;
+  readonly #keyring: Keyring;
+  readonly #vault: Vault;
+  readonly #clock: Clock;
+
+  constructor(log: Log, keyring: Keyring, vault: Vault, clock: Clock) {
+    this.#log = log;
+    this.#keyring = keyring;
+    this.#vault = vault;
+    this.#clock = clock;
+  }
+
+  /** Writes the genesis record unless there is one. Of several processes that race, the first in the log wins. */
+  async found(partitions: number): Promise<void> {
+    const inForce = await this.#log.create(partitions);
+    await this.#keyring.refresh();
+    if (this.#keyring.genesis) return;
+    if ((await this.#log.end("missions", 0)) > 0) {
+      throw new LogError(`${this.#log.location} holds records but no valid genesis: keys[0] offset 0 is damaged.`);
+    }
+    const root = signerOf(this.#vault.get("root") ?? this.#vault.add("root", this.#newKey()));
+    const logId = this.#clock.random(16).toString("hex");
+    await this.#write(root, logId, { type: "LogCreated", logId, partitions: inForce, rootKey: root.publicKey });
+  }
+
+  /** The key at hand for a principal, if the log trusts it. */
+  held(principal: string): Credential | undefined {
+    const key = this.#vault.get(principal);
+    const signer = key && signerOf(key);
+    const identity = signer && this.#keyring.certificates.get(signer.keyId);
+    return identity && !identity.ends ? { signer, identity } : undefined;
+  }
+
+  /** Whether `credential` can succeed. */
+  canBe(principal: string): boolean {
+    return this.held(principal) !== undefined || this.#root() !== undefined;
+  }
+
+  /** The principal's key. Where the root key is at hand, a missing one is made and certified. */
+  async credential(identity: Identity): Promise<Credential> {
+    const { principal, kind } = identity;
+    if (!this.held(principal)) {
+      const root = this.#requireRoot(`There is no trusted key for "${principal}" in ${this.#vault.location}`);
+      const key = this.#vault.get(principal) ?? this.#vault.add(principal, this.#newKey());
+      await this.#certify(root, key, identity);
+    }
+    const credential = this.held(principal);
+    if (!credential) throw new InputError(`The key of "${principal}" is retired. Run: pawl keys rotate ${principal}`);
+    if (credential.identity.kind !== kind) {
+      throw new InputError(`The key named "${principal}" is of kind ${credential.identity.kind}, not ${kind}.`);
+    }
+    return credential;
+  }
+
+  /** Gives a principal a new key. The old one stays valid, for services that still run with it, until it is retired. */
+  async rotate(identity: Identity): Promise<string> {
+    const key = this.#newKey();
+    await this.#certify(this.#requireRoot("A key cannot be rotated"), key, identity);
+    this.#vault.replace(identity.principal, key);
+    return signerOf(key).keyId;
+  }
+
+  async retire({ keyId }: Certificate): Promise<void> {
+    const root = this.#requireRoot("A key cannot be retired");
+    const ends = [];
+    for (const topic of TOPICS) {
+      for (let partition = 0; partition < partitionsOf(topic, this.#genesis().partitions); partition++) {
+        ends.push({ topic, partition, offset: await this.#log.end(topic, partition) });
+      }
+    }
+    await this.#write(root, this.#genesis().logId, { type: "KeyRetired", keyId, ends });
+  }
+
+  async void(topic: Journal, partition: number, offset: number): Promise<void> {
+    const root = this.#requireRoot("A record cannot be voided");
+    await this.#write(root, this.#genesis().logId, { type: "RecordVoided", topic, partition, offset });
+  }
+
+  #certify(root: Signer, key: KeyObject, { principal, kind, roles }: Identity): Promise<void> {
+    const { publicKey } = signerOf(key);
+    return this.#write(root, this.#genesis().logId, { type: "KeyCertified", publicKey, principal, kind, roles });
+  }
+
+  async #write(root: Signer, logId: string, event: KeyEvent): Promise<void> {
+    const session = this.#clock.random(SESSION_BYTES).toString("base64url");
+    const fields = {
+      format: FORMAT_VERSION,
+      keyId: root.keyId,
+      session,
+      epoch: 0,
+      core: 0,
+      first: 1,
+      count: 1,
+      parent: "",
+    };
+    const body = encode("keys", { entries: [{ at: this.#clock.now(), after: [], event }] });
+    await this.#log.append("keys", 0, seal({ logId, topic: "keys", partition: 0 }, fields, body, root));
+    await this.#keyring.refresh();
+  }
+
+  #root(): Signer | undefined {
+    const key = this.#vault.get("root");
+    const signer = key && signerOf(key);
+    return signer?.publicKey === this.#genesis().rootKey ? signer : undefined;
+  }
+
+  #requireRoot(problem: string): Signer {
+    const root = this.#root();
+    if (root) return root;
+    throw new InputError(
+      `${problem}: the root key of ${this.#log.location} is not in ${this.#vault.location}. ` +
+        "Point --keys at the folder that the log was created with, or copy this principal's key from it.",
+    );
+  }
+
+  #genesis(): Genesis {
+    if (!this.#keyring.genesis) throw new LogError(`${this.#log.location} has no genesis record.`);
+    return this.#keyring.genesis;
+  }
+
+  #newKey(): KeyObject {
+    return privateKeyFromSeed(this.#clock.random(32));
+  }
+}

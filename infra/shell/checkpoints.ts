@@ -1,0 +1,64 @@
+// Saves a store now and then, and only once the log holds everything that the saved state rests on.
+import type { Cancel } from "../clock.ts";
+import type { Hub } from "../stream/hub.ts";
+import type { Store } from "./store.ts";
+
+/** These bound what a restart must fold again, and what a store holds in memory. */
+const EVERY_CHANGES = 10_000;
+const EVERY_MS = 2_000;
+
+export class Checkpoints {
+  readonly #hub: Hub;
+  readonly #store: Store;
+  readonly #durable: () => Promise<boolean>;
+  #changes = 0;
+  #saving: Promise<void> | undefined;
+  #cancel: Cancel | undefined;
+  #closed = false;
+
+  /** `durable` resolves once the causes of the present state are in the log, or with false if they never will be. */
+  constructor(hub: Hub, store: Store, durable: () => Promise<boolean>) {
+    this.#hub = hub;
+    this.#store = store;
+    this.#durable = durable;
+  }
+
+  /** Call between entries, when the state and the positions agree. */
+  changed(): void {
+    if (this.#closed) return;
+    if (++this.#changes >= EVERY_CHANGES) this.#save();
+    else this.#cancel ??= this.#hub.clock.after(EVERY_MS, () => this.#save());
+  }
+
+  /** Saves a last time, unless the log is out of reach. */
+  async finish(): Promise<void> {
+    await this.#saving;
+    this.#save();
+    await this.#saving;
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#cancel?.();
+    this.#store.close();
+  }
+
+  #save(): void {
+    this.#cancel?.();
+    this.#cancel = undefined;
+    if (this.#saving || this.#closed || this.#changes === 0) return;
+    this.#changes = 0;
+    this.#saving = this.#stageAndCommit()
+      .catch(this.#hub.fail)
+      .finally(() => {
+        this.#saving = undefined;
+        if (this.#changes > 0) this.changed();
+      });
+  }
+
+  async #stageAndCommit(): Promise<void> {
+    this.#store.stage();
+    if ((await this.#durable()) && !this.#closed) this.#store.commit();
+  }
+}

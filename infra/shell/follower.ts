@@ -1,0 +1,69 @@
+// The shell of a service that reads the log and owns no journal: it keeps a projection, and its place.
+
+import { Checkpoints } from "./checkpoints.ts";
+import { type Host, orFail, type Running } from "./host.ts";
+import { type Consumer, Merge } from "./merge.ts";
+import { Positions } from "./positions.ts";
+import type { Tables } from "./store.ts";
+
+export type Projection = Omit<Consumer, "onRecord"> & Partial<Pick<Consumer, "onRecord">>;
+
+export interface FollowerOptions<P> {
+  /** Names its cache, which is rebuilt when `layout` changes. */
+  name: string;
+  layout: number;
+  partition: number;
+  project(tables: Tables, positions: Positions): P;
+}
+
+export class Follower<P extends Projection = Projection> implements Running {
+  readonly projection: P;
+  readonly positions: Positions;
+  readonly ready: Promise<void>;
+  readonly #controller = new AbortController();
+  readonly #merge: Merge;
+  readonly #checkpoints: Checkpoints;
+
+  constructor(
+    { hub, openStore }: Pick<Host, "hub" | "openStore">,
+    { name, layout, partition, project }: FollowerOptions<P>,
+  ) {
+    const store = openStore(`${name}-${partition}`, layout);
+    this.positions = new Positions(store);
+    const projection = project(store, this.positions);
+    this.projection = projection;
+    this.#checkpoints = new Checkpoints(hub, store, async () => {
+      if (projection.early && hub.log.exclusive) await hub.synced();
+      return true;
+    });
+    const consumer: Consumer = {
+      topics: projection.topics,
+      early: projection.early,
+      onEvent: (delivery) => {
+        projection.onEvent(delivery);
+        this.#checkpoints.changed();
+      },
+      onRecord: (topic, reading) => {
+        projection.onRecord?.(topic, reading);
+        this.#checkpoints.changed();
+      },
+    };
+    const { signal } = this.#controller;
+    this.#merge = new Merge(hub, partition, this.positions, consumer, signal);
+    this.ready = orFail(hub, signal, this.#merge.start());
+  }
+
+  /** Resolves once all that the log now holds has been taken. */
+  catchUp(): Promise<void> {
+    return this.#merge.catchUp();
+  }
+
+  finish(): Promise<void> {
+    return this.#checkpoints.finish();
+  }
+
+  close(): void {
+    this.#controller.abort();
+    this.#checkpoints.close();
+  }
+}

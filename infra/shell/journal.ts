@@ -1,0 +1,241 @@
+// The shell around a core, for one partition: it folds the journal, claims it, and then turns inputs into entries.
+import type { Events, JournalEntry, Observations } from "../../schemas/batches.ts";
+import { LogError } from "../../schemas/errors.ts";
+import { isJournal, type Journal, type Topic } from "../../schemas/topics.ts";
+import type { Cancel } from "../clock.ts";
+import type { Credential } from "../keys/authority.ts";
+import { Author } from "../stream/author.ts";
+import { type Delivery, idOf } from "../stream/delivery.ts";
+import type { Hub } from "../stream/hub.ts";
+import type { Outbox } from "../stream/outbox.ts";
+import type { Reading } from "../stream/reader.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import { type Core, type CoreState, step } from "./core.ts";
+import { HEAD_HASH_DIGITS, lostTail, witnessesOf } from "./heads.ts";
+import { type Host, orFail, type Running } from "./host.ts";
+import { Merge } from "./merge.ts";
+import { Positions } from "./positions.ts";
+import type { Table } from "./table.ts";
+
+/** Where a service does what its core cannot. */
+export interface Hooks<J extends Journal> {
+  /** See `Consumer.hold`. */
+  hold?(delivery: Delivery): Promise<unknown> | undefined;
+  /** What the process sees of an input, such as the result of user code. It is recorded with the entry. */
+  observe?(delivery: Delivery): Observations[J] | null;
+  /** The claim holds, and no input has been taken yet. */
+  onClaimed?(): void;
+  /** The entry is not durable yet: see `synced`. */
+  onDecided?(event: Events[J]): void;
+  onRecord?(topic: Topic, reading: Reading): void;
+}
+
+export interface Seat {
+  partition: number;
+  credential: Credential;
+  /** Another owner has claimed the partition. */
+  onFenced(): void;
+}
+
+/** Past this many unconfirmed entries, no input is taken. */
+const MAX_BACKLOG = 5_000;
+
+export class JournalShell<J extends Journal, State extends CoreState> implements Running {
+  readonly state: State;
+  readonly ready: Promise<void>;
+  readonly #hub: Hub;
+  readonly #core: Core<J, State>;
+  readonly #seat: Seat;
+  readonly #hooks: Hooks<J>;
+  readonly #controller = new AbortController();
+  readonly #outbox: Outbox;
+  readonly #positions: Positions;
+  readonly #times: Table<number>;
+  readonly #checkpoints: Checkpoints;
+  #author: Author | undefined;
+  /** Timers wait for this, or a restart would expire leases whose renewals are still unread. */
+  #caughtUp = false;
+  #alarm: { at: number; cancel: Cancel } | undefined;
+
+  constructor({ hub, openStore }: Host, core: Core<J, State>, seat: Seat, hooks: Hooks<J> = {}) {
+    this.#hub = hub;
+    this.#core = core;
+    this.#seat = seat;
+    this.#hooks = hooks;
+    this.#outbox = hub.outbox(core.journal, seat.partition);
+    const store = openStore(`${core.journal}-${seat.partition}`, core.version);
+    this.#positions = new Positions(store);
+    this.#times = store.resident("shell.times");
+    this.state = core.open(store, { logId: hub.logId, partition: seat.partition });
+    this.#checkpoints = new Checkpoints(hub, store, () => this.synced());
+    this.ready = orFail(hub, this.#controller.signal, this.#start());
+  }
+
+  get closed(): boolean {
+    return this.#controller.signal.aborted;
+  }
+
+  /** Gives the core something that the process saw. */
+  observe(observed: Observations[J]): void {
+    if (!this.closed) this.#take(null, observed);
+  }
+
+  /** Resolves with true once every entry so far is durable, and with false if this owner was fenced first. */
+  async synced(): Promise<boolean> {
+    await (this.#hub.log.exclusive ? this.#hub.synced() : this.#outbox.settled());
+    return !this.#author?.fenced;
+  }
+
+  finish(): Promise<void> {
+    return this.#checkpoints.finish();
+  }
+
+  close(): void {
+    this.#controller.abort();
+    this.#alarm?.cancel();
+    this.#checkpoints.close();
+  }
+
+  async #start(): Promise<void> {
+    const { journal, reads, version } = this.#core;
+    const { partition, credential } = this.#seat;
+    const { signal } = this.#controller;
+    const feed = this.#hub.feed(journal, partition);
+    const witnesses = await witnessesOf(this.#hub, journal, partition);
+    const end = await this.#hub.log.end(journal, partition);
+    await feed.follow(this.#positions.cursor(journal), { onRecord: (reading) => this.#readOwn(reading), signal });
+    await feed.passed(end - 1);
+    if (signal.aborted) return;
+
+    const { epoch, count, suspects, core } = this.#positions.cursor(journal);
+    const ahead = witnesses.find((witness) => witness.count > count);
+    const suspect = suspects.find(
+      (offset) => !this.#hub.keyring.isVoided(this.#hub.address(journal, partition), offset),
+    );
+    if (suspect !== undefined) throw unreadableTail(journal, partition, suspect);
+    if (ahead)
+      throw new LogError(`${lostTail(ahead, partition, this.#positions.cursor(journal))} Effects may have happened that it no longer shows.`);
+    if (core > version) throw new LogError(`${journal}[${partition}] was written by a newer release. Upgrade Pawl.`);
+
+    const author = new Author(this.#hub.address(journal, partition), credential, this.#hub.clock, {
+      epoch: epoch + 1,
+      core: version,
+    });
+    const holds = await this.#outbox.claim(author);
+    if (signal.aborted) return;
+    if (!holds || this.#positions.cursor(journal).owner !== author.id) return this.#fence();
+    author.heads = () => reads.filter(isJournal).map((topic) => this.#headOf(topic));
+    this.#author = author;
+    this.#hub.logger.info({ journal, partition, epoch: epoch + 1 }, "claimed");
+    this.#hooks.onClaimed?.();
+    this.#fireDue();
+
+    await this.#merge().start();
+    this.#caughtUp = true;
+    this.#ring();
+  }
+
+  #merge(): Merge {
+    const core = this.#core;
+    const consumer = {
+      topics: core.reads,
+      early: true,
+      hold: (delivery: Delivery) =>
+        this.#outbox.backlog > MAX_BACKLOG ? this.#outbox.settled() : this.#hooks.hold?.(delivery),
+      onEvent: (delivery: Delivery) => {
+        if (core.takes(delivery)) this.#take(delivery, this.#hooks.observe?.(delivery) ?? null);
+      },
+      onRecord: (topic: Topic, reading: Reading) => {
+        this.#hooks.onRecord?.(topic, reading);
+        this.#checkpoints.changed();
+      },
+    };
+    return new Merge(this.#hub, this.#seat.partition, this.#positions, consumer, this.#controller.signal);
+  }
+
+  /** Before the claim this folds what earlier owners decided. After it, it watches for the next owner. */
+  #readOwn({ cursor, deliveries, setAside }: Reading): void {
+    if (this.#author && cursor.owner !== this.#author.id) return this.#fence();
+    for (const delivery of deliveries) if (!this.#positions.has(delivery)) this.#fold(delivery);
+    this.#positions.move(this.#core.journal, cursor);
+    this.#checkpoints.changed();
+    // One more link proves to every reader that the record set aside was junk.
+    if (setAside && this.#author) this.#write(null, null, null);
+  }
+
+  #fold(delivery: Delivery): void {
+    const { at, cause, timer } = delivery.entry as JournalEntry;
+    if (delivery.opensEntry) {
+      if (cause) this.#positions.take(cause);
+      if (timer !== null) this.state.timers.clear(timer);
+      this.#times.set("last", at);
+    }
+    this.#core.evolve(this.state, delivery.event as Events[J], at);
+    this.#positions.take(delivery);
+  }
+
+  #take(cause: Delivery | null, observed: Observations[J] | null): void {
+    this.#write(cause, null, observed);
+    this.#fireDue();
+  }
+
+  #write(cause: Delivery | null, timer: string | null, observed: Observations[J] | null): void {
+    const author = this.#author;
+    if (!author) throw new Error("Broken invariant: a decision before the claim");
+    const at = this.#now();
+    this.#times.set("last", at);
+    const events = step(this.#core, this.state, { at, cause, timer, observed });
+    this.#outbox.add(author, { at, cause: cause && idOf(cause), timer, observed, events });
+    this.#positions.take({ topic: this.#core.journal, writer: "", number: author.numbered });
+    for (const event of events) this.#hooks.onDecided?.(event);
+    this.#checkpoints.changed();
+  }
+
+  #fireDue(): void {
+    const { timers } = this.state;
+    for (let key = timers.nextDue(); key !== undefined; key = timers.nextDue()) this.#write(null, key, null);
+    if (!this.#caughtUp || timers.earliest >= (this.#alarm?.at ?? Number.POSITIVE_INFINITY)) return;
+    this.#alarm?.cancel();
+    const cancel = this.#hub.clock.after(timers.earliest - this.#now(), () => this.#ring());
+    this.#alarm = { at: timers.earliest, cancel };
+  }
+
+  #ring(): void {
+    this.#alarm = undefined;
+    if (this.closed) return;
+    try {
+      const now = this.#now();
+      this.#times.set("last", now);
+      this.state.timers.collect(now);
+      this.#fireDue();
+    } catch (error) {
+      this.#hub.fail(error);
+    }
+  }
+
+  #now(): number {
+    return Math.max(this.#hub.clock.now(), this.#times.get("last") ?? 0);
+  }
+
+  #headOf(topic: Journal) {
+    const hash = this.#positions.cursor(topic).head.slice(0, HEAD_HASH_DIGITS);
+    return { topic, count: this.#positions.last(topic).number, hash };
+  }
+
+  #fence(): void {
+    if (this.#author) this.#author.fenced = true;
+    this.#hub.logger.warn(
+      { journal: this.#core.journal, partition: this.#seat.partition },
+      "another owner has claimed the journal",
+    );
+    this.close();
+    this.#seat.onFenced();
+  }
+}
+
+function unreadableTail(journal: Journal, partition: number, offset: number): LogError {
+  return new LogError(
+    `${journal}[${partition}] offset ${offset} is unreadable, and may be a damaged part of the journal. Restore it, ` +
+      `or if it is surely junk run: pawl keys void ${journal} ${partition} ${offset}`,
+  );
+}

@@ -1,0 +1,45 @@
+// Batches to Avro and back. A record's seal names its format, so reading needs no schema registry.
+import avro from "avsc";
+import { avroSchemaOf } from "../../schemas/avro.ts";
+import type { Batch } from "../../schemas/batches.ts";
+import { isJournal, type Topic } from "../../schemas/topics.ts";
+
+const types = new Map<Topic, avro.Type>();
+
+function typeOf(topic: Topic): avro.Type {
+  let type = types.get(topic);
+  if (!type) {
+    type = avro.Type.forSchema(avroSchemaOf(topic) as avro.Schema, { omitRecordMethods: true });
+    types.set(topic, type);
+  }
+  return type;
+}
+
+// avsc wants a member of a union of records wrapped in its name. `findings` has one observation, and so no such union.
+type Typed = { type: string };
+const wrapsObservations = (topic: Topic) => topic !== "findings";
+const unwrap = (branch: object) => Object.values(branch)[0];
+
+export function encode(topic: Topic, batch: Batch): Buffer {
+  const wrap = (member: Typed) => ({ [`pawl.${topic}.${member.type}`]: member });
+  const entries = batch.entries.map((entry) => {
+    if ("event" in entry) return { ...entry, event: wrap(entry.event) };
+    const observed = entry.observed && wrapsObservations(topic) ? wrap(entry.observed) : entry.observed;
+    return { ...entry, observed, events: entry.events.map(wrap) };
+  });
+  return typeOf(topic).toBuffer(isJournal(topic) ? { entries, heads: batch.heads ?? [] } : { entries });
+}
+
+/** Throws if `body` is not a batch of this topic. */
+export function decode(topic: Topic, body: Buffer): Batch {
+  const batch: Batch = typeOf(topic).fromBuffer(body);
+  for (const entry of batch.entries) {
+    if ("event" in entry) {
+      entry.event = unwrap(entry.event);
+    } else {
+      entry.events = entry.events.map(unwrap);
+      if (entry.observed && wrapsObservations(topic)) entry.observed = unwrap(entry.observed);
+    }
+  }
+  return batch;
+}

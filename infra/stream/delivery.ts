@@ -1,0 +1,43 @@
+// An event as readers get it: authentic, in order, and with its identity.
+import type { Batch, EventId, Events, InboxEntry, JournalEntry } from "../../schemas/batches.ts";
+import type { Topic } from "../../schemas/topics.ts";
+import type { Identity } from "../keys/keyring.ts";
+
+export interface Delivery<T extends Topic = Topic> extends EventId {
+  topic: T;
+  event: Events[T];
+  signer: Identity;
+  entry: JournalEntry | InboxEntry;
+  /** It is the first event of its entry. */
+  opensEntry: boolean;
+}
+
+export function idOf({ topic, writer, number }: EventId): EventId {
+  return { topic, writer, number };
+}
+
+/** The events that a reader should have taken before this one. */
+export function precedents({ entry }: Delivery): EventId[] {
+  if ("after" in entry) return entry.after;
+  return entry.cause ? [entry.cause] : [];
+}
+
+export function deliveriesOf(entries: Batch["entries"], first: EventId, signer: Identity): Delivery[] {
+  const { topic, writer } = first;
+  const deliveries: Delivery[] = [];
+  for (const entry of entries) {
+    const events = "events" in entry ? entry.events : [entry.event];
+    for (const [index, event] of events.entries()) {
+      deliveries.push({
+        topic,
+        writer,
+        number: first.number + deliveries.length,
+        event,
+        signer,
+        entry,
+        opensEntry: index === 0,
+      });
+    }
+  }
+  return deliveries;
+}

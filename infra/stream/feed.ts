@@ -1,0 +1,135 @@
+// One partition of one topic, as this process reads it. However many services listen, a record is checked once.
+import { LogError } from "../../schemas/errors.ts";
+import { breathe } from "../clock.ts";
+import { Conditions } from "../conditions.ts";
+import { Fifo } from "../fifo.ts";
+import type { LogRecord, StoredRecord } from "../log/port.ts";
+import type { Cursor } from "./chain.ts";
+import type { Connection } from "./connection.ts";
+import type { Delivery } from "./delivery.ts";
+import { placeName, Reader, type Reading } from "./reader.ts";
+import type { Address } from "./seal.ts";
+
+export interface Listener {
+  /**
+   * On an exclusive log, gets this process's events as they are written, before they are on disk. The listener must
+   * then let nothing leave the process before `Hub.synced`. It may get an event twice.
+   */
+  onEarly?(deliveries: Delivery[]): void;
+  /** Gets every durable record. `early` says that its events already went to `onEarly`. */
+  onRecord(reading: Reading, early: boolean): void;
+  /** Asked between pages while catching up. */
+  room?(): Promise<void>;
+  readonly signal: AbortSignal;
+}
+
+/** A record that this process wrote, and so need not check or decode. */
+export interface OwnRecord extends LogRecord {
+  /** Undefined if the chain is no longer where the writer expected it. */
+  read(before: Cursor): Reading | undefined;
+}
+
+export class Feed {
+  /** Undefined until someone has read to the end. */
+  cursor: Cursor | undefined;
+  readonly #connection: Connection;
+  readonly #address: Address;
+  readonly #reader: Reader;
+  /** Each listener with the first offset that it has not had. */
+  readonly #listeners = new Map<Listener, number>();
+  readonly #unsynced = new Fifo<Delivery>();
+  /** Records written here and not yet read, by their seal. */
+  readonly #own = new Map<string, OwnRecord>();
+  readonly #conditions = new Conditions();
+
+  constructor(connection: Connection, address: Address) {
+    this.#connection = connection;
+    this.#address = address;
+    this.#reader = new Reader(address, connection.keyring);
+  }
+
+  /** Resolves once the listener has caught up and joined the others. It stays until its signal aborts. */
+  async follow(from: Cursor, listener: Listener): Promise<void> {
+    const { log, clock } = this.#connection;
+    const { topic, partition } = this.#address;
+    if (from.offset > 0 && from.offset > (await log.end(topic, partition))) throw this.#lostTail(from.offset - 1);
+    let cursor = from;
+    while (!listener.signal.aborted && !(this.cursor && cursor.offset >= this.cursor.offset)) {
+      const page = await log.read(topic, partition, cursor.offset);
+      if (page.length === 0) this.startAt(cursor);
+      await this.#reader.prepare(page);
+      for (const record of page) {
+        if (listener.signal.aborted) return;
+        const reading = this.#reader.read(cursor, record);
+        listener.onRecord(reading, false);
+        cursor = reading.cursor;
+      }
+      if (page.length > 0) await Promise.all([listener.room?.(), breathe(clock)]);
+    }
+    if (listener.signal.aborted) return;
+    this.#listeners.set(listener, cursor.offset);
+    listener.signal.addEventListener("abort", () => this.#listeners.delete(listener));
+    listener.onEarly?.(this.#unsynced.toArray());
+  }
+
+  startAt(cursor: Cursor): void {
+    if (this.cursor) return;
+    this.cursor = cursor;
+    this.#run().catch(this.#connection.fail);
+  }
+
+  /** Resolves once the record at `offset` has been read. */
+  passed(offset: number): Promise<void> {
+    return this.#conditions.until(() => (this.cursor?.offset ?? 0) > offset);
+  }
+
+  /** For a writer on an exclusive log. */
+  deliverEarly(deliveries: Delivery[]): void {
+    for (const delivery of deliveries) this.#unsynced.push(delivery);
+    for (const listener of this.#listeners.keys()) listener.onEarly?.(deliveries);
+  }
+
+  /** For a writer, before it appends. */
+  expect(record: OwnRecord): void {
+    if (this.cursor) this.#own.set(record.seal.toString("latin1"), record);
+  }
+
+  /** For a writer, once its append is acknowledged. At the expected offset, this saves reading it back. */
+  landed(record: OwnRecord, offset: number): void {
+    if (!this.#own.has(record.seal.toString("latin1"))) return;
+    if (offset === this.cursor?.offset) this.#take({ seal: record.seal, body: record.body, offset });
+    else if (offset < (this.cursor?.offset ?? 0)) throw this.#lostTail(offset);
+  }
+
+  async #run(): Promise<void> {
+    const { log, signal } = this.#connection;
+    while (this.cursor) {
+      const page = await log.wait(this.#address.topic, this.#address.partition, this.cursor.offset, signal);
+      if (page.length === 0) return;
+      await this.#reader.prepare(page);
+      for (const record of page) this.#take(record);
+    }
+  }
+
+  #take(record: StoredRecord): void {
+    if (!this.cursor || record.offset < this.cursor.offset || this.#connection.signal.aborted) return;
+    const seal = record.seal.toString("latin1");
+    const own = this.#own.get(seal)?.body.equals(record.body) ? this.#own.get(seal) : undefined;
+    if (own) this.#own.delete(seal);
+    const reading = own?.read(this.cursor) ?? this.#reader.read(this.cursor, record);
+    const early = own !== undefined && this.#connection.log.exclusive;
+    if (early) for (const _ of reading.deliveries) this.#unsynced.shift();
+    this.cursor = reading.cursor;
+    for (const [listener, from] of this.#listeners) {
+      if (record.offset >= from) listener.onRecord(reading, early && listener.onEarly !== undefined);
+    }
+    this.#conditions.check();
+  }
+
+  #lostTail(offset: number): LogError {
+    return new LogError(
+      `${placeName(this.#address, offset)} was read before and is gone: the log has lost its tail, or was restored ` +
+        "from a backup. Effects may have happened that it no longer shows.",
+    );
+  }
+}

@@ -1,0 +1,137 @@
+// What this process writes to one partition of one topic. Entries gather while the last write is under way, and go out
+// as one signed batch.
+import type { Batch } from "../../schemas/batches.ts";
+import { LogError, messageOf } from "../../schemas/errors.ts";
+import { isJournal } from "../../schemas/topics.ts";
+import { sleep } from "../clock.ts";
+import { Conditions } from "../conditions.ts";
+import { MAX_RECORD_BYTES } from "../log/port.ts";
+import type { Author } from "./author.ts";
+import { encode } from "./codec.ts";
+import type { Connection } from "./connection.ts";
+import type { Delivery } from "./delivery.ts";
+import type { Feed, OwnRecord } from "./feed.ts";
+import type { Address } from "./seal.ts";
+
+const MAX_BATCH_ENTRIES = 2_000;
+const MAX_BODY_BYTES = MAX_RECORD_BYTES - 256;
+const LONGEST_RETRY_MS = 2_000;
+
+interface Pending {
+  author: Author;
+  entry: Batch["entries"][number];
+  deliveries: Delivery[];
+}
+
+export class Outbox {
+  readonly #connection: Connection;
+  readonly #address: Address;
+  readonly #feed: Feed;
+  readonly #requestFlush: () => void;
+  readonly #conditions = new Conditions();
+  // One queue for all authors, so that the log's order is the order in which early listeners got the events.
+  readonly #pending: Pending[] = [];
+  #added = 0;
+  #settled = 0;
+  #sending = false;
+
+  constructor(connection: Connection, address: Address, feed: Feed, requestFlush: () => void) {
+    this.#connection = connection;
+    this.#address = address;
+    this.#feed = feed;
+    this.#requestFlush = requestFlush;
+  }
+
+  /** How many entries are not yet confirmed. */
+  get backlog(): number {
+    return this.#added - this.#settled;
+  }
+
+  add(author: Author, entry: Pending["entry"]): void {
+    const deliveries = author.number(entry);
+    this.#pending.push({ author, entry, deliveries });
+    this.#added++;
+    if (this.#connection.log.exclusive) this.#feed.deliverEarly(deliveries);
+    this.#requestFlush();
+  }
+
+  /** Resolves once every entry added so far is confirmed, or its author is fenced. */
+  settled(): Promise<void> {
+    const added = this.#added;
+    return this.#conditions.until(() => this.#settled >= added);
+  }
+
+  /** Appends a claim and reads up to it. True if it holds. */
+  async claim(author: Author): Promise<boolean> {
+    await this.settled();
+    await this.#feed.passed(await this.#append(author.seal(encode(this.#address.topic, { entries: [] }), [])));
+    const cursor = this.#feed.cursor;
+    if (cursor?.owner === author.id) author.adopt(cursor);
+    return cursor?.owner === author.id;
+  }
+
+  flush(): void {
+    const { log, fail } = this.#connection;
+    // An exclusive log takes everything in one commit. Elsewhere order needs one write in flight.
+    while (this.#pending.length > 0 && (log.exclusive || !this.#sending)) {
+      this.#sending = true;
+      this.#sendBatch().catch(fail);
+    }
+  }
+
+  async #sendBatch(): Promise<void> {
+    const { author, entries, body, deliveries } = this.#cut();
+    if (!author.fenced) {
+      const record = author.seal(body, deliveries);
+      const offset = await this.#append(record);
+      if (isJournal(this.#address.topic)) {
+        await this.#feed.passed(offset);
+        const cursor = this.#feed.cursor;
+        author.fenced ||= cursor?.owner !== author.id || cursor.count < author.confirmed + deliveries.length;
+      }
+      if (!author.fenced) author.confirmed += deliveries.length;
+    }
+    this.#settled += entries;
+    this.#sending = false;
+    this.#conditions.check();
+    if (this.#pending.length > 0) this.#requestFlush();
+  }
+
+  /** Takes the longest run of one author's entries that fits in a record. */
+  #cut(): { author: Author; entries: number; body: Buffer; deliveries: Delivery[] } {
+    const { topic } = this.#address;
+    const { author } = this.#pending[0] as Pending;
+    let length = 1;
+    while (length < MAX_BATCH_ENTRIES && this.#pending[length]?.author === author) length++;
+    for (; length > 0; length >>= 1) {
+      const entries = this.#pending.slice(0, length).map(({ entry }) => entry);
+      const body = encode(topic, { entries, heads: author.heads() });
+      if (body.length > MAX_BODY_BYTES) continue;
+      const deliveries = this.#pending.splice(0, length).flatMap((pending) => pending.deliveries);
+      return { author, entries: length, body, deliveries };
+    }
+    this.#pending.length = 0;
+    throw new LogError(`An entry of ${topic} is over the limit of ${MAX_RECORD_BYTES} bytes.`);
+  }
+
+  /** A write whose outcome is unknown is sent again as it was. If both land, readers drop the second. */
+  async #append(record: OwnRecord): Promise<number> {
+    const { log, clock, logger, signal } = this.#connection;
+    const { topic, partition } = this.#address;
+    this.#feed.expect(record);
+    for (let retryMs = 50; ; retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS)) {
+      signal.throwIfAborted();
+      let offset: number;
+      try {
+        offset = await log.append(topic, partition, record);
+      } catch (error) {
+        if (log.exclusive || signal.aborted) throw error;
+        logger.warn({ topic, partition, cause: messageOf(error) }, `cannot write ${topic}; trying again`);
+        await sleep(clock, retryMs);
+        continue;
+      }
+      this.#feed.landed(record, offset);
+      return offset;
+    }
+  }
+}

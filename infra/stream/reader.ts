@@ -1,0 +1,119 @@
+// Reads one record: checks its signature, its authority and its place in the chain, and only then decodes it.
+import { z } from "zod";
+import { BATCHES, type Batch, FORMAT_VERSION } from "../../schemas/batches.ts";
+import { LogError, messageOf } from "../../schemas/errors.ts";
+import { clip } from "../../schemas/events/parts.ts";
+import { isJournal, WRITERS } from "../../schemas/topics.ts";
+import { type Certificate, isSignedBy, type Keyring, placeOf } from "../keys/keyring.ts";
+import type { StoredRecord } from "../log/port.ts";
+import { type Cursor, link } from "./chain.ts";
+import { decode } from "./codec.ts";
+import { type Delivery, deliveriesOf } from "./delivery.ts";
+import { type Address, keyIdIn, type OpenedSeal, openSeal, writerOf } from "./seal.ts";
+
+/** What one record came to. */
+export interface Reading {
+  /** The place after it. */
+  cursor: Cursor;
+  deliveries: Delivery[];
+  /** It is no part of history, though nothing is wrong: see `Link`. */
+  void?: true;
+  /** Why it was not acted on. */
+  setAside?: string;
+}
+
+export function placeName({ topic, partition }: Omit<Address, "logId">, offset: number): string {
+  return `${topic}[${partition}] offset ${offset}`;
+}
+
+export class Reader {
+  readonly #address: Address;
+  readonly #keyring: Keyring;
+
+  constructor(address: Address, keyring: Keyring) {
+    this.#address = address;
+    this.#keyring = keyring;
+  }
+
+  /** Call before `read`: a record may be signed by a key that was certified a moment ago. */
+  async prepare(page: StoredRecord[]): Promise<void> {
+    const known = ({ seal }: StoredRecord) => this.#keyring.certificates.has(keyIdIn(seal));
+    if (!page.every(known)) await this.#keyring.refresh();
+  }
+
+  /** Throws a LogError where reading must stop: at a broken chain, or at a newer format. */
+  read(before: Cursor, record: StoredRecord): Reading {
+    if (record.offset !== before.offset) throw this.halt(before.offset, "the record is missing");
+    const cursor = { ...before, offset: record.offset + 1 };
+    const seal = openSeal(this.#address, record);
+    if (!seal) return this.#unreadable(cursor, "it has no seal");
+    const signer = this.#keyring.certificates.get(seal.keyId);
+    if (!signer) return this.#unreadable(cursor, `it names the key ${seal.keyId}, which the root never certified`);
+    if (!isSignedBy(signer.key, seal)) {
+      return this.#unreadable(cursor, `it does not match the signature of ${signer.principal}`);
+    }
+    const lack = this.#lackOfAuthority(signer, record.offset);
+    if (lack) return { cursor, deliveries: [], setAside: lack };
+    if (seal.format > FORMAT_VERSION) {
+      throw this.halt(
+        record.offset,
+        `it is in format ${seal.format}, and this release reads up to ${FORMAT_VERSION}. Upgrade Pawl; nothing was skipped`,
+      );
+    }
+    return isJournal(this.#address.topic)
+      ? this.#readJournal(cursor, seal, signer, record)
+      : this.#readInbox(cursor, seal, signer, record);
+  }
+
+  #readJournal(before: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): Reading {
+    const suspects = before.suspects.filter((offset) => !this.#keyring.isVoided(this.#address, offset));
+    const linked = link({ ...before, suspects }, seal);
+    if (linked.kind === "broken") throw this.halt(record.offset, linked.reason);
+    if (linked.kind === "void") return { cursor: before, deliveries: [], void: true };
+    try {
+      const batch = decode(this.#address.topic, record.body);
+      return { cursor: linked.cursor, deliveries: this.#deliveries(batch, seal, "", signer) };
+    } catch (error) {
+      throw this.halt(record.offset, `it is authentic but cannot be decoded: ${messageOf(error)}`);
+    }
+  }
+
+  #readInbox(cursor: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): Reading {
+    try {
+      const batch = BATCHES[this.#address.topic].parse(decode(this.#address.topic, record.body)) as Batch;
+      return { cursor, deliveries: this.#deliveries(batch, seal, writerOf(seal), signer) };
+    } catch (error) {
+      const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+      return {
+        cursor,
+        deliveries: [],
+        setAside: clip(`${signer.principal} signed it, but it is malformed: ${cause}`, 500),
+      };
+    }
+  }
+
+  #deliveries(batch: Batch, seal: OpenedSeal, writer: string, signer: Certificate): Delivery[] {
+    const deliveries = deliveriesOf(batch.entries, { topic: this.#address.topic, writer, number: seal.first }, signer);
+    if (deliveries.length !== seal.count) throw new Error(`its seal promises ${seal.count} events`);
+    return deliveries;
+  }
+
+  #lackOfAuthority({ principal, kind, ends }: Certificate, offset: number): string | undefined {
+    const { topic } = this.#address;
+    if (!WRITERS[topic].includes(kind)) return `it is signed by ${principal}, whose key may not write ${topic}`;
+    if (ends && offset >= (ends.get(placeOf(this.#address)) ?? 0))
+      return `it is signed by a retired key of ${principal}`;
+    return undefined;
+  }
+
+  /** In a journal, junk and a damaged link look alike until the next link shows which this was. */
+  #unreadable(cursor: Cursor, reason: string): Reading {
+    const offset = cursor.offset - 1;
+    const suspects = isJournal(this.#address.topic) ? [...cursor.suspects, offset] : [];
+    return { cursor: { ...cursor, suspects }, deliveries: [], setAside: reason };
+  }
+
+  halt(offset: number, reason: string): LogError {
+    return new LogError(`${placeName(this.#address, offset)}: ${reason}.`);
+  }
+}

@@ -1,0 +1,182 @@
+// What users define, as the services see it. The SDK's factories check and build these.
+import type { z } from "zod";
+import type { Reversibility } from "./catalog.ts";
+import type { Wait } from "./events/verdicts.ts";
+import type { Json } from "./json.ts";
+
+type Awaitable<T> = T | PromiseLike<T>;
+
+// Marked by registered symbols, so that they are recognised even where a program has two copies of this package.
+const REFUSED = Symbol.for("pawl.refused");
+const ACCEPTED: unique symbol = Symbol.for("pawl.accepted");
+
+/**
+ * Throw this from `execute` when the target surely did not act. Any other error leaves the effect in doubt.
+ *
+ * @example
+ * if (response.status === 422) throw new Refused("the card has expired");
+ */
+export class Refused extends Error {
+  override readonly name = "Refused";
+  readonly [REFUSED] = true;
+}
+
+export function isRefused(thrown: unknown): boolean {
+  return typeof thrown === "object" && thrown !== null && REFUSED in thrown;
+}
+
+export interface Accepted {
+  readonly [ACCEPTED]: string;
+}
+
+/**
+ * Return this from `execute` or `lookup` when the target has taken the request and will finish later.
+ *
+ * @example
+ * execute: async (order) => accepted((await broker.place(order)).id)
+ */
+export function accepted(reference: string): Accepted {
+  return { [ACCEPTED]: String(reference) };
+}
+
+export function referenceOf(value: unknown): string | undefined {
+  return typeof value === "object" && value !== null && ACCEPTED in value ? String(value[ACCEPTED]) : undefined;
+}
+
+/** No model can write any of this. */
+export interface CallContext {
+  mission: string;
+  scope: string;
+  signal: AbortSignal;
+}
+
+export interface EffectContext extends CallContext {
+  /** The same for every send of one effect. Give it to the target. */
+  key: string;
+}
+
+/** How an effect is made, and how it is recovered once in doubt. */
+export interface Performer<Input = unknown, Receipt = unknown, Context = EffectContext> {
+  /** After this long with no answer, the effect is in doubt. The default is 30 s. */
+  timeoutMs?: number;
+  execute(input: Input, context: Context): Awaitable<Receipt | Accepted>;
+  /** A receipt, or null if the effect is absent. It throws if it cannot tell. */
+  lookup?(input: Input, context: Context): Awaitable<unknown>;
+  /** How late a request can still take effect. Required with `lookup`. */
+  landsWithinMs?: number;
+  /** The target drops a repeated key for this long. */
+  idempotent?: { forMs: number };
+}
+
+/** An action or fact, with argument limits. */
+export interface Limited<Target> {
+  readonly target: Target;
+  readonly checks: readonly string[];
+}
+
+export interface Action<Input = unknown, Receipt = unknown> {
+  readonly kind: "action";
+  readonly name: string;
+  /** The declared version and the input schema's fingerprint. */
+  readonly version: string;
+  readonly reversibility: Reversibility;
+  readonly input: z.ZodType<unknown, Input>;
+  readonly receipt: z.ZodType | undefined;
+  readonly effect: Performer<unknown, Receipt>;
+  readonly undo: Performer<unknown, unknown, EffectContext & { receipt: unknown }> | undefined;
+  /** For a worker's `may`: only where these CEL conditions hold. */
+  only(...checks: string[]): Limited<Action>;
+}
+
+export interface Fact<Input = unknown, Output = unknown> {
+  readonly kind: "fact";
+  readonly name: string;
+  readonly input: z.ZodType<unknown, Input>;
+  readonly output: z.ZodType<Output>;
+  fetch(input: unknown, context: CallContext): unknown;
+  /** For a worker's `reads`: only where these CEL conditions hold. */
+  only(...checks: string[]): Limited<Fact>;
+}
+
+export type Outcome<Receipt = unknown> =
+  | { status: "applied"; receipt: Receipt }
+  /** `rules` names every rule and cap that the proposal broke. */
+  | { status: "refused" | "failed"; code: string; reason: string; rules: string[] };
+
+export interface Pending {
+  status: "pending";
+  key: string;
+  on: Wait;
+}
+
+export type Delegated<Output> = { status: "done"; output: Output } | { status: "refused" | "failed"; code: string; reason: string };
+
+export interface WorkerContext {
+  readonly mission: string;
+  readonly scope: string;
+  /** The task's path in the plan. */
+  readonly task: string;
+  /** Counts from 1. */
+  readonly attempt: number;
+  /** Why an earlier attempt failed or its result was refused, worded so that this one can do better. */
+  readonly lastFailure: string | null;
+  /** Aborts when the attempt is dropped: cancelled, timed out, or parked until a person answers. */
+  readonly signal: AbortSignal;
+  /** Asks the council for an action. `key` names the effect within the task, in place of its order and input. */
+  propose<Input, Receipt>(action: Action<Input, Receipt>, input: NoInfer<Input>, options?: { key?: string; wait?: true }): Promise<Outcome<Receipt>>;
+  propose<Input, Receipt>(action: Action<Input, Receipt>, input: NoInfer<Input>, options: { key?: string; wait: boolean }): Promise<Outcome<Receipt> | Pending>;
+  /** Runs `compute` once for the task. Later attempts get the same value, as JSON. */
+  record<T>(name: string, compute: () => Awaitable<T>): Promise<T>;
+  /** Has a verifier fetch a fact. It throws if the read is refused or the fact is unavailable. */
+  read<Input, Output>(fact: Fact<Input, Output>, input: NoInfer<Input>): Promise<Output>;
+  /** Runs a child task once, with no more than this task's capability. `may` narrows it further. */
+  delegate<Input, Output>(name: string, worker: Worker<Input, Output>, input: NoInfer<Input>, options?: { may?: Action[] }): Promise<Delegated<Output>>;
+}
+
+export interface Worker<Input = unknown, Output = unknown> {
+  readonly kind: "worker";
+  readonly name: string;
+  readonly input: z.ZodType<unknown, Input>;
+  readonly output: z.ZodType | undefined;
+  readonly may: readonly Limited<Action>[];
+  readonly reads: readonly Limited<Fact>[];
+  readonly delegates: readonly Worker[];
+  readonly model: string | null;
+  readonly attempts: number;
+  readonly timeoutMs: number;
+  run(input: unknown, context: WorkerContext): Awaitable<Output>;
+}
+
+/** All that a verifier is shown. */
+export interface Subject {
+  kind: "action" | "undo" | "result";
+  /** The action, or for a result the worker. */
+  name: string;
+  /** The action's input, or the task's output. */
+  value: Json;
+  facts: { [name: string]: Json };
+  mission: { id: string; scope: string; input: Json };
+  task: { path: string; worker: string; input: Json };
+}
+
+export interface Vote {
+  approve: boolean;
+  /** Goes back to the worker with a refusal. */
+  reason?: string;
+}
+
+export interface Verifier {
+  readonly kind: "verifier";
+  readonly name: string;
+  readonly model: string | null;
+  /** Undefined for a verifier that runs elsewhere, under its own key. */
+  readonly check: ((subject: Subject, context: { signal: AbortSignal }) => Awaitable<Vote>) | undefined;
+}
+
+/** A colony's parts, by name. */
+export interface Parts {
+  actions: ReadonlyMap<string, Action>;
+  facts: ReadonlyMap<string, Fact>;
+  workers: ReadonlyMap<string, Worker>;
+  verifiers: ReadonlyMap<string, Verifier>;
+}

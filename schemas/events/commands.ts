@@ -1,0 +1,43 @@
+// What operators and people ask for.
+import { z } from "zod";
+import { CheckedPayload, checkedPayload, event, Name, named, PauseKind, Person, Text } from "./parts.ts";
+
+const Document = checkedPayload(800_000);
+
+export const Command = z.discriminatedUnion("type", [
+  event("PublishPlan", "Makes a plan known under the hash of its text.", { plan: Document }),
+  event("PublishPolicy", "Puts a policy in force for every later verdict.", { policy: Document }),
+  event("StartMission", "Starts a mission, unless one of that id and input exists.", {
+    mission: Name.min(1),
+    scope: Name,
+    plan: Name,
+    input: CheckedPayload,
+    /** The person who asked for it, who can then approve nothing in it. */
+    by: Name.nullable(),
+  }),
+  event("CancelMission", "Stops a mission and undoes what can be undone.", { mission: Name, reason: Text, by: Person }),
+  event("AnswerRequest", "A person's answer to a proposal that waits for one.", {
+    proposal: Name,
+    answer: named("Answer", z.enum(["approve", "reject", "change"])),
+    /** For a change, the input to resubmit. */
+    input: CheckedPayload.nullable(),
+    note: Text,
+    by: Person,
+  }),
+  event("SetPause", "Pauses or resumes the colony, one mission or one action.", {
+    kind: PauseKind,
+    name: Name,
+    paused: z.boolean(),
+    reason: Text,
+    by: Person,
+  }),
+  event("SettleEffect", "Says how an effect ended: the target's own word, or a person's on an unknown one.", {
+    proposal: Name,
+    source: named("SettlementSource", z.enum(["target", "person"])),
+    applied: z.boolean(),
+    receipt: CheckedPayload,
+    reason: Text,
+    by: Person,
+  }),
+]);
+export type Command = z.infer<typeof Command>;

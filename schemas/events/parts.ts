@@ -1,0 +1,119 @@
+// The pieces that events of several topics share. A record or enum is named for Avro by `named`.
+import { z } from "zod";
+import { canonical, type Json, parse } from "../json.ts";
+
+/** The most that one value may take inside an event. Larger ones travel as artifacts. */
+export const MAX_PAYLOAD_BYTES = 200_000;
+export const MAX_NAME_LENGTH = 200;
+/** A policy is named by this much of the hash of its text. */
+export const POLICY_HASH_DIGITS = 16;
+const MAX_TEXT_LENGTH = 4_000;
+
+export const avroNames = z.registry<{ name: string }>();
+
+export function named<Schema extends z.ZodType>(name: string, schema: Schema): Schema {
+  avroNames.add(schema, { name });
+  return schema;
+}
+
+export function event<const Type extends string, Shape extends z.ZodRawShape>(type: Type, doc: string, shape: Shape) {
+  return named(type, z.object({ type: z.literal(type), ...shape }).describe(doc));
+}
+
+export const Name = z.string().max(MAX_NAME_LENGTH);
+export const Text = z.string().max(MAX_TEXT_LENGTH);
+export const Count = z.int().nonnegative();
+/** Milliseconds since the epoch. */
+export const Time = z.int().nonnegative();
+
+/** Cuts a reason, which may quote anything, down to what an event can carry. */
+export function clip(text: string, length = MAX_TEXT_LENGTH): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
+}
+
+/** A user's value as canonical JSON. `encoding` leaves room for encryption. */
+export const Payload = named("Payload", z.object({ encoding: named("Encoding", z.enum(["json"])), text: z.string() }));
+export type Payload = z.infer<typeof Payload>;
+
+export const pack = (value: unknown): Payload => ({ encoding: "json", text: canonical(value) });
+export const unpack = (payload: Payload): Json => parse(payload.text);
+
+/** A payload from an inbox, where nothing is taken on trust. Canonical text cannot hide a lost digit or a repeated key. */
+export function checkedPayload(maxBytes: number) {
+  return named(
+    "Payload",
+    Payload.refine(({ text }) => Buffer.byteLength(text) <= maxBytes, {
+      error: `is over the limit of ${maxBytes} bytes`,
+      abort: true,
+    }).refine(({ text }) => isCanonical(text), "is not canonical JSON"),
+  );
+}
+export const CheckedPayload = checkedPayload(MAX_PAYLOAD_BYTES);
+
+function isCanonical(text: string): boolean {
+  try {
+    return canonical(parse(text)) === text;
+  } catch {
+    return false;
+  }
+}
+
+export const NamedValue = named("NamedValue", z.object({ name: z.string(), value: Payload }));
+export type NamedValue = z.infer<typeof NamedValue>;
+
+/** Who did something. An operator's key vouches for any person; a person's key only for its own. */
+export const Person = named("Person", z.object({ name: Name.min(1), roles: z.array(Name).max(100) }));
+export type Person = z.infer<typeof Person>;
+
+export const ProposalKind = named("ProposalKind", z.enum(["action", "undo", "result", "read"]));
+export type ProposalKind = z.infer<typeof ProposalKind>;
+
+export const Ending = named("Ending", z.enum(["done", "failed", "cancelled"]));
+export type Ending = z.infer<typeof Ending>;
+
+export const PauseKind = named("PauseKind", z.enum(["colony", "mission", "action"]));
+export type PauseKind = z.infer<typeof PauseKind>;
+
+/** What an attempt may do. */
+export const Capability = named(
+  "Capability",
+  z.object({
+    actions: z.array(z.string()),
+    facts: z.array(z.string()),
+    limits: z.array(
+      named(
+        "ArgumentLimit",
+        z.object({
+          on: named("LimitTarget", z.enum(["action", "fact"])),
+          name: z.string(),
+          check: z.string(),
+          /** The worker that set the limit, and its task's input where that is not this task. */
+          worker: z.string(),
+          taskInput: Payload.nullable(),
+        }),
+      ),
+    ),
+  }),
+);
+export type Capability = z.infer<typeof Capability>;
+
+export const Noted = event("Noted", "The input was read, and nothing follows from it.", {});
+
+export const RestartNoted = event("RestartNoted", "What the last owner had under way must be taken up again.", {});
+
+export const InputRefused = event("InputRefused", "The input was authentic, but could not be honoured.", {
+  mission: z.string().nullable(),
+  signer: z.string(),
+  code: z.string(),
+  reason: z.string(),
+});
+
+/** Unique in a log, and short enough to type. An attempt counts its proposals from 1. */
+export function proposalId(partition: number, attempt: number, index: number): string {
+  return `${partition}-${attempt}-${index}`;
+}
+
+export function originOf(proposal: string): { attempt: number; index: number } {
+  const [, attempt, index] = proposal.split("-");
+  return { attempt: Number(attempt), index: Number(index) };
+}

@@ -1,0 +1,51 @@
+// What workers say. All of it is a claim: the council and the orchestrator check who holds the attempt.
+import { z } from "zod";
+import { CheckedPayload, Count, event, Name, named, ProposalKind, Text } from "./parts.ts";
+
+const Names = z.array(Name).max(1_000);
+const attempt = { mission: Name, attempt: Count };
+
+export const WorkerEvent = z.discriminatedUnion("type", [
+  event("HostAnnounced", "A process offers to run these workers. With no slots, it is leaving.", {
+    workers: Names,
+    slots: Count.max(10_000),
+    leaseMs: z.int().min(100).max(3_600_000),
+    /** It holds the embedded log's lock, so every earlier host is dead. */
+    sole: z.boolean(),
+  }),
+  event("LeasesRenewed", "The host still works on these attempts.", { attempts: z.array(Count).max(10_000) }),
+  event("Proposed", "Asks to perform an action, to read a fact, or to have the task's result accepted.", {
+    ...attempt,
+    index: Count,
+    kind: ProposalKind,
+    /** The action, the fact, or for a result the worker. */
+    name: Name,
+    version: Name,
+    value: CheckedPayload,
+    /** The key that the worker named, if any. */
+    label: Name.nullable(),
+    /** Why the value could not be sent whole, in which case `value` is null. */
+    problem: Text.nullable(),
+  }),
+  event("ValueRecorded", "A value that later attempts must get too.", {
+    ...attempt,
+    name: Name,
+    value: CheckedPayload,
+  }),
+  event("TaskDelegated", "Asks for a child task, with no more than this attempt's capability.", {
+    ...attempt,
+    name: Name,
+    worker: Name,
+    input: CheckedPayload,
+    /** The actions to pass on. Null passes on all that both workers may do. */
+    may: Names.nullable(),
+  }),
+  event("AttemptAbandoned", "The attempt ends without a result.", {
+    ...attempt,
+    how: named("Abandonment", z.enum(["failed", "parked", "lost"])),
+    reason: Text,
+    /** The proposals that a parked attempt was waiting for. */
+    awaits: Names,
+  }),
+]);
+export type WorkerEvent = z.infer<typeof WorkerEvent>;

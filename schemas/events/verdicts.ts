@@ -1,0 +1,224 @@
+// The council's journal: every proposal's way from admission to its end.
+import { z } from "zod";
+import { grant } from "./missions.ts";
+import { Count, event, InputRefused, Noted, named, PauseKind, Payload, ProposalKind, RestartNoted, Time } from "./parts.ts";
+import { Opinion } from "./votes.ts";
+
+const mission = z.string();
+const proposal = { mission, proposal: z.string() };
+/** The hash of the policy that was in force. */
+const policy = z.string();
+const ending = {
+  ...proposal,
+  task: z.string(),
+  kind: ProposalKind,
+  /** It had been parked, so its task may be waiting for this. */
+  wakes: z.boolean(),
+};
+
+export const Charge = named(
+  "Charge",
+  z.object({
+    counter: z.string(),
+    cap: z.string(),
+    amount: Count,
+    used: z.int(),
+    max: z.int(),
+    keepMs: Count.nullable(),
+    sliceMs: Count,
+  }),
+);
+export type Charge = z.infer<typeof Charge>;
+
+export const Panel = named(
+  "Panel",
+  z.object({
+    by: z.array(z.string()),
+    needed: Count,
+    veto: z.array(z.string()),
+    shadow: z.array(z.string()),
+    timeoutMs: Count,
+    allowSameModel: z.boolean(),
+  }),
+);
+export type Panel = z.infer<typeof Panel>;
+
+/** What a parked proposal waits for. `unknown` is an effect in doubt that only a person can resolve. */
+export const Wait = named("Wait", z.enum(["person", "hours", "pause", "lock", "target", "unknown"]));
+export type Wait = z.infer<typeof Wait>;
+
+export const VerdictEvent = z.discriminatedUnion("type", [
+  Noted,
+  RestartNoted,
+  InputRefused,
+  event("PolicyAdopted", "This policy is in force from here on.", {
+    hash: z.string(),
+    policy: Payload,
+    by: z.string(),
+  }),
+  event("PauseSet", "The colony, a mission or an action was paused or resumed.", {
+    kind: PauseKind,
+    name: z.string(),
+    paused: z.boolean(),
+    reason: z.string(),
+    by: z.string(),
+  }),
+
+  event("MissionNoted", "The council knows of the mission.", {
+    mission,
+    scope: z.string(),
+    input: Payload,
+    by: z.string().nullable(),
+  }),
+  event("MissionStopped", "A person cancelled the mission. Nothing more is approved in it, but its undoing.", {
+    mission,
+    reason: z.string(),
+    by: z.string(),
+  }),
+  event("ClosingNoted", "The mission will run no more tasks.", { mission, failed: z.boolean() }),
+  event("MissionCleared", "Nothing of the mission is open any more.", { mission }),
+  event("GrantNoted", "The council honours this capability.", grant),
+  event("LeasesNoted", "These capabilities last longer.", { attempts: z.array(Count), expiresAt: Time }),
+  event("GrantRevoked", "The attempt can propose nothing more.", { mission, attempt: Count }),
+  event("TaskForgotten", "The task has ended, and no attempt at it can follow.", { mission, task: z.string() }),
+
+  event("ProposalAdmitted", "The proposal is valid and within its capability. It now belongs to the task.", {
+    ...proposal,
+    task: z.string(),
+    kind: ProposalKind,
+    name: z.string(),
+    version: z.string(),
+    value: Payload,
+    /** The principal of the key that proposed it, or the person who changed it. */
+    proposer: z.string(),
+    /** For an effect: its key. */
+    key: z.string(),
+    /** For an action: its number among the task's effects, and the name that the worker gave it. */
+    place: Count.nullable(),
+    label: z.string().nullable(),
+    /** The proposal that a person changed into this one. */
+    replaces: z.string().nullable(),
+  }),
+  event("ProposalMatched", "An earlier proposal of the task asked for the same, so this one shares its outcome.", {
+    ...proposal,
+    task: z.string(),
+    earlier: z.string(),
+    place: Count,
+    key: z.string(),
+    /** Null while the earlier one is open. */
+    outcome: Payload.nullable(),
+    parkedOn: Wait.nullable(),
+  }),
+  event("LocksRequested", "The proposal joined the queue of each lock. It holds them while it is first in all.", {
+    ...proposal,
+    locks: z.array(z.string()),
+  }),
+  event("FactsRequested", "Asks a verifier for these facts.", {
+    ...proposal,
+    scope: z.string(),
+    request: Count,
+    facts: z.array(named("FactRequest", z.object({ name: z.string(), fact: z.string(), input: Payload }))),
+    deadline: Time,
+  }),
+  event("FactsNoted", "The facts that the verdict will rest on.", { ...proposal, facts: Payload }),
+  event("CapsReserved", "The proposal holds these amounts, in place of any it held before.", {
+    ...proposal,
+    charges: z.array(Charge),
+  }),
+  event("VotesRequested", "Asks each verifier of the panel for its opinion.", {
+    ...proposal,
+    panel: Panel,
+    /** All that a verifier is shown. */
+    subject: Payload,
+    /** Null where only shadows are asked, and nothing waits. */
+    deadline: Time.nullable(),
+  }),
+  event("VoteNoted", "A vote, and why it does not count if it does not.", {
+    ...proposal,
+    verifier: z.string(),
+    opinion: Opinion,
+    reason: z.string(),
+    model: z.string().nullable(),
+    discounted: z.string().nullable(),
+  }),
+  event("ConsentRequested", "A person must approve this exact value.", {
+    ...proposal,
+    facts: Payload,
+    role: z.string().nullable(),
+    needed: Count,
+    /** Those who asked for it, and so cannot approve it. */
+    barred: z.array(z.string()),
+    expiresAt: Time.nullable(),
+  }),
+  event("ConsentGiven", "A person approved.", {
+    ...proposal,
+    by: z.string(),
+    roles: z.array(z.string()),
+    signer: z.string(),
+    note: z.string(),
+  }),
+  event("ProposalParked", "The proposal waits for something slow, and needs no worker meanwhile.", {
+    ...proposal,
+    key: z.string(),
+    on: Wait,
+    until: Time.nullable(),
+    reason: z.string(),
+  }),
+  event("ProposalResumed", "The proposal can move again. Unless it is approved, it takes locks and facts anew.", {
+    ...proposal,
+    why: named("Resumption", z.enum(["unblocked", "votes", "person", "hours", "pause", "restart", "policy", "withheld", "unsent"])),
+  }),
+  event("ProposalApproved", "The verdict that lets the executor act: on this input, once, until then.", {
+    ...proposal,
+    scope: z.string(),
+    key: z.string(),
+    action: z.string(),
+    version: z.string(),
+    input: Payload,
+    /** For an undo, the receipt of the effect that it undoes. */
+    undoes: Payload.nullable(),
+    policy,
+    expiresAt: Time,
+  }),
+  event("ApprovalWithheld", "Tells the executor not to send this effect, or that it may again.", {
+    ...proposal,
+    key: z.string(),
+    withheld: z.boolean(),
+  }),
+  event("SettlementOrdered", "Tells the executor how an effect ended.", {
+    ...proposal,
+    key: z.string(),
+    applied: z.boolean(),
+    receipt: Payload,
+    reason: z.string(),
+    by: z.string(),
+  }),
+
+  event("ProposalRefused", "The verdict that ends a proposal with no effect.", {
+    ...ending,
+    code: z.string(),
+    reason: z.string(),
+    rules: z.array(z.string()),
+    policy,
+    /** The name and value of a proposal that was refused before it was admitted. */
+    unadmitted: named("Unadmitted", z.object({ name: z.string(), value: Payload })).nullable(),
+  }),
+  event("ProposalFailed", "The effect surely did not happen.", { ...ending, code: z.string(), reason: z.string() }),
+  event("ProposalFulfilled", "The effect was applied, the result accepted, or the read answered.", {
+    ...ending,
+    /** The receipt, the output or the fact. */
+    value: Payload,
+    policy,
+  }),
+]);
+export type VerdictEvent = z.infer<typeof VerdictEvent>;
+
+/** What the council's process saw that a pure core cannot. */
+export const CouncilObservation = z.discriminatedUnion("type", [
+  event("Restarted", "A new owner has claimed the journal.", {}),
+  event("ValueRejected", "The input's value fails its schema, which is user code.", {
+    code: z.string(),
+    reason: z.string(),
+  }),
+]);
+export type CouncilObservation = z.infer<typeof CouncilObservation>;

@@ -1,0 +1,26 @@
+// What verifiers say. Who they are is told by the key that signed the batch.
+import { z } from "zod";
+import { CheckedPayload, Count, event, Name, named, Text } from "./parts.ts";
+
+export const Opinion = named("Opinion", z.enum(["approve", "reject", "unavailable"]));
+export type Opinion = z.infer<typeof Opinion>;
+
+export const VerifierEvent = z.discriminatedUnion("type", [
+  event("FactsFetched", "The answer to one request for facts: all of them, or why not.", {
+    mission: Name,
+    proposal: Name,
+    request: Count,
+    /** An object with a member for each requested name. */
+    facts: CheckedPayload,
+    problem: Text.nullable(),
+  }),
+  event("VoteCast", "One verifier's opinion of one proposal.", {
+    mission: Name,
+    proposal: Name,
+    opinion: Opinion,
+    reason: Text,
+    /** The model that judged, if one did. */
+    model: Name.nullable(),
+  }),
+]);
+export type VerifierEvent = z.infer<typeof VerifierEvent>;

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import type { Accepted, Action, EffectContext, Performer } from "../schemas/definitions.ts";
+import { digest } from "../schemas/digest.ts";
+import { InputError } from "../schemas/errors.ts";
+import { canonical } from "../schemas/json.ts";
+import { Callback, check, Milliseconds, PartName, plainJsonSchema, Schema } from "./checks.ts";
+
+type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: Receipt }>;
+
+export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.output<Input>, Receipt> & {
+  name: string;
+  /** Plain JSON: no transforms, dates or bigints. */
+  input: Input;
+  /** Checks and trims what the target returns before it is logged. */
+  receipt?: z.ZodType<Receipt>;
+  /** Raise it when the input's meaning changes. Whatever was proposed under another version is then refused. */
+  version?: number | string;
+} & (
+    | { reversibility: "reversible" | "irreversible"; compensate?: never }
+    | {
+        reversibility: "compensable";
+        /** Undoes the effect if its mission fails or is cancelled. As an object, it can have its own recovery. */
+        compensate: Undo<z.output<Input>, NoInfer<Receipt>>["execute"] | Undo<z.output<Input>, NoInfer<Receipt>>;
+      }
+  );
+
+const performer = {
+  timeoutMs: Milliseconds.optional(),
+  execute: Callback,
+  lookup: Callback.optional(),
+  landsWithinMs: z.int().nonnegative().optional(),
+  idempotent: z.strictObject({ forMs: Milliseconds }).optional(),
+};
+const paired = (given: { lookup?: unknown; landsWithinMs?: unknown }) => (given.lookup === undefined) === (given.landsWithinMs === undefined);
+const UNPAIRED = "lookup and landsWithinMs go together: an absent effect may still land for that long";
+
+const Shape = z
+  .strictObject({
+    ...performer,
+    name: PartName,
+    input: Schema,
+    receipt: Schema.optional(),
+    version: z.union([z.int(), z.string().regex(/^[\w.-]{1,40}$/)]).optional(),
+    reversibility: z.enum(["reversible", "compensable", "irreversible"]),
+    compensate: z.union([Callback, z.strictObject(performer).refine(paired, UNPAIRED)]).optional(),
+  })
+  .refine(paired, UNPAIRED)
+  .refine((given) => (given.reversibility === "compensable") === (given.compensate !== undefined), "a compensable action, and no other, has a compensate");
+
+/**
+ * A typed effect on an outside system. Only the executor runs it, and only on the council's verdict.
+ *
+ * @example
+ * const refund = action({
+ *   name: "refund",
+ *   input: z.object({ orderId: z.string(), amountCents: z.int().positive() }),
+ *   reversibility: "irreversible",
+ *   execute: (input, { key, signal }) => payments.refund(input, key, signal),
+ *   lookup: (_input, { key }) => payments.find(key),
+ *   landsWithinMs: 30_000,
+ * });
+ */
+export function action<Input extends z.ZodType, Receipt>(
+  definition: ActionDefinition<Input, Receipt>,
+): Action<z.input<Input>, Exclude<Receipt, Accepted>> {
+  check("action", Shape, definition);
+  const { name, input, receipt, reversibility, compensate, version = 1 } = definition;
+  const schema = plainJsonSchema(input);
+  if (!schema) throw new InputError(`action("${name}"): input must describe plain JSON, with no transform, Date or bigint, so that what is judged is what is performed`);
+  const made: Action = {
+    kind: "action",
+    name,
+    version: `${version}+${digest(canonical(schema), 8)}`,
+    reversibility,
+    input,
+    receipt,
+    effect: definition,
+    undo: typeof compensate === "function" ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) } : compensate,
+    only: (...checks) => ({ target: made, checks }),
+  };
+  return made as Action<z.input<Input>, Exclude<Receipt, Accepted>>;
+}

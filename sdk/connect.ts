@@ -1,0 +1,91 @@
+// From a user's settings to an open log, its keys and its caches.
+import { join, resolve } from "node:path";
+import type { ConnectionOptions } from "node:tls";
+import { type Clock, systemClock } from "../infra/clock.ts";
+import { Authority } from "../infra/keys/authority.ts";
+import { Keyring } from "../infra/keys/keyring.ts";
+import { folderVault, type Vault } from "../infra/keys/vault.ts";
+import { openEmbeddedLog } from "../infra/log/embedded.ts";
+import type { Log } from "../infra/log/port.ts";
+import { createLogger, type Logger } from "../infra/logger.ts";
+import { Artifacts } from "../infra/shell/artifacts.ts";
+import type { Host } from "../infra/shell/host.ts";
+import { folderStores, type OpenStore } from "../infra/shell/store.ts";
+import { Hub } from "../infra/stream/hub.ts";
+import { avroSchemaOf } from "../schemas/avro.ts";
+import { InputError } from "../schemas/errors.ts";
+import { TOPICS, type Topic } from "../schemas/topics.ts";
+
+export interface LogOptions {
+  /** The folder of the embedded log, the keys and the caches. The default is `.pawl`. */
+  data?: string | undefined;
+  /** The folder of private keys. The default is `keys` within `data`. */
+  keys?: string | undefined;
+  /** With `registry`, puts the log on Kafka. Each is `host:port`. */
+  brokers?: string[] | undefined;
+  /** The schema registry's URL. */
+  registry?: string | undefined;
+  /** Starts the name of every topic. The default is `pawl`. */
+  prefix?: string | undefined;
+  /** Fixed when the log is created. The default is 1. A scope lives in one partition. */
+  partitions?: number | undefined;
+  ssl?: boolean | ConnectionOptions | undefined;
+  sasl?: { mechanism: "plain" | "scram-sha-256" | "scram-sha-512"; username: string; password: string } | undefined;
+  registryAuth?: { username: string; password: string } | undefined;
+  /** For pino, on stderr. The default is `PAWL_LOG_LEVEL`, or `warn`. */
+  logLevel?: string | undefined;
+}
+
+/** All that differs between a real process and a simulated one. */
+export interface Machine {
+  log: Log;
+  vault: Vault;
+  clock: Clock;
+  logger: Logger;
+  stores(logId: string): OpenStore;
+}
+
+export const DEFAULT_DATA = ".pawl";
+const MAX_PARTITIONS = 256;
+
+/** An owner creates the log if there is none. A guest only visits one, and never holds the embedded log's lock. */
+export async function connect(options: LogOptions, mode: "owner" | "guest"): Promise<Host> {
+  const { partitions = 1 } = options;
+  if (!Number.isInteger(partitions) || partitions < 1 || partitions > MAX_PARTITIONS) {
+    throw new InputError(`partitions is a whole number from 1 to ${MAX_PARTITIONS}, not ${partitions}.`);
+  }
+  const data = resolve(options.data ?? DEFAULT_DATA);
+  const logger = createLogger(options.logLevel);
+  const log = options.brokers || options.registry ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
+  const vault = folderVault(resolve(options.keys ?? join(data, "keys")));
+  const machine = { log, vault, clock: systemClock, logger, stores: (logId: string) => folderStores(join(data, "cache", logId)) };
+  return attach(machine, mode === "owner" ? partitions : undefined);
+}
+
+/** With `partitions`, founds the log if nobody has. */
+export async function attach({ log, vault, clock, logger, stores }: Machine, partitions?: number): Promise<Host> {
+  try {
+    const keyring = new Keyring(log);
+    const authority = new Authority(log, keyring, vault, clock);
+    await (partitions === undefined ? keyring.refresh() : authority.found(partitions));
+    const hub = await Hub.open({ log, keyring, clock, logger });
+    const openStore = stores(hub.logId);
+    return { hub, authority, openStore, artifacts: new Artifacts(hub, openStore) };
+  } catch (error) {
+    await log.close();
+    throw error;
+  }
+}
+
+export function clusterOptions({ brokers = [], prefix = "pawl", ssl, sasl }: LogOptions, logger: Logger) {
+  return { brokers, prefix, logger, ...(ssl && { ssl }), ...(sasl && { sasl: sasl as typeof sasl & { mechanism: "plain" } }) };
+}
+
+async function openKafka(options: LogOptions, logger: Logger): Promise<Log> {
+  const { brokers, registry, registryAuth } = options;
+  if (!brokers || !registry) throw new InputError("Kafka needs both brokers and a registry: give --brokers and --registry.");
+  // Loaded only here, so that the embedded log starts without it.
+  const { openKafkaLog } = await import("../infra/log/kafka/log.ts");
+  const schemas = Object.fromEntries(TOPICS.map((topic) => [topic, avroSchemaOf(topic)])) as Record<Topic, object>;
+  return openKafkaLog({ ...clusterOptions(options, logger), registry, schemas, ...(registryAuth && { registryAuth }) });
+}

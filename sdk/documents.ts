@@ -1,0 +1,74 @@
+// A colony as the log keeps it: its policy with the catalog, and each plan with its workers' capabilities.
+import { readFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Catalog } from "../schemas/catalog.ts";
+import type { Worker } from "../schemas/definitions.ts";
+import { InputError, messageOf } from "../schemas/errors.ts";
+import { type Capability, type Payload, pack } from "../schemas/events/parts.ts";
+import type { PlanGraph, WorkerSpec } from "../schemas/plan.ts";
+import { checkLimit, loadPolicy } from "../services/council/policy/load.ts";
+import { loggedSchema } from "./checks.ts";
+import type { Colony, PolicySource } from "./colony.ts";
+import type { Plan } from "./plan.ts";
+
+/** Throws an InputError that names the file and line of each problem. */
+export function policyDocument(colony: Colony, source: PolicySource = colony.policy): Payload {
+  const { text, name } = readSource(source, colony.folder);
+  const policy = loadPolicy(text, name, catalogOf(colony));
+  for (const worker of colony.parts.workers.values()) {
+    for (const { on, name: target, check } of capabilityOf(worker).limits) checkLimit(policy, { kind: on, name: target }, worker.name, check);
+  }
+  return pack(policy);
+}
+
+export function planDocument({ name, steps, output, workers: named }: Plan): Payload {
+  const workers = new Set(named);
+  for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
+  const graph: PlanGraph = { name, steps, output, workers: Object.fromEntries([...workers].map((worker) => [worker.name, specOf(worker)])) };
+  return pack(graph);
+}
+
+function specOf(worker: Worker): WorkerSpec {
+  const { attempts, model, delegates } = worker;
+  return { capability: capabilityOf(worker), delegates: delegates.map(({ name }) => name), attempts, model };
+}
+
+function capabilityOf({ name: worker, may, reads }: Worker): Capability {
+  const limits = [...may, ...reads].flatMap(({ target, checks }) =>
+    checks.map((check) => ({ on: target.kind, name: target.name, check, worker, taskInput: null })),
+  );
+  return { actions: may.map(({ target }) => target.name), facts: reads.map(({ target }) => target.name), limits };
+}
+
+function catalogOf({ parts, plans }: Colony): Catalog {
+  const each = <Part, Entry>(named: ReadonlyMap<string, Part>, describe: (part: Part) => Entry) =>
+    Object.fromEntries([...named].map(([name, part]) => [name, describe(part)]));
+  return {
+    missionInput: plans.every(({ input }) => input === plans[0].input) ? loggedSchema(plans[0].input, "input") : {},
+    actions: each(parts.actions, ({ version, reversibility, input, receipt }) => ({
+      version,
+      reversibility,
+      input: loggedSchema(input, "output"),
+      receipt: loggedSchema(receipt, "output"),
+    })),
+    facts: each(parts.facts, ({ input, output }) => ({ input: loggedSchema(input, "input"), output: loggedSchema(output, "output") })),
+    workers: each(parts.workers, ({ input, output, model }) => ({ input: loggedSchema(input, "input"), output: loggedSchema(output, "output"), model })),
+    verifiers: each(parts.verifiers, ({ model }) => ({ model })),
+  };
+}
+
+function readSource(source: PolicySource, folder: string): { text: string; name: string } {
+  if (typeof source === "string" && source.includes("\n")) return { text: source, name: "policy" };
+  if (typeof source !== "string" && !(source instanceof URL)) return { text: JSON.stringify(source, null, 2), name: "policy" };
+  const path = source instanceof URL ? fileURLToPath(source) : resolve(folder, source);
+  const name = relative(".", path).startsWith("..") ? path : relative(".", path);
+  try {
+    const bytes = readFileSync(path);
+    // PowerShell and Notepad's "Unicode" save UTF-16.
+    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+    return { text: new TextDecoder(encoding).decode(bytes), name };
+  } catch (error) {
+    throw new InputError(`${name}: the policy cannot be read: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,40 @@
+// Hosts any of the services in this process. They share a connection, and still talk only through the log.
+import type { Host, Running } from "../infra/shell/host.ts";
+import type { Parts } from "../schemas/definitions.ts";
+import { InputError } from "../schemas/errors.ts";
+import { startCouncil } from "../services/council/service.ts";
+import { startExecutor } from "../services/executor/service.ts";
+import { startLedger } from "../services/ledger/service.ts";
+import { startOrchestrator } from "../services/orchestrator/service.ts";
+import { startVerifiers } from "../services/verifier/service.ts";
+import { startWorkers } from "../services/worker/service.ts";
+
+/** In the order in which they are stopped: first whatever starts new work. */
+export const SERVICES = ["worker", "executor", "verifier", "council", "orchestrator", "ledger"] as const;
+export type ServiceName = (typeof SERVICES)[number];
+
+export interface ServiceOptions {
+  /** How many attempts this process runs at once, in each partition. The default is 64. */
+  concurrency?: number | undefined;
+  /** How soon a dead process's attempts are given to another. The default is 10 s. */
+  leaseMs?: number | undefined;
+}
+
+export function startService(name: ServiceName, host: Host, parts: Parts, options: ServiceOptions): Promise<Running> {
+  const slots = bounded("concurrency", options.concurrency ?? 64, 1, 10_000);
+  const leaseMs = bounded("leaseMs", options.leaseMs ?? 10_000, 100, 3_600_000);
+  const starters = {
+    worker: () => startWorkers(host, parts, { slots, leaseMs }),
+    executor: () => startExecutor(host, parts),
+    verifier: () => startVerifiers(host, parts),
+    council: () => startCouncil(host, parts),
+    orchestrator: () => startOrchestrator(host),
+    ledger: () => startLedger(host),
+  };
+  return starters[name]();
+}
+
+function bounded(name: string, value: number, least: number, most: number): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw new InputError(`${name} is a whole number from ${least} to ${most}, not ${value}.`);
+}

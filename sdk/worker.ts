@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Action, Fact, Limited, Worker, WorkerContext } from "../schemas/definitions.ts";
+import { Callback, check, Milliseconds, madeBy, PartName, Schema } from "./checks.ts";
+import { type Model, ModelShape, modelName } from "./model.ts";
+
+export interface WorkerDefinition<Input extends z.ZodType, Output> {
+  name: string;
+  input: Input;
+  /** A result that does not fit is refused, and the next attempt is told why. */
+  output?: z.ZodType<Output>;
+  /** The actions that it may propose. `refund.only("…")` limits the arguments. */
+  may?: readonly (Action | Limited<Action>)[];
+  /** The facts that it may read. */
+  reads?: readonly (Fact | Limited<Fact>)[];
+  /** The workers that it may delegate to. */
+  delegates?: readonly Worker[];
+  /** The model that it runs on, so that no judge on the same model counts unless the policy says so. */
+  model?: Model;
+  /** How many attempts may fail before the task does. The default is 3. */
+  attempts?: number;
+  /** How long one attempt may take. The default is 10 minutes. */
+  timeoutMs?: number;
+  /** It may run more than once for a task. Put whatever must not vary in `record`, and every effect in `propose`. */
+  run(input: z.output<Input>, context: WorkerContext): Output | PromiseLike<Output>;
+}
+
+const Shape = z.strictObject({
+  name: PartName,
+  input: Schema,
+  output: Schema.optional(),
+  may: z.array(madeBy("action")).optional(),
+  reads: z.array(madeBy("fact")).optional(),
+  delegates: z.array(madeBy("worker")).optional(),
+  model: ModelShape.optional(),
+  attempts: z.int().positive().optional(),
+  timeoutMs: Milliseconds.optional(),
+  run: Callback,
+});
+
+/**
+ * Disposable code that does one task. It can only ask for effects.
+ *
+ * @example
+ * const support = worker({
+ *   name: "support",
+ *   input: z.object({ orderId: z.string(), complaint: z.string() }),
+ *   may: [refund],
+ *   async run({ orderId, complaint }, { propose, record }) {
+ *     const amountCents = await record("amount", () => model.suggest(complaint));
+ *     return propose(refund, { orderId, amountCents });
+ *   },
+ * });
+ */
+export function worker<Input extends z.ZodType, Output>(definition: WorkerDefinition<Input, Output>): Worker<z.input<Input>, Output> {
+  check("worker", Shape, definition);
+  const { name, input, output, may = [], reads = [], delegates = [], attempts = 3, timeoutMs = 600_000 } = definition;
+  return {
+    kind: "worker",
+    name,
+    input: input as z.ZodType<unknown, z.input<Input>>,
+    output,
+    may: may.map(limited),
+    reads: reads.map(limited),
+    delegates,
+    model: modelName(definition.model),
+    attempts,
+    timeoutMs,
+    run: definition.run,
+  };
+}
+
+function limited<Target extends Action | Fact>(given: Target | Limited<Target>): Limited<Target> {
+  return "target" in given ? given : { target: given, checks: [] };
+}

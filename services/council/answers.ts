@@ -1,0 +1,110 @@
+// What comes back to a waiting proposal: facts, votes, the executor's word, or only the passing of time.
+import type { Identity } from "../../infra/keys/keyring.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { EffectEvent } from "../../schemas/events/effects.ts";
+import { clip, MAX_PAYLOAD_BYTES, pack, unpack } from "../../schemas/events/parts.ts";
+import type { VerifierEvent } from "../../schemas/events/votes.ts";
+import { isJsonObject, type JsonObject } from "../../schemas/json.ts";
+import { failed, fulfilled, refused, turnedAway } from "./endings.ts";
+import { conflictOf, tally } from "./quorum.ts";
+import { advance, obsolescence, parked, pauseOver, resume } from "./rounds.ts";
+import { type Decision, nameOf, type Proposal, type State, type Vote } from "./state.ts";
+
+/** An approval that lapses, or whose call surely never landed, is decided afresh this many times. */
+const MAX_UNSENT = 5;
+
+export function* onFacts(state: State, event: Of<VerifierEvent, "FactsFetched">, signer: Identity, at: number): Decision {
+  if (signer.kind !== "facts") return yield turnedAway(signer, event.mission, "not_permitted", "this key may vote, but not supply facts");
+  const proposal = state.proposals.get(event.proposal);
+  if (proposal?.stage !== "facts" || proposal.request !== event.request) return;
+  const unavailable = (reason: string) => refused(state, proposal, { code: "fact_unavailable", reason });
+  if (event.problem !== null) return yield unavailable(event.problem);
+
+  const fetched = unpack(event.facts);
+  const facts = proposal.facts ? (unpack(proposal.facts) as JsonObject) : {};
+  for (const name of proposal.asked) {
+    const value = isJsonObject(fetched) && Object.hasOwn(fetched, name) ? fetched[name] : undefined;
+    if (value === undefined) return yield unavailable(`${name} was asked for and not supplied`);
+    facts[name] = value;
+  }
+  const all = pack(facts);
+  if (Buffer.byteLength(all.text) > MAX_PAYLOAD_BYTES) return yield unavailable(`its facts are over ${MAX_PAYLOAD_BYTES} bytes`);
+  yield { type: "FactsNoted", ...nameOf(proposal), facts: all };
+  yield* advance(state, proposal, at);
+}
+
+export function* onVote(state: State, event: Of<VerifierEvent, "VoteCast">, signer: Identity, at: number): Decision {
+  if (signer.kind !== "verifier") return yield turnedAway(signer, event.mission, "not_permitted", "this key may supply facts, but not vote");
+  const proposal = state.proposals.get(event.proposal);
+  const vote = { verifier: signer.principal, opinion: event.opinion, reason: clip(event.reason, 1_000), model: event.model };
+  yield { type: "VoteNoted", ...nameOf(proposal ?? event), ...vote, discounted: discount(proposal, vote) ?? null };
+  if (proposal?.stage !== "votes" || !proposal.panel) return;
+  const votes = tally(proposal, proposal.panel);
+  if (votes.kind === "refused") yield refused(state, proposal, votes);
+  if (votes.kind === "agreed") yield* resume(state, proposal, "votes", at);
+}
+
+function discount(proposal: Proposal | undefined, vote: Vote): string | undefined {
+  if (proposal?.panel?.shadow.includes(vote.verifier)) return "it is a shadow";
+  if (!proposal || proposal.stage === "approved") return "it came after the verdict";
+  const { panel, votes } = proposal;
+  if (votes.some(({ verifier }) => verifier === vote.verifier)) return "it has already voted";
+  if (panel && ![...panel.by, ...panel.veto].includes(vote.verifier)) return "it is not on the panel";
+  return conflictOf(proposal, panel, vote);
+}
+
+export function* onEffect(state: State, event: Extract<EffectEvent, { key: string }>, at: number): Decision {
+  const proposal = state.proposals.get(event.proposal);
+  if (proposal?.stage !== "approved") return;
+  switch (event.type) {
+    case "EffectApplied":
+      return yield fulfilled(state, proposal, event.receipt);
+    case "EffectFailed":
+      return yield failed(proposal, event.code, event.reason);
+    case "EffectAccepted":
+      if (proposal.parkedOn !== "target") yield parked(proposal, "target", `the target accepted it as ${event.reference}`);
+      return;
+    case "EffectUnknown":
+      if (proposal.parkedOn !== "unknown") yield parked(proposal, "unknown", event.reason);
+      return;
+    case "EffectDoubted":
+      if (proposal.parkedOn === "unknown") yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
+      return;
+    case "EffectSkipped": {
+      if (event.why === "withheld") return yield* resume(state, proposal, "withheld", at);
+      if (proposal.unsent + 1 < MAX_UNSENT) return yield* resume(state, proposal, "unsent", at);
+      const what = event.why === "lapsed" ? "it lapsed before it was sent" : "it never reached the target";
+      return yield failed(proposal, event.why === "lapsed" ? "lapsed" : "not_delivered", `it was approved ${MAX_UNSENT} times, and ${what}`);
+    }
+  }
+}
+
+export function* onDeadline(state: State, proposal: Proposal, at: number): Decision {
+  const refuse = (code: string, reason: string) => refused(state, proposal, { code, reason });
+  if (proposal.parkedOn === "hours") return yield* resume(state, proposal, "hours", at);
+  if (proposal.parkedOn === "person") return yield refuse("approval_expired", "nobody approved it in time");
+  if (proposal.stage === "facts") return yield refuse("fact_unavailable", `no verifier supplied ${proposal.asked.join(", ")} in time`);
+  const votes = proposal.panel && tally(proposal, proposal.panel);
+  if (votes?.kind !== "open") return;
+  yield refuse("verifier_unavailable", `${votes.missing.join(", ")} did not vote within ${proposal.panel?.timeoutMs} ms`);
+}
+
+/** Something around the proposal has changed: a lock, a pause, the policy, its task or its mission. */
+export function* review(state: State, proposal: Proposal, at: number): Decision {
+  const obsolete = obsolescence(state, proposal);
+  const paused = pauseOver(state, proposal) !== undefined;
+  const { stage, parkedOn, key } = proposal;
+  if (stage === "approved") {
+    // Only the executor knows whether it was sent, so nothing is freed here.
+    const withheld = paused || obsolete !== undefined;
+    if (withheld !== proposal.withheld) yield { type: "ApprovalWithheld", ...nameOf(proposal), key, withheld };
+  } else if (obsolete) {
+    yield refused(state, proposal, obsolete);
+  } else if (stage === "stale") {
+    yield* resume(state, proposal, "restart", at);
+  } else if (parkedOn === "hours" || (parkedOn === "pause" && !paused)) {
+    yield* resume(state, proposal, parkedOn, at);
+  } else if (stage === "deciding" && (parkedOn === null || parkedOn === "lock")) {
+    yield* advance(state, proposal, at);
+  }
+}

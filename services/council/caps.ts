@@ -1,0 +1,60 @@
+// Counters for caps. An amount is reserved with the verdict, and only the proposal's end spends or frees it.
+import { keyOf } from "../../infra/shell/table.ts";
+import { digest } from "../../schemas/digest.ts";
+import { MAX_NAME_LENGTH } from "../../schemas/events/parts.ts";
+import type { Charge } from "../../schemas/events/verdicts.ts";
+import type { Usage } from "./policy/gate.ts";
+import { count, type Proposal, type State } from "./state.ts";
+
+/** A name made from a model's input can be any length. */
+export function shortName(name: string): string {
+  return name.length > MAX_NAME_LENGTH || !name.isWellFormed() ? digest(JSON.stringify(name)) : name;
+}
+
+function keyFor(state: State, { mission }: Proposal, counter: string): string {
+  return keyOf(state.missions.must(mission).scope, counter);
+}
+
+export function usageFor(state: State, proposal: Proposal): Usage {
+  return (longName, since) => {
+    const name = shortName(longName);
+    const counter = state.counters.get(keyFor(state, proposal, name));
+    if (!counter) return 0;
+    let used = counter.reserved;
+    for (const own of proposal.charges) if (own.counter === name) used -= own.amount;
+    for (const [at, amount, serial] of counter.applied) {
+      // The target's own figure may or may not include what was applied after it was asked for.
+      const sinceFacts = since.kind === "facts-requested" && serial > (proposal.factsSince ?? serial);
+      if (since.kind === "ever" || (since.kind === "time" && at >= since.at) || sinceFacts) used += amount;
+    }
+    return used;
+  };
+}
+
+/** Replaces the proposal's reservations. */
+export function reserve(state: State, proposal: Proposal, charges: Charge[]): void {
+  const moves = [...charges, ...proposal.charges.map((charge) => ({ ...charge, amount: -charge.amount }))];
+  for (const { counter: name, amount } of moves) {
+    const key = keyFor(state, proposal, name);
+    const counter = state.counters.get(key) ?? { reserved: 0, applied: [] };
+    counter.reserved += amount;
+    if (counter.reserved === 0 && counter.applied.length === 0) state.counters.delete(key);
+    else state.counters.set(key, counter);
+  }
+  proposal.charges = charges;
+}
+
+/** Counts the proposal's amounts as applied. Its reservations are still to be freed. */
+export function spend(state: State, proposal: Proposal, at: number): void {
+  const serial = count(state, "applied");
+  for (const { counter: name, amount, keepMs, sliceMs } of proposal.charges) {
+    if (amount === 0) continue;
+    const { applied } = state.counters.edit(keyFor(state, proposal, name));
+    while (keepMs !== null && (applied[0]?.[0] ?? at) < at - keepMs) applied.shift();
+    // A merged amount takes the later time, so it leaves a window late and never early.
+    const last = applied.at(-1);
+    const merges = last && sliceMs > 0 && Math.floor(last[0] / sliceMs) === Math.floor(at / sliceMs);
+    if (merges) applied[applied.length - 1] = [at, last[1] + amount, serial];
+    else applied.push([at, amount, serial]);
+  }
+}

@@ -1,0 +1,43 @@
+// A mission is cleared once nothing of it is open. If it failed or was cancelled, its compensable effects are first
+// undone, one at a time and the last first, each through the gate.
+import { keyOf } from "../../infra/shell/table.ts";
+import { digest } from "../../schemas/digest.ts";
+import type { Payload } from "../../schemas/events/parts.ts";
+import { actionIn, inForce } from "./policies.ts";
+import { advance } from "./rounds.ts";
+import type { Decision, Proposal, State } from "./state.ts";
+
+/** The bound on what rules can read as `effects.<action>`. Past it, a rule that reads them fails closed. */
+const MAX_EFFECTS_SEEN = 100;
+const MAX_EFFECTS_LENGTH = 1_000_000;
+
+export function* clear(state: State, id: string, at: number): Decision {
+  const mission = state.missions.get(id);
+  if (!mission?.closing || mission.open.length > 0) return;
+  if (mission.stopped === null || mission.undoable === 0) return yield { type: "MissionCleared", mission: id };
+  const { task, name, version, value, ...effect } = state.undoable.must(keyOf(id, mission.undoable)).effect;
+  const [proposal, key] = [`${effect.proposal}-u`, digest(keyOf(effect.key, "undo"))];
+  yield { type: "ProposalAdmitted", mission: id, proposal, task, kind: "undo", name, version, value, proposer: "council", key, place: null, label: null, replaces: null };
+  yield* advance(state, state.proposals.must(proposal), at);
+}
+
+export function noteApplied(state: State, effect: Proposal, receipt: Payload): void {
+  const mission = state.missions.edit(effect.mission);
+  let seen = mission.applied.find(({ action }) => action === effect.name);
+  if (!seen) {
+    seen = { action: effect.name, length: 0, effects: [] };
+    mission.applied.push(seen);
+  }
+  seen.length += effect.value.text.length + receipt.text.length;
+  seen.effects?.push({ input: effect.value, receipt });
+  if ((seen.effects?.length ?? 0) > MAX_EFFECTS_SEEN || seen.length > MAX_EFFECTS_LENGTH) seen.effects = null;
+  if (actionIn(inForce(state), effect.name)?.reversibility !== "compensable") return;
+  state.undoable.set(keyOf(effect.mission, ++mission.undoable), { effect, receipt });
+}
+
+export function popUndoable(state: State, id: string): { effect: Proposal; receipt: Payload } {
+  const key = keyOf(id, state.missions.edit(id).undoable--);
+  const top = state.undoable.must(key);
+  state.undoable.delete(key);
+  return top;
+}

@@ -1,0 +1,56 @@
+// The policy in force, and how a proposal is put to it.
+import { unpack } from "../../schemas/events/parts.ts";
+import type { Payload } from "../../schemas/events/parts.ts";
+import { compilePolicy, type Policy } from "./policy/compile.ts";
+import type { Gates, Subject } from "./policy/gate.ts";
+import type { Proposal, State } from "./state.ts";
+
+export interface InForce {
+  hash: string;
+  catalog: Policy["catalog"];
+  gates: Gates;
+}
+
+const compiled = new WeakMap<object, InForce>();
+
+export function inForce(state: State): InForce | undefined {
+  const current = state.policies.get("current");
+  if (!current) return undefined;
+  let policy = compiled.get(current);
+  if (!policy) {
+    policy = { hash: current.hash, ...compile(current.policy) };
+    compiled.set(current, policy);
+  }
+  return policy;
+}
+
+/** Throws if the payload is no policy. */
+export function compile(payload: Payload): Omit<InForce, "hash"> {
+  const policy = unpack(payload) as unknown as Policy;
+  if (!policy.catalog.actions) throw new Error("it has no catalog");
+  return { catalog: policy.catalog, gates: compilePolicy(policy) };
+}
+
+export function actionIn(policy: InForce | undefined, name: string) {
+  return policy && Object.hasOwn(policy.catalog.actions, name) ? policy.catalog.actions[name] : undefined;
+}
+
+export function subjectOf(state: State, proposal: Proposal, at: number): Subject {
+  const { origin, kind, name } = proposal;
+  const mission = state.missions.must(proposal.mission);
+  const on = kind === "read" ? "fact" : kind;
+  return {
+    at,
+    value: unpack(proposal.value),
+    receipt: proposal.undoes && unpack(proposal.undoes),
+    mission: { id: proposal.mission, scope: mission.scope, input: unpack(mission.input) },
+    task: { path: proposal.task, worker: origin.worker, input: unpack(origin.input) },
+    limits: origin.capability.limits
+      .filter((limit) => limit.on === on && limit.name === name)
+      .map(({ check, worker, taskInput }) => ({ check, worker, taskInput: unpack(taskInput ?? origin.input) })),
+    effects(action) {
+      const { effects } = mission.applied.find((applied) => applied.action === action) ?? { effects: [] };
+      return effects?.map(({ input, receipt }) => ({ input: unpack(input), receipt: unpack(receipt) })) ?? null;
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// How each event about one proposal changes the state.
+import { AT_ONCE } from "../../infra/shell/timers.ts";
+import type { Of } from "../../schemas/batches.ts";
+import { originOf } from "../../schemas/events/parts.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { reserve, spend } from "./caps.ts";
+import { noteApplied, popUndoable } from "./closing.ts";
+import { alertSuccessors, joinQueues, leaveQueues } from "./locks.ts";
+import { noteMatch, settlePlace, takePlace } from "./places.ts";
+import { count, type Proposal, type State, taskKey } from "./state.ts";
+
+type Event = Extract<VerdictEvent, { proposal: string }>;
+type Ending = Of<Event, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">;
+
+export function progress(state: State, event: Event, at: number): void {
+  if ("task" in event) noteIndex(state, event.proposal);
+  if (event.type === "ProposalAdmitted") return open(state, event);
+  if (event.type === "ProposalMatched") return noteMatch(state, event);
+  if ("wakes" in event) return end(state, event, at);
+  // A vote may come after the end.
+  if (state.proposals.get(event.proposal)) update(state, state.proposals.edit(event.proposal), event);
+}
+
+/** A proposal that is delivered again has an index that its grant has already seen. */
+function noteIndex(state: State, proposal: string): void {
+  const { attempt, index } = originOf(proposal);
+  const grant = state.grants.get(String(attempt));
+  if (grant && index > grant.lastIndex) state.grants.edit(String(attempt)).lastIndex = index;
+}
+
+function open(state: State, event: Of<Event, "ProposalAdmitted">): void {
+  const { mission, proposal, task, kind, name, version, value, proposer, key, place, replaces } = event;
+  const undone = kind === "undo" ? popUndoable(state, mission) : undefined;
+  const { origin } = undone?.effect ?? (replaces === null ? state.tasks.must(taskKey(event)) : state.proposals.must(replaces));
+  // biome-ignore format: grouped as in the type
+  state.proposals.set(proposal, {
+    mission, proposal, task, kind, name, version, value, proposer, key, place,
+    turn: count(state, "turns"), origin, undoes: undone?.receipt ?? null,
+    stage: "deciding", parkedOn: null, wasParked: false,
+    policy: null, locks: [], facts: null, factsSince: null,
+    asked: [], request: 0, charges: [], panel: null, votes: [], consent: null, approvers: [], withheld: false, unsent: 0,
+  });
+  state.missions.edit(mission).open.push(proposal);
+  takePlace(state, event);
+}
+
+function update(state: State, proposal: Proposal, event: Event): void {
+  const deadline = `deadline:${proposal.proposal}`;
+  const policy = state.policies.get("current")?.hash ?? null;
+  switch (event.type) {
+    case "LocksRequested":
+      proposal.policy = policy;
+      return joinQueues(state, proposal, event.locks);
+    case "FactsRequested":
+      Object.assign(proposal, { stage: "facts", policy, request: event.request, asked: event.facts.map(({ name }) => name) });
+      proposal.factsSince ??= state.counts.get("applied") ?? 0;
+      return state.timers.set(deadline, event.deadline);
+    case "FactsNoted":
+      Object.assign(proposal, { stage: "deciding", facts: event.facts });
+      return state.timers.clear(deadline);
+    case "CapsReserved":
+      return reserve(state, proposal, event.charges);
+    case "VotesRequested":
+      proposal.panel = event.panel;
+      if (event.deadline === null) return;
+      endRound(state, proposal);
+      proposal.stage = "votes";
+      return state.timers.set(deadline, event.deadline);
+    case "VoteNoted": {
+      const { verifier, opinion, reason, model } = event;
+      if (!proposal.votes.some((vote) => vote.verifier === verifier)) proposal.votes.push({ verifier, opinion, reason, model });
+      return;
+    }
+    case "ConsentRequested":
+      proposal.consent = { role: event.role, needed: event.needed, barred: event.barred };
+      return;
+    case "ConsentGiven":
+      proposal.approvers = [...proposal.approvers.filter(({ name }) => name !== event.by), { name: event.by, roles: event.roles }];
+      return;
+    case "ProposalParked":
+      // An unknown effect keeps its locks, and whoever waits for a lock keeps its turn.
+      if (event.on === "unknown" || event.on === "lock") alertSuccessors(state, proposal);
+      else if (event.on === "target") leaveQueues(state, proposal);
+      else endRound(state, proposal);
+      Object.assign(proposal, { parkedOn: event.on, wasParked: true });
+      if (event.until !== null) state.timers.set(deadline, event.until);
+      return;
+    case "ProposalResumed":
+      if (event.why === "unblocked") alertSuccessors(state, proposal);
+      else endRound(state, proposal);
+      if (event.why === "unsent") proposal.unsent++;
+      proposal.parkedOn = null;
+      return;
+    case "ProposalApproved":
+      Object.assign(proposal, { stage: "approved", policy: event.policy, facts: null, withheld: false });
+      return;
+    case "ApprovalWithheld":
+      proposal.withheld = event.withheld;
+  }
+}
+
+function endRound(state: State, proposal: Proposal): void {
+  leaveQueues(state, proposal);
+  Object.assign(proposal, { stage: "deciding", policy: null, facts: null, factsSince: null });
+  state.timers.clear(`deadline:${proposal.proposal}`);
+}
+
+function end(state: State, event: Ending, at: number): void {
+  const fulfilled = event.type === "ProposalFulfilled";
+  if (fulfilled && event.kind === "result") state.tasks.edit(taskKey(event)).done = true;
+  const proposal = state.proposals.get(event.proposal);
+  if (!proposal) return;
+  if (fulfilled) spend(state, proposal, at);
+  reserve(state, proposal, []);
+  endRound(state, proposal);
+  settlePlace(state, proposal, event);
+  if (fulfilled && event.kind === "action") noteApplied(state, proposal, event.value);
+
+  state.proposals.delete(event.proposal);
+  state.timers.clear(`review:${event.proposal}`);
+  const mission = state.missions.edit(event.mission);
+  mission.open.splice(mission.open.indexOf(event.proposal), 1);
+  if (mission.closing && mission.open.length === 0) state.timers.set(`clear:${event.mission}`, AT_ONCE);
+}

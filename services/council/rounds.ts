@@ -1,0 +1,150 @@
+// A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
+// calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
+import { MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
+import type { Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
+import type { Of } from "../../schemas/batches.ts";
+import { shortName, usageFor } from "./caps.ts";
+import { fulfilled, refused } from "./endings.ts";
+import { holdsLocks, stuckBehind } from "./locks.ts";
+import { actionIn, type InForce, inForce, subjectOf } from "./policies.ts";
+import type { Assessment, Consent, FactRequest, Facts, Gate, Subject } from "./policy/gate.ts";
+import { tally } from "./quorum.ts";
+import { type Decision, nameOf, type Proposal, pauseKey, type State, taskKey } from "./state.ts";
+
+const MAX_LOCKS = 100;
+const READ_TIMEOUT_MS = 30_000;
+
+export function* resume(state: State, proposal: Proposal, why: Of<VerdictEvent, "ProposalResumed">["why"], at: number): Decision {
+  yield { type: "ProposalResumed", ...nameOf(proposal), why };
+  yield* advance(state, proposal, at);
+}
+
+export function parked(proposal: Proposal, on: Wait, reason: string, until: number | null = null): VerdictEvent {
+  return { type: "ProposalParked", ...nameOf(proposal), key: proposal.key, on, until, reason };
+}
+
+/** Why the proposal can no longer be approved at all, if it cannot. */
+export function obsolescence(state: State, proposal: Proposal): { code: string; reason: string } | undefined {
+  const { stopped } = state.missions.must(proposal.mission);
+  if (proposal.kind === "undo") return undefined;
+  if (stopped !== null) return { code: "mission_stopped", reason: stopped };
+  const ended = proposal.kind !== "action" && (state.tasks.get(taskKey(proposal))?.done ?? true);
+  return ended ? { code: "task_ended", reason: "its task has ended" } : undefined;
+}
+
+export function pauseOver(state: State, { kind, mission, name }: Proposal): string | undefined {
+  if (kind !== "action" && kind !== "undo") return undefined;
+  const { pauses } = state;
+  return pauses.get(pauseKey("colony", "")) ?? pauses.get(pauseKey("mission", mission)) ?? pauses.get(pauseKey("action", name));
+}
+
+export function hasConsent({ approvers }: Proposal, { role, needed }: Pick<Consent, "role" | "needed">): boolean {
+  return approvers.filter(({ roles }) => role === null || roles.includes(role)).length >= needed;
+}
+
+/** Takes the round as far as it can go now. */
+export function* advance(state: State, proposal: Proposal, at: number): Decision {
+  const obsolete = obsolescence(state, proposal);
+  if (obsolete) return yield refused(state, proposal, obsolete);
+  const pause = pauseOver(state, proposal);
+  if (pause !== undefined) return yield parked(proposal, "pause", pause);
+  const policy = inForce(state);
+  if (!policy) return yield refused(state, proposal, { code: "no_policy", reason: "no policy has been published" });
+  if (proposal.policy !== null && proposal.policy !== policy.hash) return yield* resume(state, proposal, "policy", at);
+
+  const subject = subjectOf(state, proposal, at);
+  const facts = proposal.facts ? (unpack(proposal.facts) as Facts) : {};
+  if (proposal.kind === "read") return yield* read(state, proposal, policy, subject, facts);
+  const gate = gateOf(policy, proposal);
+  if (gate === undefined) return yield fulfilled(state, proposal, proposal.value);
+  if ("code" in gate) return yield refused(state, proposal, gate);
+  if (!(yield* acquireLocks(state, proposal, gate, subject))) return;
+
+  const requests = gate.nextFacts(subject, facts);
+  if ("code" in requests) return yield refused(state, proposal, requests);
+  if (requests.length > 0) return yield factsRequested(state, proposal, requests, at + gate.factsTimeoutMs);
+
+  const assessment = gate.assess(subject, facts, usageFor(state, proposal));
+  if (assessment.kind === "refuse") yield refused(state, proposal, assessment.refusal);
+  else if (assessment.kind === "hold") yield parked(proposal, "hours", assessment.reason, assessment.until);
+  else yield* pass(state, proposal, assessment, subject, policy);
+}
+
+/** Undefined for a result of which the policy asks nothing. */
+function gateOf(policy: InForce, { kind, name, version }: Proposal): Gate | { code: string; reason: string } | undefined {
+  if (kind === "result") return policy.gates.result(name);
+  const gate = kind === "undo" ? policy.gates.undo(name) : policy.gates.action(name);
+  if (!gate) return { code: "no_policy", reason: `the policy does not list ${name}, so it is not allowed` };
+  const current = actionIn(policy, name)?.version;
+  if (current === version) return gate;
+  return { code: "action_changed", reason: `${name} was proposed at version ${version}, and is now at version ${current}` };
+}
+
+function* acquireLocks(state: State, proposal: Proposal, gate: Gate, subject: Subject): Generator<VerdictEvent, boolean> {
+  if (proposal.locks.length === 0) {
+    const locks = gate.locks(subject);
+    if ("code" in locks || locks.length > MAX_LOCKS) {
+      yield refused(state, proposal, "code" in locks ? locks : { code: "too_large", reason: `it needs over ${MAX_LOCKS} locks` });
+      return false;
+    }
+    if (locks.length === 0) return true;
+    yield { type: "LocksRequested", ...nameOf(proposal), locks: locks.map(shortName) };
+  }
+  const stuck = stuckBehind(state, proposal);
+  if (stuck !== undefined && proposal.parkedOn === null) yield parked(proposal, "lock", stuck);
+  if (stuck === undefined && proposal.parkedOn === "lock") yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
+  return holdsLocks(state, proposal);
+}
+
+function factsRequested(state: State, proposal: Proposal, requests: FactRequest[], deadline: number): VerdictEvent {
+  const facts = requests.map(({ name, fact, input }) => ({ name, fact, input: pack(input) }));
+  if (facts.reduce((bytes, { input }) => bytes + Buffer.byteLength(input.text), 0) > MAX_PAYLOAD_BYTES) {
+    return refused(state, proposal, { code: "too_large", reason: `the arguments of its facts are over ${MAX_PAYLOAD_BYTES} bytes` });
+  }
+  const { scope } = state.missions.must(proposal.mission);
+  return { type: "FactsRequested", ...nameOf(proposal), scope, request: proposal.request + 1, facts, deadline };
+}
+
+function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Subject, facts: Facts): Decision {
+  const { name } = proposal;
+  const value = proposal.facts ? (facts[name] ?? null) : undefined;
+  const refusal = gates.read(name, subject, value);
+  if (refusal) yield refused(state, proposal, refusal);
+  else if (value !== undefined) yield fulfilled(state, proposal, pack(value));
+  else yield factsRequested(state, proposal, [{ name, fact: name, input: subject.value }], subject.at + READ_TIMEOUT_MS);
+}
+
+/** The rules, hours and caps allow it. What remains is who else must agree. */
+function* pass(state: State, proposal: Proposal, assessment: Extract<Assessment, { kind: "pass" }>, subject: Subject, policy: InForce): Decision {
+  const { panel, consent, validUntil } = assessment;
+  const name = nameOf(proposal);
+  const facts = proposal.facts ?? pack({});
+  const charges = assessment.charges.map((charge) => ({ ...charge, counter: shortName(charge.counter) }));
+  if (charges.length + proposal.charges.length > 0) yield { type: "CapsReserved", ...name, charges };
+
+  if (panel) {
+    const votes = tally(proposal, panel);
+    if (votes.kind === "refused") return yield refused(state, proposal, votes);
+    if (votes.kind === "open") return yield votesRequested(proposal, panel, subject, facts, subject.at + panel.timeoutMs);
+    if (panel.shadow.length > 0 && !proposal.panel) yield votesRequested(proposal, panel, subject, facts, null);
+  }
+  if (consent && !hasConsent(proposal, consent)) {
+    const { role, needed, expiresInMs } = consent;
+    const expiresAt = expiresInMs === null ? null : subject.at + expiresInMs;
+    const barred = [proposal.proposer, proposal.origin.worker, state.missions.must(proposal.mission).by ?? []].flat();
+    yield { type: "ConsentRequested", ...name, facts, role, needed, barred, expiresAt };
+    const who = `${needed === 1 ? "a person" : `${needed} people`}${role === null ? "" : ` with the role ${role}`}`;
+    return yield parked(proposal, "person", `${who} must approve it`, expiresAt);
+  }
+  if (proposal.kind === "result") return yield fulfilled(state, proposal, proposal.value);
+  const { key, name: action, version, value: input, undoes } = proposal;
+  const { scope } = subject.mission;
+  yield { type: "ProposalApproved", ...name, scope, key, action, version, input, undoes, policy: policy.hash, expiresAt: validUntil };
+}
+
+function votesRequested(proposal: Proposal, panel: Panel, { value, mission, task }: Subject, facts: Payload, deadline: number | null): VerdictEvent {
+  // Not through `pack`: wrapping the values could take them past its limit of depth.
+  const members = { facts: unpack(facts), kind: proposal.kind, mission, name: proposal.name, task, value };
+  const subject: Payload = { encoding: "json", text: JSON.stringify(members) };
+  return { type: "VotesRequested", ...nameOf(proposal), panel, subject, deadline };
+}

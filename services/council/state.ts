@@ -1,0 +1,147 @@
+// What the council knows. Only `evolve` changes it.
+import type { Place } from "../../infra/shell/core.ts";
+import type { Tables } from "../../infra/shell/store.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import { Timers } from "../../infra/shell/timers.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { Capability, PauseKind, Payload, Person } from "../../schemas/events/parts.ts";
+import type { Charge, Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
+import type { Opinion } from "../../schemas/events/votes.ts";
+
+export interface Mission {
+  scope: string;
+  input: Payload;
+  by: string | null;
+  /** Why nothing more is approved in it, once it is cancelled or has failed. */
+  stopped: string | null;
+  /** The orchestrator will open no more tasks. */
+  closing: boolean;
+  /** Its open proposals. */
+  open: string[];
+  /** What rules see as `effects.<action>`. A list becomes null once it is too long to keep. */
+  applied: { action: string; length: number; effects: { input: Payload; receipt: Payload }[] | null }[];
+  /** The height of its stack of compensable effects. */
+  undoable: number;
+}
+
+/** What a proposal keeps of the task that it came from, which may end before it does. */
+export interface Origin {
+  worker: string;
+  model: string | null;
+  input: Payload;
+  capability: Capability;
+}
+
+/** One numbered effect of a task. */
+export interface EffectPlace {
+  proposal: string;
+  action: string;
+  /** Of the action and its input. */
+  hash: string;
+  /** The start of its input, to quote in a refusal. */
+  quote: string;
+  label: string | null;
+  /** What a matching proposal is told. Null while it is open. */
+  outcome: Payload | null;
+  /** It ended with no effect, so it stands in the way of no other input. */
+  void: boolean;
+}
+
+export interface Task {
+  origin: Origin;
+  /** The attempt whose capability is in force. */
+  attempt: number | null;
+  /** Its result was accepted. It is kept until no grant can follow, so that its count never restarts. */
+  done: boolean;
+  /** By number, from 1. Null where an effect holds no place. */
+  places: (EffectPlace | null)[];
+  /** The numbers of earlier effects that this attempt has not proposed again. */
+  unmatched: number[];
+  /** Inputs that a person turned down. */
+  declined: { hash: string; code: string; reason: string }[];
+}
+
+export interface Grant {
+  mission: string;
+  task: string;
+  holder: string;
+  expiresAt: number;
+  lastIndex: number;
+}
+
+export interface Vote {
+  verifier: string;
+  opinion: Opinion;
+  reason: string;
+  model: string | null;
+}
+
+export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces" | "label"> {
+  turn: number;
+  origin: Origin;
+  /** For an undo: the receipt of the effect that it undoes. */
+  undoes: Payload | null;
+  /** `stale` awaited facts or votes when the council stopped. */
+  stage: "deciding" | "facts" | "votes" | "stale" | "approved";
+  parkedOn: Wait | null;
+  wasParked: boolean;
+
+  // A round takes locks, then facts, then decides. Any wait ends the round, and drops all three.
+  policy: string | null;
+  locks: string[];
+  facts: Payload | null;
+  /** How many effects had been applied when this round first asked for facts. */
+  factsSince: number | null;
+
+  /** The facts last asked for, and the number of that request. */
+  asked: string[];
+  request: number;
+  charges: Charge[];
+  panel: Panel | null;
+  votes: Vote[];
+  consent: { role: string | null; needed: number; barred: string[] } | null;
+  approvers: Person[];
+  withheld: boolean;
+  /** How many of its approvals went unused. */
+  unsent: number;
+}
+
+export interface Counter {
+  reserved: number;
+  /** Oldest first. `serial` is the count of all applied effects at that time. */
+  applied: [at: number, amount: number, serial: number][];
+}
+
+export function openState(tables: Tables, place: Place) {
+  return {
+    ...place,
+    timers: new Timers(tables),
+    /** One row, `current`. */
+    policies: tables.resident<{ hash: string; policy: Payload }>("policies"),
+    /** Keyed by `pauseKey`: who paused it, and why. */
+    pauses: tables.resident<string>("pauses"),
+    missions: tables.paged<Mission>("missions"),
+    tasks: tables.resident<Task>("tasks"),
+    grants: tables.resident<Grant>("grants"),
+    proposals: tables.resident<Proposal>("proposals"),
+    /** The queue of each lock. */
+    locks: tables.resident<string[]>("locks"),
+    counters: tables.paged<Counter>("counters"),
+    /** Each mission's compensable effects, by their height in its stack. */
+    undoable: tables.paged<{ effect: Proposal; receipt: Payload }>("undoable"),
+    counts: tables.resident<number>("counts"),
+  };
+}
+
+export type State = ReturnType<typeof openState>;
+export type Decision = Generator<VerdictEvent, void>;
+
+export const taskKey = (event: { mission: string; task: string }) => keyOf(event.mission, event.task);
+export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === "colony" ? "" : name);
+export const nameOf = ({ mission, proposal }: { mission: string; proposal: string }) => ({ mission, proposal });
+
+export function count(state: State, name: "turns" | "applied"): number {
+  const next = (state.counts.get(name) ?? 0) + 1;
+  state.counts.set(name, next);
+  return next;
+}

@@ -1,0 +1,104 @@
+// The executor's core: an intent for each approval, and one outcome for each intent.
+import type { Core, Input } from "../../infra/shell/core.ts";
+import type { Delivery } from "../../infra/stream/delivery.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { ExecutorObservation } from "../../schemas/events/effects.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { evolve } from "./evolve.ts";
+import { absent, canResend, doubt, lookupFailed, sendWindowMs, stillAccepted } from "./recovery.ts";
+import { type Decision, type Effect, nameOf, openState, type State } from "./state.ts";
+
+type CallEnded = Of<ExecutorObservation, "CallEnded">;
+
+export const executor: Core<"effects", State> = {
+  journal: "effects",
+  version: 1,
+  reads: ["verdicts"],
+  open: openState,
+  takes: ({ event: { type } }) => type === "ProposalApproved" || type === "ApprovalWithheld" || type === "SettlementOrdered",
+  decide,
+  evolve,
+};
+
+function* decide(state: State, { at, cause, timer, observed }: Input<"effects">): Decision {
+  if (timer !== null) return yield* onTimer(state.effects.must(timer), at);
+  if (observed?.type === "Restarted") return yield { type: "RestartNoted" };
+  if (observed?.type === "CallEnded") {
+    const effect = state.effects.get(observed.key);
+    if (effect) yield* onCallEnded(effect, observed, at);
+    return;
+  }
+  const event = (cause as Delivery<"verdicts"> | null)?.event;
+  if (!event || !("key" in event)) return;
+  const effect = state.effects.get(event.key);
+  if (event.type === "ProposalApproved" && !effect && observed) yield* start(event, observed, at);
+  if (event.type === "ApprovalWithheld" && effect) yield* withhold(effect, event.withheld, at);
+  if (event.type === "SettlementOrdered" && effect) {
+    const { receipt, by, reason } = event;
+    if (event.applied) yield { type: "EffectApplied", ...nameOf(effect), receipt, knownBy: by };
+    else yield { type: "EffectFailed", ...nameOf(effect), code: "settled_as_failed", reason: `${by}: ${reason}` };
+  }
+}
+
+function* start(approval: Of<VerdictEvent, "ProposalApproved">, found: Of<ExecutorObservation, "ActionFound" | "ActionUnfit">, at: number): Decision {
+  const { scope, action, version, input, undoes, expiresAt } = approval;
+  const name = nameOf(approval);
+  if (found.type === "ActionUnfit") return yield { type: "EffectFailed", ...name, code: found.code, reason: found.reason };
+  if (at >= expiresAt) return yield { type: "EffectSkipped", ...name, why: "lapsed" };
+  const { recovery } = found;
+  const deadline = Math.min(expiresAt, at + sendWindowMs(recovery));
+  yield { type: "EffectStarted", ...name, scope, action, version, input, undoes, recovery, deadline };
+}
+
+function* withhold(effect: Effect, withheld: boolean, at: number): Decision {
+  yield { type: "EffectWithheld", ...nameOf(effect), withheld };
+  if (effect.unknown && !effect.call && canResend(effect, at)) yield* doubt(effect, at, "it may be sent again");
+}
+
+function* onTimer(effect: Effect, at: number): Decision {
+  if (effect.next === "lookup" || (effect.next === "recover" && effect.recovery.landsWithinMs !== null)) {
+    yield { type: "LookupStarted", ...nameOf(effect) };
+  } else if (effect.next === "resend" && canResend(effect, at)) {
+    yield { type: "EffectResent", ...nameOf(effect), deadline: at + sendWindowMs(effect.recovery) };
+  } else {
+    yield* doubt(effect, at, effect.next === "recover" ? "the executor stopped during the call" : "it can no longer be sent again");
+  }
+}
+
+function* onCallEnded(effect: Effect, ended: CallEnded, at: number): Decision {
+  // A receipt is true however late it comes. Anything else counts only from the call under way.
+  if (ended.result === "applied") {
+    const knownBy = ended.call === "send" ? "call" : "lookup";
+    return yield { type: "EffectApplied", ...nameOf(effect), receipt: { encoding: "json", text: ended.detail }, knownBy };
+  }
+  if (ended.result === "accepted") return yield* stillAccepted(effect, at, ended.detail);
+  if (effect.call?.kind !== ended.call || effect.call.stamp !== ended.stamp) return;
+  yield* ended.call === "send" ? onSendEnded(effect, ended, at) : onLookupEnded(effect, ended, at);
+}
+
+function* onSendEnded(effect: Effect, { result, detail }: CallEnded, at: number): Decision {
+  const name = nameOf(effect);
+  // What became of a resend says nothing of the send before it.
+  if (effect.sends > 1) {
+    const stuck = result === "refused" && effect.recovery.landsWithinMs === null;
+    const reason = result === "refused" ? `the resend was refused (${detail}), but the first send may have landed` : detail;
+    if (stuck) yield { type: "EffectUnknown", ...name, reason, lookupAt: null };
+    else yield* doubt(effect, at, reason);
+  } else if (result === "refused") {
+    yield { type: "EffectFailed", ...name, code: "target_refused", reason: detail };
+  } else if (result === "unsent") {
+    yield { type: "EffectSkipped", ...name, why: effect.withheld ? "withheld" : "lapsed" };
+  } else {
+    yield* doubt(effect, at, detail);
+  }
+}
+
+function* onLookupEnded(effect: Effect, { result, detail, stamp }: CallEnded, at: number): Decision {
+  if (effect.reference === null) {
+    yield* result === "absent" ? absent(effect, at, stamp) : lookupFailed(effect, at, detail);
+  } else if (result === "refused") {
+    yield { type: "EffectFailed", ...nameOf(effect), code: "target_refused", reason: detail };
+  } else {
+    yield* stillAccepted(effect, at, effect.reference);
+  }
+}

@@ -1,0 +1,55 @@
+import { AT_ONCE } from "../../infra/shell/timers.ts";
+import type { EffectEvent } from "../../schemas/events/effects.ts";
+import type { Effect, State } from "./state.ts";
+
+export function evolve(state: State, event: EffectEvent, at: number): void {
+  switch (event.type) {
+    case "Noted":
+      return;
+    case "RestartNoted":
+      for (const { key, call } of state.effects.values()) if (call) plan(state, key, "recover", AT_ONCE);
+      return;
+    case "EffectStarted": {
+      const { type: _, ...intent } = event;
+      const call = { kind: "send", stamp: event.deadline } as const;
+      const fresh = { next: null, sends: 1, lookups: 0, withheld: false, unknown: false, reference: null };
+      return state.effects.set(event.key, { ...intent, ...fresh, startedAt: at, call });
+    }
+    case "EffectResent": {
+      const effect = begin(state, event.key, { kind: "send", stamp: event.deadline });
+      effect.deadline = event.deadline;
+      effect.sends++;
+      return;
+    }
+    case "LookupStarted":
+      begin(state, event.key, { kind: "lookup", stamp: at }).lookups++;
+      return;
+    case "EffectWithheld":
+      state.effects.edit(event.key).withheld = event.withheld;
+      return;
+    case "EffectDoubted":
+      plan(state, event.key, event.next, event.nextAt).unknown = false;
+      return;
+    case "EffectUnknown":
+      plan(state, event.key, "lookup", event.lookupAt).unknown = true;
+      return;
+    case "EffectAccepted":
+      Object.assign(plan(state, event.key, "lookup", event.lookupAt), { reference: event.reference, unknown: false });
+      return;
+    case "EffectApplied":
+    case "EffectFailed":
+    case "EffectSkipped":
+      state.timers.clear(event.key);
+      return state.effects.delete(event.key);
+  }
+}
+
+function begin(state: State, key: string, call: Effect["call"]): Effect {
+  return Object.assign(state.effects.edit(key), { call, next: null });
+}
+
+function plan(state: State, key: string, next: Effect["next"], at: number | null): Effect {
+  if (at === null) state.timers.clear(key);
+  else state.timers.set(key, at);
+  return Object.assign(state.effects.edit(key), { call: null, next: at === null ? null : next });
+}

@@ -1,0 +1,53 @@
+// The only place where an effect leaves the runtime.
+import type { Host, Running } from "../../infra/shell/host.ts";
+import { JournalShell, type Seat } from "../../infra/shell/journal.ts";
+import { leased } from "../../infra/shell/leased.ts";
+import type { Parts } from "../../schemas/definitions.ts";
+import { type CallResult, call, inspect } from "./calls.ts";
+import { executor } from "./decide.ts";
+import type { Effect, State } from "./state.ts";
+
+export async function startExecutor(host: Host, parts: Parts): Promise<Running> {
+  const credential = await host.authority.credential({ principal: "executor", kind: "executor", roles: [] });
+  return leased(host.hub, "executor", (partition, onFenced) => own(host, parts, { partition, credential, onFenced }));
+}
+
+function own(host: Host, parts: Parts, seat: Seat): Running {
+  const { hub } = host;
+  const calls = new Set<Promise<void>>();
+  let finishing = false;
+
+  const shell: JournalShell<"effects", State> = new JournalShell(host, executor, seat, {
+    hold: () => (finishing ? new Promise(() => {}) : undefined),
+    observe: ({ event }) => (event.type === "ProposalApproved" ? inspect(parts, event) : null),
+    onClaimed: () => shell.observe({ type: "Restarted" }),
+    onDecided(event) {
+      if (event.type !== "EffectStarted" && event.type !== "EffectResent" && event.type !== "LookupStarted") return;
+      const pending = perform(shell.state.effects.must(event.key))
+        .catch(hub.fail)
+        .finally(() => calls.delete(pending));
+      calls.add(pending);
+    },
+  });
+
+  async function perform(effect: Effect): Promise<void> {
+    const { key, call: begun } = effect;
+    // Catching up first means that a cancellation behind an old approval is read before the approval is used.
+    await shell.ready;
+    if (!(await shell.synced()) || shell.closed || !begun || shell.state.effects.get(key)?.call !== begun) return;
+    const report = (ended: CallResult) => shell.observe({ type: "CallEnded", key, stamp: begun.stamp, call: begun.kind, ...ended });
+    // Nothing may be awaited between this check and the call.
+    const barred = begun.kind === "send" && (effect.withheld || hub.clock.now() > effect.deadline);
+    report(barred ? { result: "unsent", detail: "it was not sent" } : await call(hub, parts, effect, begun.kind, report));
+  }
+
+  return {
+    ready: shell.ready,
+    async finish() {
+      finishing = true;
+      await Promise.all(calls);
+      await shell.finish();
+    },
+    close: () => shell.close(),
+  };
+}

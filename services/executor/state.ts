@@ -1,0 +1,28 @@
+// The effects that have an intent and no outcome yet. Only `evolve` changes them.
+import type { Tables } from "../../infra/shell/store.ts";
+import { Timers } from "../../infra/shell/timers.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { EffectEvent } from "../../schemas/events/effects.ts";
+
+export interface Effect extends Omit<Of<EffectEvent, "EffectStarted">, "type"> {
+  startedAt: number;
+  /** The call under way, and what tells it from this effect's other calls. */
+  call: { kind: "send" | "lookup"; stamp: number } | null;
+  /** What its timer will start. `recover` follows a restart that cut a call short. */
+  next: "lookup" | "resend" | "recover" | null;
+  sends: number;
+  lookups: number;
+  withheld: boolean;
+  unknown: boolean;
+  /** Set once the target has accepted it. */
+  reference: string | null;
+}
+
+export function openState(tables: Tables) {
+  return { timers: new Timers(tables), effects: tables.resident<Effect>("effects") };
+}
+
+export type State = ReturnType<typeof openState>;
+export type Decision = Generator<EffectEvent, void>;
+
+export const nameOf = ({ mission, proposal, key }: { mission: string; proposal: string; key: string }) => ({ mission, proposal, key });

@@ -1,0 +1,171 @@
+// How each event changes the ledger's view.
+import { keyOf } from "../../infra/shell/table.ts";
+import { type Delivery, precedents } from "../../infra/stream/delivery.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { Catalog } from "../../schemas/catalog.ts";
+import { unpack } from "../../schemas/events/parts.ts";
+import { digest } from "../../schemas/digest.ts";
+import type { Command } from "../../schemas/events/commands.ts";
+import type { MissionEvent } from "../../schemas/events/missions.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { endingKey, type MissionRow, type ProposalRow, pauseKey, type StoryTopic, type Total, type View } from "./state.ts";
+
+/** Offsets this close share a span, and a mission has no more spans than this, so its row stays small. */
+const SPAN_GAP = 32;
+const MAX_SPANS = 200;
+
+export function project(view: View, delivery: Delivery): void {
+  const { event, topic } = delivery as Delivery<StoryTopic | "findings" | "commands">;
+  const [cause] = precedents(delivery);
+  if (topic === "verdicts" && cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
+  if (topic === "commands") {
+    const command = event as Command;
+    const forCouncil = command.type !== "PublishPlan" && command.type !== "StartMission";
+    if (forCouncil) view.unread.set(keyOf(delivery.writer, delivery.number), command);
+  } else if (event.type === "InputRefused") {
+    add(view, "turnedAway");
+  } else if (event.type === "RecordSetAside") {
+    const { topic, offset, reason } = event;
+    view.findings.set(keyOf(topic, offset), { topic, offset, reason });
+  } else if (event.type === "EffectAccepted" && view.proposals.get(event.proposal)) {
+    Object.assign(view.proposals.edit(event.proposal), { reference: event.reference, lookupAt: event.lookupAt });
+  } else if (topic === "missions") {
+    onMissionEvent(view, event as MissionEvent);
+  } else if (topic === "verdicts") {
+    onVerdict(view, event as VerdictEvent);
+  }
+}
+
+export function noteOffset(view: View, mission: string, topic: StoryTopic, offset: number): void {
+  if (!view.missions.get(mission)) return;
+  const spans = view.missions.edit(mission).spans[topic];
+  const last = spans.at(-1);
+  if (last && (offset - last[1] <= SPAN_GAP || spans.length >= MAX_SPANS)) last[1] = offset;
+  else spans.push([offset, offset]);
+}
+
+function add(view: View, total: Total): void {
+  view.totals.set(total, (view.totals.get(total) ?? 0) + 1);
+}
+
+function onMissionEvent(view: View, event: MissionEvent): void {
+  const setAwaits = (task: { mission: string; task: string }, awaits: MissionRow["tasks"][number]["awaits"]) => {
+    for (const open of view.missions.edit(task.mission).tasks) if (open.path === task.task) open.awaits = awaits;
+  };
+  switch (event.type) {
+    case "PlanPublished":
+      return view.plans.set(event.hash, true);
+    case "MissionStarted": {
+      const { mission: id, scope, input } = event;
+      const fresh = { closing: null, ended: false, output: null, reason: "", tasks: [], open: [], endings: 0 };
+      view.missions.set(id, { id, scope, inputDigest: digest(input.text), ...fresh, spans: { missions: [], verdicts: [], effects: [] } });
+      view.unfinished.set(id, id);
+      return;
+    }
+    case "TaskOpened":
+      view.missions.edit(event.mission).tasks.push({ path: event.task, awaits: null });
+      return;
+    case "AttemptEnded":
+      return setAwaits(event, event.how === "parked" ? event.awaits : null);
+    case "TaskHeld":
+      return setAwaits(event, "pause");
+    case "TaskWoken":
+    case "AttemptGranted":
+      return setAwaits(event, null);
+    case "TaskEnded": {
+      const mission = view.missions.edit(event.mission);
+      mission.tasks = mission.tasks.filter(({ path }) => path !== event.task);
+      return;
+    }
+    case "MissionClosing":
+      Object.assign(view.missions.edit(event.mission), { closing: event.status, output: event.output, reason: event.reason });
+      return;
+    case "MissionEnded":
+      view.missions.edit(event.mission).ended = true;
+      view.unfinished.delete(event.mission);
+      return add(view, `missions.${event.status}`);
+  }
+}
+
+function onVerdict(view: View, event: VerdictEvent): void {
+  if (event.type === "PolicyAdopted") {
+    const { catalog } = unpack(event.policy) as unknown as { catalog: Catalog };
+    view.policy.set("current", { hash: event.hash, actions: Object.keys(catalog.actions) });
+  } else if (event.type === "PauseSet") {
+    const { kind, name, by, reason } = event;
+    if (event.paused) view.pauses.set(pauseKey(kind, name), { kind, name, by, reason });
+    else view.pauses.delete(pauseKey(kind, name));
+  } else if (event.type === "ProposalAdmitted") {
+    const { proposal: id, mission, task, kind, name, value, key, proposer } = event;
+    const fresh = { approved: false, parked: null, locks: [], charges: [], consent: null, reference: null, lookupAt: null };
+    view.proposals.set(id, { id, mission, task, kind, name, value, key, proposer, ...fresh });
+    view.missions.edit(mission).open.push(id);
+  } else if ("wakes" in event) {
+    onEnding(view, event);
+  } else if ("proposal" in event && view.proposals.get(event.proposal)) {
+    onProgress(view, view.proposals.edit(event.proposal), event);
+  }
+}
+
+function onProgress(view: View, row: ProposalRow, event: VerdictEvent): void {
+  switch (event.type) {
+    case "LocksRequested":
+      return setLocks(view, row, event.locks);
+    case "CapsReserved":
+      row.charges = event.charges;
+      return;
+    case "VotesRequested":
+      return event.deadline === null ? undefined : setLocks(view, row, []);
+    case "ConsentRequested": {
+      const { facts, role, needed, barred } = event;
+      row.consent = { facts, role, needed, barred, approvers: row.consent?.approvers ?? [] };
+      return;
+    }
+    case "SettlementOrdered":
+      row.parked = null;
+      return;
+    case "ConsentGiven":
+      row.consent?.approvers.push({ name: event.by, roles: event.roles });
+      return;
+    case "ProposalParked":
+      row.parked = { on: event.on, reason: event.reason, until: event.until };
+      return event.on === "lock" || event.on === "unknown" ? undefined : setLocks(view, row, []);
+    case "ProposalResumed":
+      row.parked = null;
+      if (event.why === "unblocked") return;
+      row.approved = false;
+      return setLocks(view, row, []);
+    case "ProposalApproved":
+      row.approved = true;
+  }
+}
+
+function setLocks(view: View, row: ProposalRow, names: string[]): void {
+  for (const name of new Set([...row.locks, ...names])) {
+    const key = keyOf(view.missions.must(row.mission).scope, name);
+    const others = view.locks.get(key)?.queue.filter((id) => id !== row.id) ?? [];
+    const queue = names.includes(name) ? [...others, row.id] : others;
+    if (queue.length > 0) view.locks.set(key, { name, queue });
+    else view.locks.delete(key);
+  }
+  row.locks = names;
+}
+
+function onEnding(view: View, event: Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">): void {
+  const row = view.proposals.get(event.proposal);
+  const mission = view.missions.edit(event.mission);
+  if (row) {
+    setLocks(view, row, []);
+    view.proposals.delete(row.id);
+    mission.open = mission.open.filter((id) => id !== row.id);
+  }
+  const asked = row ?? (event.type === "ProposalRefused" ? event.unadmitted : null);
+  if (!asked || (event.kind !== "action" && event.kind !== "undo")) return;
+  const ending =
+    event.type === "ProposalFulfilled"
+      ? ({ status: "applied", receipt: event.value, code: "", reason: "" } as const)
+      : ({ status: event.type === "ProposalFailed" ? "failed" : "refused", receipt: null, code: event.code, reason: event.reason } as const);
+  const what = { proposal: event.proposal, action: asked.name, undo: event.kind === "undo", input: asked.value, key: row?.key ?? "" };
+  view.endings.set(endingKey(mission.id, ++mission.endings), { ...what, ...ending });
+  add(view, `proposals.${ending.status}`);
+}

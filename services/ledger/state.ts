@@ -1,0 +1,93 @@
+// The ledger's view of one partition: what operators and programs ask about. It is a cache of the log.
+import type { Tables } from "../../infra/shell/store.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { Command } from "../../schemas/events/commands.ts";
+import type { FindingEvent } from "../../schemas/events/findings.ts";
+import type { Ending, PauseKind, Payload, Person, ProposalKind } from "../../schemas/events/parts.ts";
+import type { Charge, Wait } from "../../schemas/events/verdicts.ts";
+
+export const STORY_TOPICS = ["missions", "verdicts", "effects"] as const;
+export type StoryTopic = (typeof STORY_TOPICS)[number];
+
+export interface MissionRow {
+  id: string;
+  scope: string;
+  /** A digest of its input, to tell a rerun from another mission under the same id. */
+  inputDigest: string;
+  closing: Ending | null;
+  ended: boolean;
+  output: Payload | null;
+  reason: string;
+  /** Its open tasks. `awaits` is null while one is queued or running. */
+  tasks: { path: string; awaits: string[] | "pause" | null }[];
+  open: string[];
+  /** How many rows it has in `endings`. */
+  endings: number;
+  /** The ranges of offsets that hold its events. */
+  spans: Record<StoryTopic, [first: number, last: number][]>;
+}
+
+export interface ProposalRow {
+  id: string;
+  mission: string;
+  task: string;
+  kind: ProposalKind;
+  name: string;
+  value: Payload;
+  key: string;
+  proposer: string;
+  /** It has its verdict, and the executor has not ended it. */
+  approved: boolean;
+  parked: { on: Wait; reason: string; until: number | null } | null;
+  locks: string[];
+  charges: Charge[];
+  consent: { facts: Payload; role: string | null; needed: number; barred: string[]; approvers: Person[] } | null;
+  /** The target's reference for an accepted effect, and when it is next looked up. */
+  reference: string | null;
+  lookupAt: number | null;
+}
+
+/** How a proposed action ended. */
+export interface EndingRow {
+  proposal: string;
+  action: string;
+  undo: boolean;
+  input: Payload;
+  key: string;
+  status: "applied" | "failed" | "refused";
+  receipt: Payload | null;
+  code: string;
+  reason: string;
+}
+
+export type Total = `missions.${Ending}` | `proposals.${EndingRow["status"]}` | "turnedAway";
+
+export function openView(tables: Tables) {
+  return {
+    missions: tables.paged<MissionRow>("missions"),
+    /** The ids of missions that have not ended. */
+    unfinished: tables.paged<string>("unfinished"),
+    proposals: tables.resident<ProposalRow>("proposals"),
+    /** Commands that the council has not read yet. */
+    unread: tables.resident<Exclude<Command, { type: "PublishPlan" | "StartMission" }>>("unread"),
+    /** Keyed by `endingKey`. */
+    endings: tables.paged<EndingRow>("endings"),
+    /** Each lock's queue, its holder first. */
+    locks: tables.resident<{ name: string; queue: string[] }>("locks"),
+    pauses: tables.resident<{ kind: PauseKind; name: string; by: string; reason: string }>("pauses"),
+    /** One row, `current`. */
+    policy: tables.resident<{ hash: string; actions: string[] }>("policy"),
+    /** By hash. */
+    plans: tables.paged<true>("plans"),
+    findings: tables.paged<Omit<Of<FindingEvent, "RecordSetAside">, "type">>("findings"),
+    /** Journal records that are no part of history. */
+    skipped: tables.paged<true>("skipped"),
+    totals: tables.resident<number>("totals"),
+  };
+}
+
+export type View = ReturnType<typeof openView>;
+
+export const endingKey = (mission: string, index: number) => keyOf(mission, String(index).padStart(10, "0"));
+export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === "colony" ? "" : name);

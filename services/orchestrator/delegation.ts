@@ -1,0 +1,59 @@
+// A task may hand work to a child task. The child's capability is never wider than its parent's.
+import type { Of } from "../../schemas/batches.ts";
+import { type Capability, pack } from "../../schemas/events/parts.ts";
+import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import type { Identity } from "../../infra/keys/keyring.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import { refusal } from "./missions.ts";
+import { type Decision, planOf, type State, specOf, type Task } from "./state.ts";
+import { answerParent } from "./tasks.ts";
+
+const MAX_DEPTH = 8;
+const MAX_OPEN_TASKS = 500;
+const MAX_CAPABILITY_LENGTH = 60_000;
+
+type Request = Of<WorkerEvent, "TaskDelegated">;
+
+export function capabilityOf(state: State, task: Task): Capability {
+  return task.delegation?.capability ?? specOf(state, task.mission, task.worker).capability;
+}
+
+export function* delegate(state: State, parent: Task, request: Request, signer: Identity): Decision {
+  const { mission, name, worker, input } = request;
+  const path = `${parent.path}/${encodeURIComponent(name)}`;
+  const answered = parent.recorded.some((kept) => kept.name === `delegate:${name}`);
+  if (answered || state.tasks.get(keyOf(mission, path))) return;
+  const capability = narrow(state, parent, request);
+  if ("code" in capability) {
+    yield refusal(signer, mission, capability.code, capability.reason);
+    yield* answerParent(state, parent, name, pack({ status: "refused", ...capability }));
+  } else {
+    yield { type: "TaskOpened", mission, task: path, worker, input, delegation: { parent: parent.path, name, capability } };
+  }
+}
+
+function narrow(state: State, parent: Task, { mission, worker, may }: Request): Capability | { code: string; reason: string } {
+  const declared = specOf(state, mission, parent.worker).delegates.includes(worker);
+  if (!declared || !Object.hasOwn(planOf(state, mission).workers, worker)) {
+    return { code: "not_permitted", reason: `${parent.worker} does not list ${worker} in its delegates` };
+  }
+  const held = capabilityOf(state, parent);
+  const beyond = may?.find((action) => !held.actions.includes(action));
+  if (beyond !== undefined) {
+    return { code: "capability_widened", reason: `${parent.path} cannot pass on ${beyond}, which it may not do itself` };
+  }
+  const wanted = specOf(state, mission, worker).capability;
+  // The parent's limits keep the parent's input, or it could loosen them by what it tells its child.
+  const inherited = held.limits.map((limit) => ({ ...limit, taskInput: limit.taskInput ?? parent.input }));
+  const capability = {
+    actions: wanted.actions.filter((action) => (may ?? held.actions).includes(action)),
+    facts: wanted.facts.filter((fact) => held.facts.includes(fact)),
+    limits: [...inherited, ...wanted.limits],
+  };
+  const tooMuch =
+    parent.path.split("/").length > MAX_DEPTH ||
+    state.missions.must(mission).tasks.length >= MAX_OPEN_TASKS ||
+    JSON.stringify(capability).length > MAX_CAPABILITY_LENGTH;
+  const limits = `${MAX_DEPTH} levels, ${MAX_OPEN_TASKS} open tasks a mission and ${MAX_CAPABILITY_LENGTH} characters of limits`;
+  return tooMuch ? { code: "too_large", reason: `delegation allows ${limits}` } : capability;
+}

@@ -1,0 +1,52 @@
+// Hosts announce their slots, a grant names one of them, and its lease runs from then on.
+import type { Of } from "../../schemas/batches.ts";
+import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import { capabilityOf } from "./delegation.ts";
+import { nextMatch } from "./queues.ts";
+import { type Decision, nameOf, pauseKey, type State, specOf } from "./state.ts";
+import { lose } from "./tasks.ts";
+
+export function* announce(state: State, holder: string, event: Of<WorkerEvent, "HostAnnounced">): Decision {
+  const { workers, slots, leaseMs, sole } = event;
+  const gone = Array.from(state.hosts.values(), (host) => host.holder).filter((other) => (other === holder ? slots === 0 : sole));
+  for (const other of gone.sort()) yield { type: "HostDropped", holder: other };
+  if (slots > 0) yield { type: "HostJoined", holder, workers, slots, leaseMs };
+}
+
+export function* dispatch(state: State, at: number): Decision {
+  const match = nextMatch(state);
+  if (!match) return;
+  const { task, host } = match;
+  if (state.pauses.get(pauseKey(null)) || state.pauses.get(pauseKey(task.mission))) {
+    return yield { type: "TaskHeld", ...nameOf(task) };
+  }
+  yield {
+    type: "AttemptGranted",
+    ...nameOf(task),
+    attempt: (state.counts.get("attempts") ?? 0) + 1,
+    worker: task.worker,
+    model: specOf(state, task.mission, task.worker).model,
+    holder: host.holder,
+    expiresAt: at + host.leaseMs,
+    input: task.input,
+    capability: capabilityOf(state, task),
+    scope: state.missions.must(task.mission).scope,
+    number: task.attempts + 1,
+    recorded: [...task.recorded],
+    lastFailure: task.lastFailure,
+  };
+}
+
+export function* renew(state: State, holder: string, asked: number[], at: number): Decision {
+  const host = state.hosts.get(holder);
+  const attempts = asked.filter((attempt) => state.attempts.get(String(attempt))?.holder === holder);
+  if (host && attempts.length > 0) yield { type: "LeasesExtended", attempts, expiresAt: at + host.leaseMs };
+}
+
+/** A host that lets one lease run out is taken for dead, and loses the rest. */
+export function* expire(state: State, attempt: string): Decision {
+  const { task, holder } = state.attempts.must(attempt);
+  const silent = state.hosts.get(holder) !== undefined;
+  if (silent) yield { type: "HostDropped", holder };
+  yield* lose(state, state.tasks.must(task), Number(attempt), silent ? "its lease ran out" : "its process is gone");
+}

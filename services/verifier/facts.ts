@@ -1,0 +1,51 @@
+// Fetches facts for the council, so that no rule rests on what the proposer says of the world.
+import { within } from "../../infra/clock.ts";
+import { reasonOf } from "../../infra/redact.ts";
+import type { Hub } from "../../infra/stream/hub.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { CallContext, Fact, Parts } from "../../schemas/definitions.ts";
+import { clip, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { validate } from "../../schemas/validation.ts";
+import type { Answerer } from "./requests.ts";
+
+type Request = Of<VerdictEvent, "FactsRequested">;
+
+export function factFetcher(hub: Hub, parts: Parts): Answerer<Request> {
+  async function fetchAll({ mission, scope, facts }: Request, withinMs: number): Promise<Payload> {
+    const fetches = facts.map(async ({ name, fact, input }) => {
+      try {
+        return [name, await within(hub.clock, withinMs, (signal) => fetchOne(parts.facts.get(fact), input, { mission, scope, signal }))];
+      } catch (error) {
+        throw new Error(`${name} could not be fetched: ${reasonOf(error)}`);
+      }
+    });
+    const all = pack(Object.fromEntries(await Promise.all(fetches)));
+    if (Buffer.byteLength(all.text) > MAX_PAYLOAD_BYTES) throw new Error(`the facts are over ${MAX_PAYLOAD_BYTES} bytes`);
+    return all;
+  }
+
+  return {
+    role: "facts",
+    identity: { principal: "facts", kind: "facts", roles: [] },
+    opens: (event) => (event.type === "FactsRequested" ? { request: event, deadline: event.deadline } : undefined),
+    closes: ({ type }) => type === "FactsNoted" || type === "ProposalRefused" || type === "ProposalResumed",
+    async answer(asked, withinMs) {
+      const reply = { type: "FactsFetched", mission: asked.mission, proposal: asked.proposal, request: asked.request } as const;
+      try {
+        return { ...reply, facts: await fetchAll(asked, withinMs), problem: null };
+      } catch (error) {
+        return { ...reply, facts: pack(null), problem: clip(reasonOf(error)) };
+      }
+    },
+  };
+}
+
+async function fetchOne(fact: Fact | undefined, input: Payload, context: CallContext): Promise<unknown> {
+  if (!fact) throw new Error("the verifier's colony has no such fact");
+  const asked = validate(fact.input, unpack(input));
+  if (!asked.ok) throw new Error(`its arguments do not fit: ${asked.problem}`);
+  const answer = validate(fact.output, await fact.fetch(asked.value, context));
+  if (!answer.ok) throw new Error(`its value does not fit: ${answer.problem}`);
+  return answer.value ?? null;
+}

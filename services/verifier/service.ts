@@ -1,0 +1,13 @@
+import { type Host, type Running, together } from "../../infra/shell/host.ts";
+import type { Parts } from "../../schemas/definitions.ts";
+import { factFetcher } from "./facts.ts";
+import { answering } from "./requests.ts";
+import { voter } from "./votes.ts";
+
+/** The fetcher of facts and each verifier are separate consumers, each with its own key. */
+export async function startVerifiers(host: Host, parts: Parts): Promise<Running> {
+  const local = [...parts.verifiers.values()].filter(({ check }) => check);
+  const voters = local.map((verifier) => answering(host, voter(host, verifier)));
+  const fetchers = parts.facts.size > 0 ? [answering(host, factFetcher(host.hub, parts))] : [];
+  return together(await Promise.all([...fetchers, ...voters]));
+}

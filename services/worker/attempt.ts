@@ -1,0 +1,165 @@
+// One leased try at a task: it runs the user's code once, and ends with a result, a failure, or a wait.
+import type { Cancel } from "../../infra/clock.ts";
+import { reasonOf } from "../../infra/redact.ts";
+import type { Host } from "../../infra/shell/host.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { Outcome, Pending, Worker } from "../../schemas/definitions.ts";
+import { messageOf } from "../../schemas/errors.ts";
+import type { MissionEvent } from "../../schemas/events/missions.ts";
+import { clip, type Payload, pack, proposalId } from "../../schemas/events/parts.ts";
+import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import type { Wait } from "../../schemas/events/verdicts.ts";
+import { validate } from "../../schemas/validation.ts";
+import { contextOf } from "./context.ts";
+
+export type Grant = Of<MissionEvent, "AttemptGranted">;
+export type Request = Pick<Of<WorkerEvent, "Proposed">, "kind" | "name" | "version" | "value" | "label" | "problem">;
+
+/** What an attempt needs of the process that runs it. */
+export interface Desk {
+  host: Host;
+  partition: number;
+  send(event: WorkerEvent): void;
+  store(value: unknown): Payload | Promise<Payload>;
+  /** Routes news of a proposal to the attempt. */
+  watch(proposal: string, attempt: Attempt): void;
+  onEnded(attempt: Attempt, watched: Iterable<string>): void;
+}
+
+interface Call {
+  proposal: string;
+  what: string;
+  wait: boolean;
+  parked: boolean;
+  resolve(outcome: Outcome | Pending): void;
+}
+
+/** What a dropped attempt waits on. It is never resumed by throwing, since user code might catch that and go on. */
+export const never = () => new Promise<never>(() => {});
+
+export class Attempt {
+  readonly grant: Grant;
+  readonly desk: Desk;
+  readonly #controller = new AbortController();
+  readonly signal = this.#controller.signal;
+  #calls: Call[] = [];
+  #index = 0;
+  #busy = 0;
+  #delegations = 0;
+  #cancelTimeout: Cancel | undefined;
+  ended = false;
+
+  constructor(grant: Grant, desk: Desk) {
+    this.grant = grant;
+    this.desk = desk;
+  }
+
+  async run(worker: Worker): Promise<void> {
+    const { hub, artifacts } = this.desk.host;
+    this.#cancelTimeout = hub.clock.after(worker.timeoutMs, () => {
+      const awaited = this.#calls.map(({ what }) => what).join(", ");
+      this.#abandon("failed", `it took over ${worker.timeoutMs} ms${awaited && `, and the council had not yet ended ${awaited}`}`);
+    });
+    let output: unknown;
+    try {
+      const input = validate(worker.input, await artifacts.load(this.grant.input));
+      if (!input.ok) throw new Error(`the input does not fit ${worker.name}: ${input.problem}`);
+      if (this.ended) return;
+      output = await worker.run(input.value, contextOf(this));
+    } catch (error) {
+      hub.logger.debug({ err: error, mission: this.grant.mission, task: this.grant.task }, "a worker threw");
+      return this.#abandon("failed", reasonOf(error));
+    }
+    await this.ask({ kind: "result", name: worker.name, version: "", label: null, ...(await this.#result(worker, output)) }, true);
+    // The orchestrator reads the same verdict, and ends the task or grants another attempt.
+    this.end();
+  }
+
+  /** Sends a proposal. It resolves with the outcome or, unless `wait`, as soon as the proposal is parked. */
+  ask(request: Request, wait: boolean): Promise<Outcome | Pending> {
+    if (this.ended) return never();
+    const { mission, attempt } = this.grant;
+    this.desk.send({ type: "Proposed", mission, attempt, index: this.#index + 1, ...request });
+    const proposal = proposalId(this.desk.partition, attempt, ++this.#index);
+    this.desk.watch(proposal, this);
+    const what = `the ${request.kind} ${request.name}`;
+    return new Promise((resolve) => this.#calls.push({ proposal, what, wait, parked: false, resolve }));
+  }
+
+  /** While this runs, the attempt is not parked: its value would be lost. */
+  async busyWith<T>(work: () => Promise<T>): Promise<T> {
+    this.#busy++;
+    try {
+      return await work();
+    } finally {
+      this.#busy--;
+      this.#parkIfIdle();
+    }
+  }
+
+  /** A child task's outcome comes in a later attempt. */
+  awaitChild(): Promise<never> {
+    this.#delegations++;
+    this.#parkIfIdle();
+    return never();
+  }
+
+  onOutcome(proposal: string, outcome: Outcome | Pending): void {
+    if (outcome.status === "refused" && outcome.code === "capability_expired") return this.#abandon("lost", outcome.reason);
+    if (outcome.status === "refused" && outcome.code === "mission_stopped") return this.end();
+    const answered = (call: Call) => call.proposal === proposal && (outcome.status !== "pending" || !call.wait);
+    for (const call of this.#calls.filter(answered)) call.resolve(outcome);
+    this.#calls = this.#calls.filter((call) => !answered(call));
+    this.#parkIfIdle();
+  }
+
+  onParked(proposal: string, key: string, on: Wait | null): void {
+    for (const call of this.#calls) if (call.proposal === proposal) call.parked = on !== null;
+    if (on !== null) this.onOutcome(proposal, { status: "pending", key, on });
+  }
+
+  /** From now on, `proposal` shares the outcome of `earlier`. */
+  onMatched(proposal: string, earlier: string): void {
+    for (const call of this.#calls) if (call.proposal === proposal) call.proposal = earlier;
+    this.desk.watch(earlier, this);
+  }
+
+  awaits(proposal: string): boolean {
+    return this.#calls.some((call) => call.proposal === proposal);
+  }
+
+  end(): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.#cancelTimeout?.();
+    this.desk.onEnded(this, this.#calls.map(({ proposal }) => proposal));
+    this.#controller.abort(ENDED);
+  }
+
+  async #result(worker: Worker, output: unknown): Promise<Pick<Request, "value" | "problem">> {
+    const checked = worker.output && validate(worker.output, output);
+    if (checked && !checked.ok) return { value: pack(null), problem: checked.problem };
+    try {
+      return { value: await this.desk.store(checked ? checked.value : output), problem: null };
+    } catch (error) {
+      return { value: pack(null), problem: clip(messageOf(error)) };
+    }
+  }
+
+  #parkIfIdle(): void {
+    const idle = () => this.#busy === 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
+    // Checked again a moment later, once the user's code has done what the last answer let it do.
+    if (idle()) this.desk.host.hub.clock.soon(() => idle() && this.#abandon("parked", ""));
+  }
+
+  #abandon(how: Of<WorkerEvent, "AttemptAbandoned">["how"], reason: string): void {
+    if (this.ended) return;
+    const { mission, attempt } = this.grant;
+    const awaits = how === "parked" ? this.#calls.slice(-1_000).map(({ proposal }) => proposal) : [];
+    this.desk.send({ type: "AttemptAbandoned", mission, attempt, how, reason: clip(reason), awaits });
+    this.end();
+  }
+}
+
+/** One shared reason, since making an error for each attempt would cost more than the attempt. */
+const ENDED = new DOMException("The attempt has ended.", "AbortError");

@@ -1,0 +1,148 @@
+// Offers this process's slots, runs the attempts that it is granted, and brings each the news of its proposals.
+import type { Cancel } from "../../infra/clock.ts";
+import type { Credential } from "../../infra/keys/authority.ts";
+import { Follower } from "../../infra/shell/follower.ts";
+import { eachPartition, type Host, type Running, together } from "../../infra/shell/host.ts";
+import type { Delivery } from "../../infra/stream/delivery.ts";
+import type { InboxWriter } from "../../infra/stream/hub.ts";
+import type { Outcome, Parts } from "../../schemas/definitions.ts";
+import { unpack } from "../../schemas/events/parts.ts";
+import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { Attempt, type Desk, type Grant } from "./attempt.ts";
+
+export interface WorkerSettings {
+  /** How many attempts run at once, in each partition. */
+  slots: number;
+  leaseMs: number;
+}
+
+/** Past this many unwritten entries, new attempts wait for the disk. Work that needs no I/O would never let it write. */
+const MAX_BACKLOG = 2_000;
+
+export async function startWorkers(host: Host, parts: Parts, settings: WorkerSettings): Promise<Running> {
+  const credential = await host.authority.credential({ principal: "worker", kind: "worker", roles: [] });
+  return together(eachPartition(host.hub, (partition) => new WorkerHost(host, parts, settings, partition, credential)));
+}
+
+class WorkerHost implements Running, Desk {
+  readonly host: Host;
+  readonly partition: number;
+  readonly ready: Promise<void>;
+  readonly #parts: Parts;
+  readonly #settings: WorkerSettings;
+  readonly #credential: Credential;
+  readonly #writer: InboxWriter<"proposals">;
+  readonly #follower: Follower;
+  readonly #attempts = new Map<number, Attempt>();
+  readonly #watchers = new Map<string, Attempt>();
+  #cancelRenewal: Cancel | undefined;
+  #leaving = false;
+
+  constructor(host: Host, parts: Parts, settings: WorkerSettings, partition: number, credential: Credential) {
+    this.host = host;
+    this.partition = partition;
+    this.#parts = parts;
+    this.#settings = settings;
+    this.#credential = credential;
+    this.#writer = host.hub.writer("proposals", partition, credential);
+    const project = () => ({ topics: ["missions", "verdicts"] as const, early: true, onEvent: (delivery: Delivery) => this.#onEvent(delivery) });
+    this.#follower = new Follower(host, { name: "worker", layout: 1, partition, project });
+    this.ready = this.#follower.ready.then(() => this.#announce());
+  }
+
+  send(event: WorkerEvent): void {
+    // The council must have read the grant, and its renewals, before it reads what is proposed under it.
+    this.#writer.send(event, [this.#follower.positions.last("missions")]);
+  }
+
+  store(value: unknown) {
+    return this.host.artifacts.store(value, this.#credential);
+  }
+
+  watch(proposal: string, attempt: Attempt): void {
+    this.#watchers.set(proposal, attempt);
+  }
+
+  onEnded(attempt: Attempt, watched: Iterable<string>): void {
+    this.#attempts.delete(attempt.grant.attempt);
+    for (const proposal of watched) if (this.#watchers.get(proposal) === attempt) this.#watchers.delete(proposal);
+  }
+
+  async finish(): Promise<void> {
+    this.#leave();
+    this.#announce();
+    await this.#writer.synced();
+    await this.#follower.finish();
+  }
+
+  close(): void {
+    this.#leave();
+    this.#follower.close();
+  }
+
+  #leave(): void {
+    this.#leaving = true;
+    this.#cancelRenewal?.();
+    for (const attempt of this.#attempts.values()) attempt.end();
+  }
+
+  #announce(): void {
+    const { slots, leaseMs } = this.#settings;
+    const workers = [...this.#parts.workers.keys()];
+    this.send({ type: "HostAnnounced", workers, slots: this.#leaving ? 0 : slots, leaseMs, sole: this.host.hub.log.exclusive });
+  }
+
+  #onEvent(delivery: Delivery): void {
+    const { event } = delivery as Delivery<"missions" | "verdicts">;
+    if (this.#leaving) return;
+    if (event.type === "AttemptGranted" && event.holder === this.#writer.id) this.#begin(event);
+    else if (event.type === "HostDropped" && event.holder === this.#writer.id) this.#announce();
+    else if (event.type === "AttemptEnded") this.#attempts.get(event.attempt)?.end();
+    else if (event.type === "TaskEnded" && event.attempt !== null) this.#attempts.get(event.attempt)?.end();
+    else if ("proposal" in event) this.#onNews(event);
+  }
+
+  #begin(grant: Grant): void {
+    const { hub } = this.host;
+    const worker = this.#parts.workers.get(grant.worker);
+    if (!worker) throw new Error(`Broken invariant: granted ${grant.worker}, which was never announced`);
+    const attempt = new Attempt(grant, this);
+    this.#attempts.set(grant.attempt, attempt);
+    this.#cancelRenewal ??= hub.clock.after(this.#settings.leaseMs / 3, () => this.#renew());
+    const run = () => (attempt.ended ? undefined : attempt.run(worker));
+    (hub.backlog > MAX_BACKLOG ? hub.synced().then(run) : run())?.catch(hub.fail);
+  }
+
+  /** An idle host writes nothing. */
+  #renew(): void {
+    this.#cancelRenewal = undefined;
+    if (this.#attempts.size === 0) return;
+    this.send({ type: "LeasesRenewed", attempts: [...this.#attempts.keys()] });
+    this.#cancelRenewal = this.host.hub.clock.after(this.#settings.leaseMs / 3, () => this.#renew());
+  }
+
+  #onNews(event: Extract<VerdictEvent, { proposal: string }>): void {
+    const { proposal } = event;
+    const attempt = this.#watchers.get(proposal);
+    if (!attempt) return;
+    const outcome = outcomeOf(event);
+    if (outcome) {
+      attempt.onOutcome(proposal, outcome);
+    } else if (event.type === "ProposalMatched") {
+      attempt.onMatched(proposal, event.earlier);
+      attempt.onParked(event.earlier, event.key, event.parkedOn);
+      if (!attempt.awaits(event.earlier)) this.#watchers.delete(event.earlier);
+    } else if (event.type === "ProposalParked" || event.type === "ProposalResumed") {
+      attempt.onParked(proposal, "key" in event ? event.key : "", "on" in event ? event.on : null);
+    }
+    if (!attempt.awaits(proposal)) this.#watchers.delete(proposal);
+  }
+}
+
+function outcomeOf(event: VerdictEvent): Outcome | undefined {
+  if (event.type === "ProposalFulfilled") return { status: "applied", receipt: unpack(event.value) };
+  if (event.type === "ProposalRefused") return { status: "refused", code: event.code, reason: event.reason, rules: [...event.rules] };
+  if (event.type === "ProposalFailed") return { status: "failed", code: event.code, reason: event.reason, rules: [] };
+  return event.type === "ProposalMatched" && event.outcome ? (unpack(event.outcome) as Outcome) : undefined;
+}
