@@ -11,7 +11,11 @@ interface Request {
   approvers: Person[];
 }
 
-export function objectionTo(request: Request, { answer, input }: Of<Command, "AnswerRequest">, { name, roles }: Person) {
+export function objectionTo(
+  request: Request,
+  { answer, input }: Of<Command, "AnswerRequest">,
+  { name, roles }: Person,
+) {
   const { role } = request;
   const qualified = (held: string[]) => role === null || held.includes(role);
   if (!qualified(roles)) return { code: "not_permitted", reason: `${name} lacks the role ${role}` };
@@ -19,7 +23,10 @@ export function objectionTo(request: Request, { answer, input }: Of<Command, "An
     return { code: "invalid_input", reason: "only an action can be changed, and only to another input" };
   }
   if (answer !== "approve") return undefined;
-  if (request.barred.includes(name)) return { code: "self_approval", reason: `${name} asked for this, so someone else must approve it` };
+  if (request.barred.includes(name))
+    return { code: "self_approval", reason: `${name} asked for this, so someone else must approve it` };
   const again = request.approvers.some((approver) => approver.name === name && qualified(approver.roles));
-  return again ? { code: "already_approved", reason: `${name} has already approved it, and someone else must too` } : undefined;
+  return again
+    ? { code: "already_approved", reason: `${name} has already approved it, and someone else must too` }
+    : undefined;
 }

@@ -109,7 +109,8 @@ export interface Pending {
   on: Wait;
 }
 
-export type Delegated<Output> = { status: "done"; output: Output } | { status: "refused" | "failed"; code: string; reason: string };
+export type Delegated<Output> =
+  { status: "done"; output: Output } | { status: "refused" | "failed"; code: string; reason: string };
 
 export interface WorkerContext {
   readonly mission: string;
@@ -123,14 +124,27 @@ export interface WorkerContext {
   /** Aborts when the attempt is dropped: cancelled, timed out, or parked until a person answers. */
   readonly signal: AbortSignal;
   /** Asks the council for an action. `key` names the effect within the task, in place of its order and input. */
-  propose<Input, Receipt>(action: Action<Input, Receipt>, input: NoInfer<Input>, options?: { key?: string; wait?: true }): Promise<Outcome<Receipt>>;
-  propose<Input, Receipt>(action: Action<Input, Receipt>, input: NoInfer<Input>, options: { key?: string; wait: boolean }): Promise<Outcome<Receipt> | Pending>;
+  propose<Input, Receipt>(
+    action: Action<Input, Receipt>,
+    input: NoInfer<Input>,
+    options?: { key?: string; wait?: true },
+  ): Promise<Outcome<Receipt>>;
+  propose<Input, Receipt>(
+    action: Action<Input, Receipt>,
+    input: NoInfer<Input>,
+    options: { key?: string; wait: boolean },
+  ): Promise<Outcome<Receipt> | Pending>;
   /** Runs `compute` once for the task. Later attempts get the same value, as JSON. */
   record<T>(name: string, compute: () => Awaitable<T>): Promise<T>;
   /** Has a verifier fetch a fact. It throws if the read is refused or the fact is unavailable. */
   read<Input, Output>(fact: Fact<Input, Output>, input: NoInfer<Input>): Promise<Output>;
   /** Runs a child task once, with no more than this task's capability. `may` narrows it further. */
-  delegate<Input, Output>(name: string, worker: Worker<Input, Output>, input: NoInfer<Input>, options?: { may?: Action[] }): Promise<Delegated<Output>>;
+  delegate<Input, Output>(
+    name: string,
+    worker: Worker<Input, Output>,
+    input: NoInfer<Input>,
+    options?: { may?: Action[] },
+  ): Promise<Delegated<Output>>;
 }
 
 export interface Worker<Input = unknown, Output = unknown> {

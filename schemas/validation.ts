@@ -13,7 +13,9 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): Checked<T> {
     const parsed = schema.safeParse(value);
     if (parsed.success) return { ok: true, value: parsed.data };
     const issues = parsed.error.issues.slice(0, MAX_ISSUES);
-    const problem = issues.map(({ path, message }) => (path.length > 0 ? `${path.map(String).join(".")}: ${message}` : message));
+    const problem = issues.map(({ path, message }) =>
+      path.length > 0 ? `${path.map(String).join(".")}: ${message}` : message,
+    );
     return { ok: false, problem: clip(problem.join("; "), 1_000) };
   } catch (error) {
     return { ok: false, problem: clip(`its schema threw: ${messageOf(error)}`, 1_000) };

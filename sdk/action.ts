@@ -31,7 +31,8 @@ const performer = {
   landsWithinMs: z.int().nonnegative().optional(),
   idempotent: z.strictObject({ forMs: Milliseconds }).optional(),
 };
-const paired = (given: { lookup?: unknown; landsWithinMs?: unknown }) => (given.lookup === undefined) === (given.landsWithinMs === undefined);
+const paired = (given: { lookup?: unknown; landsWithinMs?: unknown }) =>
+  (given.lookup === undefined) === (given.landsWithinMs === undefined);
 const UNPAIRED = "lookup and landsWithinMs go together: an absent effect may still land for that long";
 
 const Shape = z
@@ -45,7 +46,10 @@ const Shape = z
     compensate: z.union([Callback, z.strictObject(performer).refine(paired, UNPAIRED)]).optional(),
   })
   .refine(paired, UNPAIRED)
-  .refine((given) => (given.reversibility === "compensable") === (given.compensate !== undefined), "a compensable action, and no other, has a compensate");
+  .refine(
+    (given) => (given.reversibility === "compensable") === (given.compensate !== undefined),
+    "a compensable action, and no other, has a compensate",
+  );
 
 /**
  * A typed effect on an outside system. Only the executor runs it, and only on the council's verdict.
@@ -66,7 +70,10 @@ export function action<Input extends z.ZodType, Receipt>(
   check("action", Shape, definition);
   const { name, input, receipt, reversibility, compensate, version = 1 } = definition;
   const schema = plainJsonSchema(input);
-  if (!schema) throw new InputError(`action("${name}"): input must describe plain JSON, with no transform, Date or bigint, so that what is judged is what is performed`);
+  if (!schema)
+    throw new InputError(
+      `action("${name}"): input must describe plain JSON, with no transform, Date or bigint, so that what is judged is what is performed`,
+    );
   const made: Action = {
     kind: "action",
     name,
@@ -75,7 +82,10 @@ export function action<Input extends z.ZodType, Receipt>(
     input,
     receipt,
     effect: definition,
-    undo: typeof compensate === "function" ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) } : compensate,
+    undo:
+      typeof compensate === "function"
+        ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) }
+        : compensate,
     only: (...checks) => ({ target: made, checks }),
   };
   return made as Action<z.input<Input>, Exclude<Receipt, Accepted>>;

@@ -5,14 +5,21 @@ import { InputError } from "../schemas/errors.ts";
 import { validate } from "../schemas/validation.ts";
 
 /** Names appear in policies, CEL, file names and Kafka groups. */
-export const PartName = z.string().regex(/^[A-Za-z][\w.-]{0,63}$/, "must start with a letter and hold up to 64 letters, digits, _ . or -");
+export const PartName = z
+  .string()
+  .regex(/^[A-Za-z][\w.-]{0,63}$/, "must start with a letter and hold up to 64 letters, digits, _ . or -");
 export const Callback = z.custom<unknown>((value) => typeof value === "function", "must be a function");
-export const Schema = z.custom<unknown>((value) => typeof value === "object" && value !== null && "_zod" in value, "must be a zod 4 schema");
+export const Schema = z.custom<unknown>(
+  (value) => typeof value === "object" && value !== null && "_zod" in value,
+  "must be a zod 4 schema",
+);
 export const Milliseconds = z.int().positive();
 
 export function madeBy(factory: string) {
-  const kindOf = (value: unknown) => (typeof value === "object" && value !== null && "kind" in value ? value.kind : undefined);
-  const unlimited = (value: unknown) => (typeof value === "object" && value !== null && "target" in value ? value.target : value);
+  const kindOf = (value: unknown) =>
+    typeof value === "object" && value !== null && "kind" in value ? value.kind : undefined;
+  const unlimited = (value: unknown) =>
+    typeof value === "object" && value !== null && "target" in value ? value.target : value;
   return z.custom<unknown>((value) => kindOf(unlimited(value)) === factory, `must be made by ${factory}()`);
 }
 
@@ -35,7 +42,10 @@ export function loggedSchema(schema: z.ZodType | undefined, side: "input" | "out
   return schema ? (plainJsonSchema(schema) ?? toJsonSchema(schema, { io: side, unrepresentable: "any" })) : {};
 }
 
-function toJsonSchema(schema: z.ZodType, options: { io: "input" | "output"; unrepresentable: "any" | "throw" }): JsonSchema {
+function toJsonSchema(
+  schema: z.ZodType,
+  options: { io: "input" | "output"; unrepresentable: "any" | "throw" },
+): JsonSchema {
   const written = z.toJSONSchema(schema, {
     ...options,
     // Wording and computed defaults are left out, or they would change an action's version.
@@ -43,6 +53,7 @@ function toJsonSchema(schema: z.ZodType, options: { io: "input" | "output"; unre
       for (const key of ["description", "title", "examples", "default"]) delete jsonSchema[key];
     },
   });
-  const inRange = (_key: string, value: unknown) => (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? undefined : value);
+  const inRange = (_key: string, value: unknown) =>
+    typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? undefined : value;
   return JSON.parse(JSON.stringify({ ...written, $schema: undefined }, inRange));
 }

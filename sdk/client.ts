@@ -82,7 +82,10 @@ export class Client implements Running {
     const writer = this.#writers.get(name) ?? hub.writer("commands", partition, credential);
     this.#writers.set(name, writer);
     // The council must know of the mission that a command names.
-    const after = "by" in command && command.type !== "StartMission" ? this.#followers[partition]?.positions.last("missions") : undefined;
+    const after =
+      "by" in command && command.type !== "StartMission"
+        ? this.#followers[partition]?.positions.last("missions")
+        : undefined;
     const { number } = writer.send(command, after && [after]);
 
     const replied = new Promise<Delivery["event"] | undefined>((resolve) => {

@@ -46,7 +46,11 @@ type Entry<Definition> = Definition extends { plans: readonly [infer Only] }
       : unknown;
 
 type ColonyOf<Start> =
-  Start extends Plan<infer Input, infer Output> ? Colony<Input, Output> : Start extends Worker<infer Input, infer Output> ? Colony<Input, Output> : Colony;
+  Start extends Plan<infer Input, infer Output>
+    ? Colony<Input, Output>
+    : Start extends Worker<infer Input, infer Output>
+      ? Colony<Input, Output>
+      : Colony;
 
 const Shape = z.strictObject({
   name: PartName,
@@ -55,7 +59,10 @@ const Shape = z.strictObject({
   facts: z.array(madeBy("fact")).optional(),
   verifiers: z.array(madeBy("verifier")).optional(),
   actions: z.array(madeBy("action")).optional(),
-  policy: z.custom((value) => Boolean(value) && ["string", "object"].includes(typeof value), "must be the path of a policy file"),
+  policy: z.custom(
+    (value) => Boolean(value) && ["string", "object"].includes(typeof value),
+    "must be the path of a policy file",
+  ),
   scope: z.string().optional(),
 });
 
@@ -89,11 +96,20 @@ export function colony<const Definition extends ColonyDefinition>(definition: De
     verifiers: byName(verifiers),
   };
   const clash = verifiers.find((verifier) => RESERVED.includes(verifier.name) || parts.workers.has(verifier.name));
-  if (clash) throw refuse(`the verifier ${clash.name} has the name of a worker or a service; nobody judges their own work`);
+  if (clash)
+    throw refuse(`the verifier ${clash.name} has the name of a worker or a service; nobody judges their own work`);
 
   const [first = soleTask(listed), ...others] = byName(plans).values();
   if (!first) throw refuse("it needs one worker, or a plan that says in which order its workers run");
-  const made: Colony = { kind: "colony", name, parts, plans: [first, ...others], policy, folder: callersFolder(), scope };
+  const made: Colony = {
+    kind: "colony",
+    name,
+    parts,
+    plans: [first, ...others],
+    policy,
+    folder: callersFolder(),
+    scope,
+  };
   return made as ColonyOf<Entry<Definition>>;
 }
 

@@ -56,9 +56,16 @@ export async function connect(options: LogOptions, mode: "owner" | "guest"): Pro
   }
   const data = resolve(options.data ?? DEFAULT_DATA);
   const logger = createLogger(options.logLevel);
-  const log = options.brokers || options.registry ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
+  const log =
+    options.brokers || options.registry ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
   const vault = folderVault(resolve(options.keys ?? join(data, "keys")));
-  const machine = { log, vault, clock: systemClock, logger, stores: (logId: string) => folderStores(join(data, "cache", logId)) };
+  const machine = {
+    log,
+    vault,
+    clock: systemClock,
+    logger,
+    stores: (logId: string) => folderStores(join(data, "cache", logId)),
+  };
   return attach(machine, mode === "owner" ? partitions : undefined);
 }
 
@@ -78,12 +85,19 @@ export async function attach({ log, vault, clock, logger, stores }: Machine, par
 }
 
 export function clusterOptions({ brokers = [], prefix = "pawl", ssl, sasl }: LogOptions, logger: Logger) {
-  return { brokers, prefix, logger, ...(ssl && { ssl }), ...(sasl && { sasl: sasl as typeof sasl & { mechanism: "plain" } }) };
+  return {
+    brokers,
+    prefix,
+    logger,
+    ...(ssl && { ssl }),
+    ...(sasl && { sasl: sasl as typeof sasl & { mechanism: "plain" } }),
+  };
 }
 
 async function openKafka(options: LogOptions, logger: Logger): Promise<Log> {
   const { brokers, registry, registryAuth } = options;
-  if (!brokers || !registry) throw new InputError("Kafka needs both brokers and a registry: give --brokers and --registry.");
+  if (!brokers || !registry)
+    throw new InputError("Kafka needs both brokers and a registry: give --brokers and --registry.");
   // Loaded only here, so that the embedded log starts without it.
   const { openKafkaLog } = await import("../infra/log/kafka/log.ts");
   const schemas = Object.fromEntries(TOPICS.map((topic) => [topic, avroSchemaOf(topic)])) as Record<Topic, object>;

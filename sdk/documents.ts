@@ -17,7 +17,8 @@ export function policyDocument(colony: Colony, source: PolicySource = colony.pol
   const { text, name } = readSource(source, colony.folder);
   const policy = loadPolicy(text, name, catalogOf(colony));
   for (const worker of colony.parts.workers.values()) {
-    for (const { on, name: target, check } of capabilityOf(worker).limits) checkLimit(policy, { kind: on, name: target }, worker.name, check);
+    for (const { on, name: target, check } of capabilityOf(worker).limits)
+      checkLimit(policy, { kind: on, name: target }, worker.name, check);
   }
   return pack(policy);
 }
@@ -25,7 +26,12 @@ export function policyDocument(colony: Colony, source: PolicySource = colony.pol
 export function planDocument({ name, steps, output, workers: named }: Plan): Payload {
   const workers = new Set(named);
   for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
-  const graph: PlanGraph = { name, steps, output, workers: Object.fromEntries([...workers].map((worker) => [worker.name, specOf(worker)])) };
+  const graph: PlanGraph = {
+    name,
+    steps,
+    output,
+    workers: Object.fromEntries([...workers].map((worker) => [worker.name, specOf(worker)])),
+  };
   return pack(graph);
 }
 
@@ -52,15 +58,23 @@ function catalogOf({ parts, plans }: Colony): Catalog {
       input: loggedSchema(input, "output"),
       receipt: loggedSchema(receipt, "output"),
     })),
-    facts: each(parts.facts, ({ input, output }) => ({ input: loggedSchema(input, "input"), output: loggedSchema(output, "output") })),
-    workers: each(parts.workers, ({ input, output, model }) => ({ input: loggedSchema(input, "input"), output: loggedSchema(output, "output"), model })),
+    facts: each(parts.facts, ({ input, output }) => ({
+      input: loggedSchema(input, "input"),
+      output: loggedSchema(output, "output"),
+    })),
+    workers: each(parts.workers, ({ input, output, model }) => ({
+      input: loggedSchema(input, "input"),
+      output: loggedSchema(output, "output"),
+      model,
+    })),
     verifiers: each(parts.verifiers, ({ model }) => ({ model })),
   };
 }
 
 function readSource(source: PolicySource, folder: string): { text: string; name: string } {
   if (typeof source === "string" && source.includes("\n")) return { text: source, name: "policy" };
-  if (typeof source !== "string" && !(source instanceof URL)) return { text: JSON.stringify(source, null, 2), name: "policy" };
+  if (typeof source !== "string" && !(source instanceof URL))
+    return { text: JSON.stringify(source, null, 2), name: "policy" };
   const path = source instanceof URL ? fileURLToPath(source) : resolve(folder, source);
   const name = relative(".", path).startsWith("..") ? path : relative(".", path);
   try {

@@ -24,7 +24,9 @@ const Shape = z.strictObject({ name: PartName, input: Schema, output: Schema, fe
  *   fetch: ({ orderId }, { signal }) => shop.order(orderId, signal),
  * });
  */
-export function fact<Input extends z.ZodType, Output extends z.ZodType>(definition: FactDefinition<Input, Output>): Fact<z.input<Input>, z.output<Output>> {
+export function fact<Input extends z.ZodType, Output extends z.ZodType>(
+  definition: FactDefinition<Input, Output>,
+): Fact<z.input<Input>, z.output<Output>> {
   check("fact", Shape, definition);
   const made: Fact = { kind: "fact", ...definition, only: (...checks) => ({ target: made, checks }) };
   return made as Fact<z.input<Input>, z.output<Output>>;

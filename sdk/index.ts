@@ -1,5 +1,15 @@
 // All that `pawl` exports. Each name is a promise for good.
-export type { Action, Fact, Outcome, Pending, Subject, Verifier, Vote, Worker, WorkerContext } from "../schemas/definitions.ts";
+export type {
+  Action,
+  Fact,
+  Outcome,
+  Pending,
+  Subject,
+  Verifier,
+  Vote,
+  Worker,
+  WorkerContext,
+} from "../schemas/definitions.ts";
 export { accepted, Refused } from "../schemas/definitions.ts";
 export { action } from "./action.ts";
 export { type Colony, colony } from "./colony.ts";

@@ -14,7 +14,12 @@ export interface JudgeDefinition {
   maxOutputTokens?: number;
 }
 
-const Shape = z.strictObject({ name: PartName, model: ModelShape, instructions: z.string().min(1), maxOutputTokens: z.int().positive().optional() });
+const Shape = z.strictObject({
+  name: PartName,
+  model: ModelShape,
+  instructions: z.string().min(1),
+  maxOutputTokens: z.int().positive().optional(),
+});
 
 /** The reason comes first, so that the verdict follows from it. */
 const Reply = z.object({ reason: z.string(), approve: z.boolean() });

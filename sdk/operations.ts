@@ -43,7 +43,9 @@ export interface Approval {
 
 export async function approvals(client: Client): Promise<Approval[]> {
   await client.catchUp();
-  const waiting = client.views.flatMap((view) => [...view.proposals.values()].flatMap((row) => (row.kind === "read" ? [] : (requestOf(client, view, row) ?? []))));
+  const waiting = client.views.flatMap((view) =>
+    [...view.proposals.values()].flatMap((row) => (row.kind === "read" ? [] : (requestOf(client, view, row) ?? []))),
+  );
   return waiting
     .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }))
     .map(({ id, mission, name, value, kind, facts, charges, role, needed, approvers, parked }) => ({
@@ -56,20 +58,32 @@ export async function approvals(client: Client): Promise<Approval[]> {
 
 /** The proposal's request for approval, unless it has expired or answers that the council has yet to read will end it. */
 function requestOf(client: Client, view: View, row: ProposalRow) {
-  if (row.parked?.on !== "person" || !row.consent || (row.parked.until ?? Number.POSITIVE_INFINITY) <= client.host.hub.clock.now()) return undefined;
+  if (
+    row.parked?.on !== "person" ||
+    !row.consent ||
+    (row.parked.until ?? Number.POSITIVE_INFINITY) <= client.host.hub.clock.now()
+  )
+    return undefined;
   const request = { ...row, ...row.consent, approvers: [...row.consent.approvers] };
   for (const command of view.unread.values()) {
     if (command.type === "CancelMission" && command.mission === row.mission && row.kind !== "undo") return undefined;
-    if (command.type !== "AnswerRequest" || command.proposal !== row.id || objectionTo(request, command, command.by)) continue;
+    if (command.type !== "AnswerRequest" || command.proposal !== row.id || objectionTo(request, command, command.by))
+      continue;
     if (command.answer !== "approve" || request.approvers.push(command.by) >= request.needed) return undefined;
   }
   return request;
 }
 
-export async function answer(client: Client, id: string, given: "approve" | "reject" | { change: unknown }, acting: Acting): Promise<boolean> {
+export async function answer(
+  client: Client,
+  id: string,
+  given: "approve" | "reject" | { change: unknown },
+  acting: Acting,
+): Promise<boolean> {
   const found = await findProposal(client, (row) => row.id === id);
   const request = found && requestOf(client, found.view, found.row);
-  if (!request) throw new InputError(`not_waiting: ${id} does not wait for a person: it was answered, has expired, or never was`);
+  if (!request)
+    throw new InputError(`not_waiting: ${id} does not wait for a person: it was answered, has expired, or never was`);
   const { by, credential } = await signing(client, acting);
   const [answer, input] = typeof given === "string" ? [given, null] : (["change", pack(given.change)] as const);
   const command = { type: "AnswerRequest", proposal: id, answer, input, note: acting.note ?? "", by } as const;
@@ -85,29 +99,56 @@ export async function cancel(client: Client, mission: string, acting: Acting): P
   return client.command(partition, { type: "CancelMission", mission, reason: acting.note ?? "", by }, credential);
 }
 
-export async function setPause(client: Client, paused: boolean, { mission, action, ...acting }: PauseTarget & Acting): Promise<boolean> {
+export async function setPause(
+  client: Client,
+  paused: boolean,
+  { mission, action, ...acting }: PauseTarget & Acting,
+): Promise<boolean> {
   if (mission !== undefined && action !== undefined) throw new InputError("Name a mission or an action, not both.");
   await client.catchUp();
   const actions = client.views[0]?.policy.get("current")?.actions ?? [];
   // A misspelt name would pause nothing, and seem to have worked.
-  if (paused && action !== undefined && !actions.includes(action)) throw new InputError(`There is no action ${action}. The colony has: ${actions.join(", ")}.`);
-  const partitions = mission === undefined ? eachPartition(client.host.hub, Number) : [(await client.mustFind(mission)).partition];
+  if (paused && action !== undefined && !actions.includes(action))
+    throw new InputError(`There is no action ${action}. The colony has: ${actions.join(", ")}.`);
+  const partitions =
+    mission === undefined ? eachPartition(client.host.hub, Number) : [(await client.mustFind(mission)).partition];
   const { by, credential } = await signing(client, acting, "operator");
   const kind = mission !== undefined ? "mission" : action !== undefined ? "action" : "colony";
-  const command = { type: "SetPause", kind, name: mission ?? action ?? "", paused, reason: acting.note ?? "", by } as const;
-  return (await Promise.all(partitions.map((partition) => client.command(partition, command, credential)))).every(Boolean);
+  const command = {
+    type: "SetPause",
+    kind,
+    name: mission ?? action ?? "",
+    paused,
+    reason: acting.note ?? "",
+    by,
+  } as const;
+  return (await Promise.all(partitions.map((partition) => client.command(partition, command, credential)))).every(
+    Boolean,
+  );
 }
 
 /** `name` is the proposal's id, the effect's key, or the reference that the target gave. */
-export async function settle(client: Client, source: "target" | "person", name: string, settlement: Settlement, acting: Acting): Promise<boolean> {
-  if (settlement.status !== "applied" && settlement.status !== "failed") throw new InputError('The status is "applied" or "failed".');
+export async function settle(
+  client: Client,
+  source: "target" | "person",
+  name: string,
+  settlement: Settlement,
+  acting: Acting,
+): Promise<boolean> {
+  if (settlement.status !== "applied" && settlement.status !== "failed")
+    throw new InputError('The status is "applied" or "failed".');
   const found = await findProposal(client, (row) => row.approved && [row.id, row.key, row.reference].includes(name));
-  if (!found || (source === "person" && !found.row.parked)) throw new InputError(`not_waiting: no unknown or accepted effect goes by ${name}`);
+  if (!found || (source === "person" && !found.row.parked))
+    throw new InputError(`not_waiting: no unknown or accepted effect goes by ${name}`);
   if (source === "person" && !acting.note) throw new InputError("Say in a note how you know: it goes on record.");
   const { by, credential } = await signing(client, acting, "operator");
   const applied = settlement.status === "applied";
   const receipt = pack(applied ? settlement.receipt : null);
-  return client.command(found.partition, { type: "SettleEffect", proposal: found.row.id, source, applied, receipt, reason: acting.note ?? "", by }, credential);
+  return client.command(
+    found.partition,
+    { type: "SettleEffect", proposal: found.row.id, source, applied, receipt, reason: acting.note ?? "", by },
+    credential,
+  );
 }
 
 /** Puts the policy in force in every partition where it is not. */
@@ -115,23 +156,37 @@ export async function publishPolicy(client: Client, policy: Payload): Promise<{ 
   const version = digest(policy.text, POLICY_HASH_DIGITS);
   const credential = await client.operator();
   await client.catchUp();
-  const settled = (view: View) => view.policy.get("current")?.hash === version && ![...view.unread.values()].some(({ type }) => type === "PublishPolicy");
-  const publishing = client.views.map((view, partition) => settled(view) || client.command(partition, { type: "PublishPolicy", policy }, credential));
+  const settled = (view: View) =>
+    view.policy.get("current")?.hash === version &&
+    ![...view.unread.values()].some(({ type }) => type === "PublishPolicy");
+  const publishing = client.views.map(
+    (view, partition) => settled(view) || client.command(partition, { type: "PublishPolicy", policy }, credential),
+  );
   return { version, decided: (await Promise.all(publishing)).every(Boolean) };
 }
 
 async function findProposal(client: Client, wanted: (row: ProposalRow) => boolean) {
   await client.catchUp();
-  const found = client.views.flatMap((view, partition) => [...view.proposals.values()].filter(wanted).map((row) => ({ view, partition, row })));
-  if (found.length > 1) throw new InputError(`That names several effects: ${found.map(({ row }) => row.id).join(", ")}. Give one of these ids.`);
+  const found = client.views.flatMap((view, partition) =>
+    [...view.proposals.values()].filter(wanted).map((row) => ({ view, partition, row })),
+  );
+  if (found.length > 1)
+    throw new InputError(
+      `That names several effects: ${found.map(({ row }) => row.id).join(", ")}. Give one of these ids.`,
+    );
   return found[0];
 }
 
-async function signing(client: Client, { by = "operator", roles = [] }: Acting, role?: string): Promise<{ by: Person; credential: Credential }> {
+async function signing(
+  client: Client,
+  { by = "operator", roles = [] }: Acting,
+  role?: string,
+): Promise<{ by: Person; credential: Credential }> {
   const { authority, hub } = client.host;
   await hub.keyring.refresh();
   const own = authority.held(by);
   if (own?.identity.kind !== "person") return { by: { name: by, roles }, credential: await client.operator() };
-  if (role !== undefined && !own.identity.roles.includes(role)) throw new InputError(`not_permitted: ${by} lacks the role ${role}`);
+  if (role !== undefined && !own.identity.roles.includes(role))
+    throw new InputError(`not_permitted: ${by} lacks the role ${role}`);
   return { by: { name: by, roles: own.identity.roles }, credential: own };
 }

@@ -37,7 +37,9 @@ const Shape = z.strictObject({ name: PartName, input: Schema, steps: Callback })
  *   steps: (ticket, p) => p.run(payer, { orderId: ticket.orderId, amountCents: p.run(assessor, ticket).amountCents }),
  * });
  */
-export function plan<Input extends z.ZodType, Output>(definition: PlanDefinition<Input, Output>): Plan<z.input<Input>, Filled<Output>> {
+export function plan<Input extends z.ZodType, Output>(
+  definition: PlanDefinition<Input, Output>,
+): Plan<z.input<Input>, Filled<Output>> {
   check("plan", Shape, definition);
   const steps: PlanGraph["steps"] = [];
   const runs = new Map<Worker, number>();
@@ -46,7 +48,11 @@ export function plan<Input extends z.ZodType, Output>(definition: PlanDefinition
       if (worker?.kind !== "worker") throw new InputError("p.run takes a worker, and then its input");
       const count = (runs.get(worker) ?? 0) + 1;
       runs.set(worker, count);
-      steps.push({ task: count === 1 ? worker.name : `${worker.name}#${count}`, worker: worker.name, input: templateOf(input) });
+      steps.push({
+        task: count === 1 ? worker.name : `${worker.name}#${count}`,
+        worker: worker.name,
+        input: templateOf(input),
+      });
       return reference(steps.length);
     },
   };

@@ -6,13 +6,19 @@ import { REFERENCE } from "../schemas/plan.ts";
 declare const VALUE: unique symbol;
 
 /** A value of a running mission. It can be passed on, whole or by field, but not computed with. */
-export type Ref<T> = { readonly [VALUE]: T } & ([T] extends [object] ? { readonly [K in keyof T]-?: Ref<T[K]> } : unknown);
+export type Ref<T> = { readonly [VALUE]: T } & ([T] extends [object]
+  ? { readonly [K in keyof T]-?: Ref<T[K]> }
+  : unknown);
 
 /** A `T` in which any part may be a reference. */
 export type Template<T> = { readonly [VALUE]: T } | (T extends object ? { [K in keyof T]: Template<T[K]> } : T);
 
 /** What a template comes to once its references are filled in. */
-export type Filled<T> = T extends { readonly [VALUE]: infer Value } ? Value : T extends object ? { [K in keyof T]: Filled<T[K]> } : T;
+export type Filled<T> = T extends { readonly [VALUE]: infer Value }
+  ? Value
+  : T extends object
+    ? { [K in keyof T]: Filled<T[K]> }
+    : T;
 
 export function reference<T>(...path: Json[]): Ref<T> {
   const misuse = () => {

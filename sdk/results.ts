@@ -51,9 +51,16 @@ export interface ResultOptions {
 
 const MAX_LISTED = 10_000;
 
-export async function resultOf(client: Client, id: string, { until = "ended" }: ResultOptions = {}): Promise<MissionResult> {
+export async function resultOf(
+  client: Client,
+  id: string,
+  { until = "ended" }: ResultOptions = {},
+): Promise<MissionResult> {
   const { view } = await client.mustFind(id);
-  const waits = () => (until === "ended" || !view.unread.entries().next().done ? [] : waitsOf(view, view.missions.must(id), client.host.hub.clock.now()));
+  const waits = () =>
+    until === "ended" || !view.unread.entries().next().done
+      ? []
+      : waitsOf(view, view.missions.must(id), client.host.hub.clock.now());
   const rests = () => view.missions.must(id).ended || waits().length > 0;
   for (;;) {
     await client.until(id, rests);
@@ -69,16 +76,34 @@ export async function describe(client: Client, { view, row }: Found, waiting: Wa
   const refusals: Refusal[] = [];
   const omitted = Math.max(0, endings - MAX_LISTED);
   for (let index = omitted + 1; index <= endings; index++) {
-    const { proposal, action, undo, input, key, status, receipt, code, reason } = view.endings.must(endingKey(id, index));
+    const { proposal, action, undo, input, key, status, receipt, code, reason } = view.endings.must(
+      endingKey(id, index),
+    );
     const what = { id: proposal, action, input: unpack(input), ...(undo && { undo }) };
     if (status === "refused") refusals.push({ ...what, code, reason });
     else effects.push({ ...what, key, status, ...(receipt ? { receipt: unpack(receipt) } : { code, reason }) });
   }
   for (const open of row.open.map((proposal) => view.proposals.must(proposal)).filter(({ approved }) => approved)) {
     const undo = open.kind === "undo";
-    effects.push({ id: open.id, action: open.name, input: unpack(open.value), ...(undo && { undo }), key: open.key, status: "pending" });
+    effects.push({
+      id: open.id,
+      action: open.name,
+      input: unpack(open.value),
+      ...(undo && { undo }),
+      key: open.key,
+      status: "pending",
+    });
   }
   const status = (ended && closing) || "waiting";
   const output = status === "done" && row.output ? await client.host.artifacts.load(row.output) : null;
-  return { id, status, output, effects, refusals, ...(reason && { reason }), ...(!ended && { waiting }), ...(omitted > 0 && { omitted }) };
+  return {
+    id,
+    status,
+    output,
+    effects,
+    refusals,
+    ...(reason && { reason }),
+    ...(!ended && { waiting }),
+    ...(omitted > 0 && { omitted }),
+  };
 }

@@ -2,7 +2,18 @@ import { InputError } from "../schemas/errors.ts";
 import type { Colony, PolicySource } from "./colony.ts";
 import { connect, type LogOptions } from "./connect.ts";
 import { policyDocument } from "./documents.ts";
-import { type Acting, type Approval, answer, approvals, cancel, type PauseTarget, publishPolicy, type Settlement, setPause, settle } from "./operations.ts";
+import {
+  type Acting,
+  type Approval,
+  answer,
+  approvals,
+  cancel,
+  type PauseTarget,
+  publishPolicy,
+  type Settlement,
+  setPause,
+  settle,
+} from "./operations.ts";
 import { type MissionResult, type ResultOptions, resultOf } from "./results.ts";
 import { SERVICES, type ServiceOptions } from "./services.ts";
 import { checkColony, type Session, serve } from "./session.ts";
@@ -53,24 +64,35 @@ export interface Runtime<Input = unknown, Output = unknown> {
  * console.log(await mission.result());
  * await runtime.close();
  */
-export async function open<Input, Output>(colony: Colony<Input, Output>, options: OpenOptions = {}): Promise<Runtime<Input, Output>> {
+export async function open<Input, Output>(
+  colony: Colony<Input, Output>,
+  options: OpenOptions = {},
+): Promise<Runtime<Input, Output>> {
   const session = await openSession(colony, options);
-  session.lifetime.stopped.then((failure) => failure && session.host.hub.logger.error(`the runtime stopped: ${failure.message}`), () => {});
+  session.lifetime.stopped.then(
+    (failure) => failure && session.host.hub.logger.error(`the runtime stopped: ${failure.message}`),
+    () => {},
+  );
   return runtimeOf(colony, () => session);
 }
 
 export async function openSession(colony: Colony, options: OpenOptions): Promise<Session> {
   checkColony(colony);
-  if (options.remote && !options.brokers) throw new InputError("Services can run elsewhere only on Kafka: give brokers and a registry.");
+  if (options.remote && !options.brokers)
+    throw new InputError("Services can run elsewhere only on Kafka: give brokers and a registry.");
   const policy = policyDocument(colony);
   return serve(await connect(options, "owner"), colony, policy, options.remote ? [] : SERVICES, options);
 }
 
 /** `session` is asked at each call, since a test's runtime outlives its crashes. */
-export function runtimeOf<Input, Output>(colony: Colony<Input, Output>, session: () => Session): Runtime<Input, Output> {
+export function runtimeOf<Input, Output>(
+  colony: Colony<Input, Output>,
+  session: () => Session,
+): Runtime<Input, Output> {
   const client = () => session().client;
   const starters = new WeakMap<Session, Starter>();
-  const result = (id: string, options?: ResultOptions) => resultOf(client(), id, options) as Promise<MissionResult<Output>>;
+  const result = (id: string, options?: ResultOptions) =>
+    resultOf(client(), id, options) as Promise<MissionResult<Output>>;
   const done = async (operation: Promise<unknown>) => void (await operation);
   return {
     async start(input, options) {

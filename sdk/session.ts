@@ -15,7 +15,8 @@ export interface Session {
 }
 
 export function checkColony(colony: unknown): asserts colony is Colony {
-  if ((colony as Colony | undefined)?.kind !== "colony") throw new InputError("Expected a colony, as made by colony().");
+  if ((colony as Colony | undefined)?.kind !== "colony")
+    throw new InputError("Expected a colony, as made by colony().");
 }
 
 /** A session that hosts nothing. */
@@ -26,7 +27,13 @@ export async function visit(host: Host): Promise<Session> {
   return { host, client, lifetime };
 }
 
-export async function hostServices(host: Host, lifetime: Lifetime, colony: Colony, names: readonly ServiceName[], options: ServiceOptions): Promise<void> {
+export async function hostServices(
+  host: Host,
+  lifetime: Lifetime,
+  colony: Colony,
+  names: readonly ServiceName[],
+  options: ServiceOptions,
+): Promise<void> {
   const start = async () => {
     const inOrder = SERVICES.filter((name) => names.includes(name)).reverse();
     const starting = inOrder.map((name) => startService(name, host, colony.parts, options));
@@ -38,7 +45,13 @@ export async function hostServices(host: Host, lifetime: Lifetime, colony: Colon
 }
 
 /** Hosts the named services with `policy` in force. */
-export async function serve(host: Host, colony: Colony, policy: Payload, names: readonly ServiceName[], options: ServiceOptions): Promise<Session> {
+export async function serve(
+  host: Host,
+  colony: Colony,
+  policy: Payload,
+  names: readonly ServiceName[],
+  options: ServiceOptions,
+): Promise<Session> {
   const session = await visit(host);
   const { client, lifetime } = session;
   // The policy is on record before the council starts, so that no proposal left from the last run meets the old one.

@@ -51,7 +51,11 @@ export class Starter {
     const partition = partitionOf(scope, hub.partitions);
     await this.#publish(prepared, partition);
     const stored = await hub.guard(Promise.resolve(artifacts.store(value, credential)));
-    await this.#client.command(partition, { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by }, credential);
+    await this.#client.command(
+      partition,
+      { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by },
+      credential,
+    );
     return id;
   }
 
@@ -80,7 +84,13 @@ export class Starter {
     const field = this.#colony.scope;
     if (field === undefined) return { value, scope: "" };
     const scope = (value as Record<string, unknown> | null)?.[field];
-    return { value, scope: checkName(`The scope of mission ${id}, its input's ${field},`, typeof scope === "number" ? String(scope) : scope) };
+    return {
+      value,
+      scope: checkName(
+        `The scope of mission ${id}, its input's ${field},`,
+        typeof scope === "number" ? String(scope) : scope,
+      ),
+    };
   }
 
   #prepared(name = this.#colony.plans[0].name): Prepared {
@@ -88,7 +98,13 @@ export class Starter {
     if (known) return known;
     const plan = planNamed(this.#colony, name);
     const document = planDocument(plan);
-    const prepared = { plan, document, hash: digest(document.text), plain: plainJsonSchema(plan.input) !== undefined, published: new Map() };
+    const prepared = {
+      plan,
+      document,
+      hash: digest(document.text),
+      plain: plainJsonSchema(plan.input) !== undefined,
+      published: new Map(),
+    };
     this.#plans.set(name, prepared);
     return prepared;
   }
@@ -96,14 +112,16 @@ export class Starter {
   async #publish({ document, hash, published }: Prepared, partition: number): Promise<void> {
     if (this.#client.views[partition]?.plans.get(hash)) return;
     const credential = await this.#client.operator();
-    if (!published.has(partition)) published.set(partition, this.#client.command(partition, { type: "PublishPlan", plan: document }, credential));
+    if (!published.has(partition))
+      published.set(partition, this.#client.command(partition, { type: "PublishPlan", plan: document }, credential));
     await published.get(partition);
   }
 }
 
 export function planNamed({ plans }: Colony, name: string | undefined): Plan {
   const plan = name === undefined ? plans[0] : plans.find((each) => each.name === name);
-  if (!plan) throw new InputError(`There is no plan ${name}. The colony has: ${plans.map((each) => each.name).join(", ")}.`);
+  if (!plan)
+    throw new InputError(`There is no plan ${name}. The colony has: ${plans.map((each) => each.name).join(", ")}.`);
   return plan;
 }
 

@@ -1,6 +1,7 @@
 // The state of a whole colony, at a glance.
-import { type Waiting, waitsOf } from "../services/ledger/waiting.ts";
+
 import type { Total } from "../services/ledger/state.ts";
+import { type Waiting, waitsOf } from "../services/ledger/waiting.ts";
 import type { Client } from "./client.ts";
 
 export interface Status {
@@ -29,9 +30,27 @@ export async function statusOf(client: Client): Promise<Status> {
   const pauses = new Map(views.flatMap((view) => [...view.pauses.entries()]));
   const status: Status = {
     policy: views[0]?.policy.get("current")?.hash ?? null,
-    missions: { running: 0, waiting: 0, done: total("missions.done"), failed: total("missions.failed"), cancelled: total("missions.cancelled") },
-    proposals: { applied: total("proposals.applied"), failed: total("proposals.failed"), refused: total("proposals.refused"), open: 0 },
-    ...{ waiting: [], locks: [], pauses: [...pauses.values()], queuedCommands: 0, turnedAway: total("turnedAway"), setAside: [] },
+    missions: {
+      running: 0,
+      waiting: 0,
+      done: total("missions.done"),
+      failed: total("missions.failed"),
+      cancelled: total("missions.cancelled"),
+    },
+    proposals: {
+      applied: total("proposals.applied"),
+      failed: total("proposals.failed"),
+      refused: total("proposals.refused"),
+      open: 0,
+    },
+    ...{
+      waiting: [],
+      locks: [],
+      pauses: [...pauses.values()],
+      queuedCommands: 0,
+      turnedAway: total("turnedAway"),
+      setAside: [],
+    },
   };
   for (const [partition, view] of views.entries()) {
     status.proposals.open += [...view.proposals.values()].length;
@@ -41,10 +60,14 @@ export async function statusOf(client: Client): Promise<Status> {
       status.missions[waits.length > 0 ? "waiting" : "running"]++;
       if (status.waiting.length < MAX_LISTED) status.waiting.push(...waits.map((wait) => ({ mission, ...wait })));
     }
-    for (const { name, queue: [heldBy = "", ...queued] } of view.locks.values()) {
+    for (const {
+      name,
+      queue: [heldBy = "", ...queued],
+    } of view.locks.values()) {
       status.locks.push({ name, heldBy, mission: view.proposals.must(heldBy).mission, queued });
     }
-    for (const finding of view.findings.scan()) if (status.setAside.push({ ...finding, partition }) >= MAX_LISTED) break;
+    for (const finding of view.findings.scan())
+      if (status.setAside.push({ ...finding, partition }) >= MAX_LISTED) break;
   }
   return status;
 }

@@ -51,7 +51,9 @@ const Shape = z.strictObject({
  *   },
  * });
  */
-export function worker<Input extends z.ZodType, Output>(definition: WorkerDefinition<Input, Output>): Worker<z.input<Input>, Output> {
+export function worker<Input extends z.ZodType, Output>(
+  definition: WorkerDefinition<Input, Output>,
+): Worker<z.input<Input>, Output> {
   check("worker", Shape, definition);
   const { name, input, output, may = [], reads = [], delegates = [], attempts = 3, timeoutMs = 600_000 } = definition;
   return {

@@ -83,7 +83,8 @@ export class Artifacts {
         if (!sent.has(name) && held.chunks.get(name) === undefined) writer.send({ type: "ChunkStored", text });
         sent.add(name);
       }
-      if (!held.artifacts.get(hash)) writer.send({ type: "ArtifactStored", hash, chunks: chunks.map(([name]) => name) });
+      if (!held.artifacts.get(hash))
+        writer.send({ type: "ArtifactStored", hash, chunks: chunks.map(([name]) => name) });
     });
     await writer.synced();
     return pack(skeleton);

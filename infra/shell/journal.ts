@@ -114,7 +114,9 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     );
     if (suspect !== undefined) throw unreadableTail(journal, partition, suspect);
     if (ahead)
-      throw new LogError(`${lostTail(ahead, partition, this.#positions.cursor(journal))} Effects may have happened that it no longer shows.`);
+      throw new LogError(
+        `${lostTail(ahead, partition, this.#positions.cursor(journal))} Effects may have happened that it no longer shows.`,
+      );
     if (core > version) throw new LogError(`${journal}[${partition}] was written by a newer release. Upgrade Pawl.`);
 
     const author = new Author(this.#hub.address(journal, partition), credential, this.#hub.clock, {

@@ -33,7 +33,7 @@ export class Hub implements Connection {
   readonly logId: string;
   readonly partitions: number;
   readonly #controller = new AbortController();
-  readonly signal = this.#controller.signal;
+  readonly signal: AbortSignal = this.#controller.signal;
   readonly #feeds = new Map<string, Feed>();
   readonly #outboxes = new Map<string, Outbox>();
   #flushRequested = false;

@@ -1,7 +1,18 @@
 // The council's journal: every proposal's way from admission to its end.
 import { z } from "zod";
 import { grant } from "./missions.ts";
-import { Count, event, InputRefused, Noted, named, PauseKind, Payload, ProposalKind, RestartNoted, Time } from "./parts.ts";
+import {
+  Count,
+  event,
+  InputRefused,
+  Noted,
+  named,
+  PauseKind,
+  Payload,
+  ProposalKind,
+  RestartNoted,
+  Time,
+} from "./parts.ts";
 import { Opinion } from "./votes.ts";
 
 const mission = z.string();
@@ -166,7 +177,10 @@ export const VerdictEvent = z.discriminatedUnion("type", [
   }),
   event("ProposalResumed", "The proposal can move again. Unless it is approved, it takes locks and facts anew.", {
     ...proposal,
-    why: named("Resumption", z.enum(["unblocked", "votes", "person", "hours", "pause", "restart", "policy", "withheld", "unsent"])),
+    why: named(
+      "Resumption",
+      z.enum(["unblocked", "votes", "person", "hours", "pause", "restart", "policy", "withheld", "unsent"]),
+    ),
   }),
   event("ProposalApproved", "The verdict that lets the executor act: on this input, once, until then.", {
     ...proposal,

@@ -12,13 +12,25 @@ import { type Decision, type Grant, type State, type Task, taskKey } from "./sta
 
 type Proposed = Of<WorkerEvent, "Proposed">;
 
-export function* admit(state: State, event: Proposed, from: Delivery, observed: CouncilObservation | null, at: number): Decision {
+export function* admit(
+  state: State,
+  event: Proposed,
+  from: Delivery,
+  observed: CouncilObservation | null,
+  at: number,
+): Decision {
   const { mission, attempt, index, kind, name, version, value, label } = event;
   const grant = state.grants.get(String(attempt));
   const what = `${kind} ${name} was proposed under attempt ${attempt}`;
-  if (!grant) return yield turnedAway(from.signer, mission, "capability_revoked", `${what}, which has ended or never was`);
+  if (!grant)
+    return yield turnedAway(from.signer, mission, "capability_revoked", `${what}, which has ended or never was`);
   if (grant.holder !== from.writer || grant.mission !== mission) {
-    return yield turnedAway(from.signer, grant.mission, "capability_forged", `${what}, which is another holder's or mission's`);
+    return yield turnedAway(
+      from.signer,
+      grant.mission,
+      "capability_forged",
+      `${what}, which is another holder's or mission's`,
+    );
   }
   if (index <= grant.lastIndex) return;
 
@@ -34,7 +46,21 @@ export function* admit(state: State, event: Proposed, from: Delivery, observed: 
   const place = kind === "action" ? task.places.length + 1 : null;
   const key = place === null ? "" : effectKey(state, grant, place);
   const proposer = from.signer.principal;
-  yield { type: "ProposalAdmitted", mission, proposal, task: grant.task, kind, name, version, value, proposer, key, place, label, replaces: null };
+  yield {
+    type: "ProposalAdmitted",
+    mission,
+    proposal,
+    task: grant.task,
+    kind,
+    name,
+    version,
+    value,
+    proposer,
+    key,
+    place,
+    label,
+    replaces: null,
+  };
   yield* advance(state, state.proposals.must(proposal), at);
 }
 
@@ -47,7 +73,10 @@ function outsideCapability(state: State, { kind, name }: Proposed, grant: Grant,
   const allowed = { action: capability.actions, read: capability.facts, result: [worker], undo: [] as string[] }[kind];
   if (allowed.includes(name)) return undefined;
   const verb = { action: "propose", read: "read", result: "give the result of", undo: "undo" }[kind];
-  return { code: "not_permitted", reason: `${worker} may not ${verb} ${name} in this task; it may ${verb} ${allowed.join(", ") || "nothing"}` };
+  return {
+    code: "not_permitted",
+    reason: `${worker} may not ${verb} ${name} in this task; it may ${verb} ${allowed.join(", ") || "nothing"}`,
+  };
 }
 
 function invalid({ kind, problem }: Proposed, observed: CouncilObservation | null) {

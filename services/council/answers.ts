@@ -13,8 +13,14 @@ import { type Decision, nameOf, type Proposal, type State, type Vote } from "./s
 /** An approval that lapses, or whose call surely never landed, is decided afresh this many times. */
 const MAX_UNSENT = 5;
 
-export function* onFacts(state: State, event: Of<VerifierEvent, "FactsFetched">, signer: Identity, at: number): Decision {
-  if (signer.kind !== "facts") return yield turnedAway(signer, event.mission, "not_permitted", "this key may vote, but not supply facts");
+export function* onFacts(
+  state: State,
+  event: Of<VerifierEvent, "FactsFetched">,
+  signer: Identity,
+  at: number,
+): Decision {
+  if (signer.kind !== "facts")
+    return yield turnedAway(signer, event.mission, "not_permitted", "this key may vote, but not supply facts");
   const proposal = state.proposals.get(event.proposal);
   if (proposal?.stage !== "facts" || proposal.request !== event.request) return;
   const unavailable = (reason: string) => refused(state, proposal, { code: "fact_unavailable", reason });
@@ -28,15 +34,22 @@ export function* onFacts(state: State, event: Of<VerifierEvent, "FactsFetched">,
     facts[name] = value;
   }
   const all = pack(facts);
-  if (Buffer.byteLength(all.text) > MAX_PAYLOAD_BYTES) return yield unavailable(`its facts are over ${MAX_PAYLOAD_BYTES} bytes`);
+  if (Buffer.byteLength(all.text) > MAX_PAYLOAD_BYTES)
+    return yield unavailable(`its facts are over ${MAX_PAYLOAD_BYTES} bytes`);
   yield { type: "FactsNoted", ...nameOf(proposal), facts: all };
   yield* advance(state, proposal, at);
 }
 
 export function* onVote(state: State, event: Of<VerifierEvent, "VoteCast">, signer: Identity, at: number): Decision {
-  if (signer.kind !== "verifier") return yield turnedAway(signer, event.mission, "not_permitted", "this key may supply facts, but not vote");
+  if (signer.kind !== "verifier")
+    return yield turnedAway(signer, event.mission, "not_permitted", "this key may supply facts, but not vote");
   const proposal = state.proposals.get(event.proposal);
-  const vote = { verifier: signer.principal, opinion: event.opinion, reason: clip(event.reason, 1_000), model: event.model };
+  const vote = {
+    verifier: signer.principal,
+    opinion: event.opinion,
+    reason: clip(event.reason, 1_000),
+    model: event.model,
+  };
   yield { type: "VoteNoted", ...nameOf(proposal ?? event), ...vote, discounted: discount(proposal, vote) ?? null };
   if (proposal?.stage !== "votes" || !proposal.panel) return;
   const votes = tally(proposal, proposal.panel);
@@ -62,7 +75,8 @@ export function* onEffect(state: State, event: Extract<EffectEvent, { key: strin
     case "EffectFailed":
       return yield failed(proposal, event.code, event.reason);
     case "EffectAccepted":
-      if (proposal.parkedOn !== "target") yield parked(proposal, "target", `the target accepted it as ${event.reference}`);
+      if (proposal.parkedOn !== "target")
+        yield parked(proposal, "target", `the target accepted it as ${event.reference}`);
       return;
     case "EffectUnknown":
       if (proposal.parkedOn !== "unknown") yield parked(proposal, "unknown", event.reason);
@@ -74,7 +88,11 @@ export function* onEffect(state: State, event: Extract<EffectEvent, { key: strin
       if (event.why === "withheld") return yield* resume(state, proposal, "withheld", at);
       if (proposal.unsent + 1 < MAX_UNSENT) return yield* resume(state, proposal, "unsent", at);
       const what = event.why === "lapsed" ? "it lapsed before it was sent" : "it never reached the target";
-      return yield failed(proposal, event.why === "lapsed" ? "lapsed" : "not_delivered", `it was approved ${MAX_UNSENT} times, and ${what}`);
+      return yield failed(
+        proposal,
+        event.why === "lapsed" ? "lapsed" : "not_delivered",
+        `it was approved ${MAX_UNSENT} times, and ${what}`,
+      );
     }
   }
 }
@@ -83,10 +101,14 @@ export function* onDeadline(state: State, proposal: Proposal, at: number): Decis
   const refuse = (code: string, reason: string) => refused(state, proposal, { code, reason });
   if (proposal.parkedOn === "hours") return yield* resume(state, proposal, "hours", at);
   if (proposal.parkedOn === "person") return yield refuse("approval_expired", "nobody approved it in time");
-  if (proposal.stage === "facts") return yield refuse("fact_unavailable", `no verifier supplied ${proposal.asked.join(", ")} in time`);
+  if (proposal.stage === "facts")
+    return yield refuse("fact_unavailable", `no verifier supplied ${proposal.asked.join(", ")} in time`);
   const votes = proposal.panel && tally(proposal, proposal.panel);
   if (votes?.kind !== "open") return;
-  yield refuse("verifier_unavailable", `${votes.missing.join(", ")} did not vote within ${proposal.panel?.timeoutMs} ms`);
+  yield refuse(
+    "verifier_unavailable",
+    `${votes.missing.join(", ")} did not vote within ${proposal.panel?.timeoutMs} ms`,
+  );
 }
 
 /** Something around the proposal has changed: a lock, a pause, the policy, its task or its mission. */

@@ -17,7 +17,21 @@ export function* clear(state: State, id: string, at: number): Decision {
   if (mission.stopped === null || mission.undoable === 0) return yield { type: "MissionCleared", mission: id };
   const { task, name, version, value, ...effect } = state.undoable.must(keyOf(id, mission.undoable)).effect;
   const [proposal, key] = [`${effect.proposal}-u`, digest(keyOf(effect.key, "undo"))];
-  yield { type: "ProposalAdmitted", mission: id, proposal, task, kind: "undo", name, version, value, proposer: "council", key, place: null, label: null, replaces: null };
+  yield {
+    type: "ProposalAdmitted",
+    mission: id,
+    proposal,
+    task,
+    kind: "undo",
+    name,
+    version,
+    value,
+    proposer: "council",
+    key,
+    place: null,
+    label: null,
+    replaces: null,
+  };
   yield* advance(state, state.proposals.must(proposal), at);
 }
 

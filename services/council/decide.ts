@@ -51,7 +51,13 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"verdicts">
 function* mirror(state: State, event: MissionEvent): Decision {
   switch (event.type) {
     case "MissionStarted":
-      return yield { type: "MissionNoted", mission: event.mission, scope: event.scope, input: event.input, by: event.by };
+      return yield {
+        type: "MissionNoted",
+        mission: event.mission,
+        scope: event.scope,
+        input: event.input,
+        by: event.by,
+      };
     case "AttemptGranted": {
       const { mission, task, attempt, worker, model, holder, expiresAt, input, capability } = event;
       return yield { type: "GrantNoted", mission, task, attempt, worker, model, holder, expiresAt, input, capability };
@@ -64,6 +70,7 @@ function* mirror(state: State, event: MissionEvent): Decision {
       if (state.tasks.get(taskKey(event))) yield { type: "TaskForgotten", mission: event.mission, task: event.task };
       return;
     case "MissionClosing":
-      if (state.missions.get(event.mission)) yield { type: "ClosingNoted", mission: event.mission, failed: event.status === "failed" };
+      if (state.missions.get(event.mission))
+        yield { type: "ClosingNoted", mission: event.mission, failed: event.status === "failed" };
   }
 }

@@ -13,10 +13,22 @@ function ending({ mission, proposal, task, kind, wasParked }: Asked) {
 
 const policyOf = (state: State) => state.policies.get("current")?.hash ?? "";
 
-export function refused(state: State, asked: Asked, why: { code: string; reason: string; rules?: string[] }): VerdictEvent {
+export function refused(
+  state: State,
+  asked: Asked,
+  why: { code: string; reason: string; rules?: string[] },
+): VerdictEvent {
   const unadmitted = state.proposals.get(asked.proposal) ? null : { name: asked.name, value: asked.value };
   const { code, reason, rules = [] } = why;
-  return { type: "ProposalRefused", ...ending(asked), code, reason: clip(reason), rules, policy: policyOf(state), unadmitted };
+  return {
+    type: "ProposalRefused",
+    ...ending(asked),
+    code,
+    reason: clip(reason),
+    rules,
+    policy: policyOf(state),
+    unadmitted,
+  };
 }
 
 export function failed(asked: Asked, code: string, reason: string): VerdictEvent {

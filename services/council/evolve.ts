@@ -20,13 +20,26 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
       reviewAll(state, ({ parkedOn }) => parkedOn === "hours");
       return;
     case "PauseSet":
-      if (event.paused) state.pauses.set(pauseKey(event.kind, event.name), `${event.by} paused the ${event.kind}${event.reason && `: ${event.reason}`}`);
+      if (event.paused)
+        state.pauses.set(
+          pauseKey(event.kind, event.name),
+          `${event.by} paused the ${event.kind}${event.reason && `: ${event.reason}`}`,
+        );
       else state.pauses.delete(pauseKey(event.kind, event.name));
       reviewAll(state, ({ stage, parkedOn }) => stage === "approved" || parkedOn === "pause");
       return;
     case "MissionNoted": {
       const { scope, input, by } = event;
-      return state.missions.set(event.mission, { scope, input, by, stopped: null, closing: false, open: [], applied: [], undoable: 0 });
+      return state.missions.set(event.mission, {
+        scope,
+        input,
+        by,
+        stopped: null,
+        closing: false,
+        open: [],
+        applied: [],
+        undoable: 0,
+      });
     }
     case "MissionStopped":
       return stop(state, event.mission, `${event.by} cancelled the mission${event.reason && `: ${event.reason}`}`);
@@ -66,7 +79,15 @@ function stop(state: State, id: string, reason: string): void {
 function noteGrant(state: State, event: Of<VerdictEvent, "GrantNoted">): void {
   const { mission, task: path, attempt, holder, expiresAt, worker, model, input, capability } = event;
   const origin = { worker, model, input, capability };
-  const task = { done: false, places: [], unmatched: [], declined: [], ...state.tasks.get(taskKey(event)), origin, attempt };
+  const task = {
+    done: false,
+    places: [],
+    unmatched: [],
+    declined: [],
+    ...state.tasks.get(taskKey(event)),
+    origin,
+    attempt,
+  };
   reopenPlaces(task);
   state.tasks.set(taskKey(event), task);
   state.grants.set(String(attempt), { mission, task: path, holder, expiresAt, lastIndex: 0 });

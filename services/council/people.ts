@@ -14,7 +14,13 @@ import { type Decision, nameOf, type State, taskKey } from "./state.ts";
 
 type Answer = Of<Command, "AnswerRequest">;
 
-export function* onCommand(state: State, command: Command, signer: Identity, observed: CouncilObservation | null, at: number): Decision {
+export function* onCommand(
+  state: State,
+  command: Command,
+  signer: Identity,
+  observed: CouncilObservation | null,
+  at: number,
+): Decision {
   if (command.type === "PublishPolicy") return yield* adoptPolicy(state, command, signer);
   if (command.type === "PublishPlan" || command.type === "StartMission") return;
   // A person's own key says who they are. An operator's key vouches for whomever the command names.
@@ -25,14 +31,23 @@ export function* onCommand(state: State, command: Command, signer: Identity, obs
   }
   const { reason } = command;
   const by = person.name;
-  if (command.type === "SetPause") yield { type: "PauseSet", kind: command.kind, name: command.name, paused: command.paused, reason, by };
+  if (command.type === "SetPause")
+    yield { type: "PauseSet", kind: command.kind, name: command.name, paused: command.paused, reason, by };
   else if (command.type === "SettleEffect") yield settle(state, command, by, signer);
-  else if (state.missions.get(command.mission)?.stopped === null) yield { type: "MissionStopped", mission: command.mission, reason, by };
-  else yield turnedAway(signer, command.mission, "not_running", `mission ${command.mission} has ended, is stopping, or never was`);
+  else if (state.missions.get(command.mission)?.stopped === null)
+    yield { type: "MissionStopped", mission: command.mission, reason, by };
+  else
+    yield turnedAway(
+      signer,
+      command.mission,
+      "not_running",
+      `mission ${command.mission} has ended, is stopping, or never was`,
+    );
 }
 
 function* adoptPolicy(state: State, { policy }: Of<Command, "PublishPolicy">, signer: Identity): Decision {
-  if (signer.kind !== "operator") return yield turnedAway(signer, null, "not_permitted", "only an operator's key can publish a policy");
+  if (signer.kind !== "operator")
+    return yield turnedAway(signer, null, "not_permitted", "only an operator's key can publish a policy");
   const hash = digest(policy.text, POLICY_HASH_DIGITS);
   if (state.policies.get("current")?.policy.text === policy.text) return;
   try {
@@ -43,18 +58,40 @@ function* adoptPolicy(state: State, { policy }: Of<Command, "PublishPolicy">, si
   yield { type: "PolicyAdopted", hash, policy, by: signer.principal };
 }
 
-function* answer(state: State, command: Answer, person: Person, signer: Identity, observed: CouncilObservation | null, at: number): Decision {
+function* answer(
+  state: State,
+  command: Answer,
+  person: Person,
+  signer: Identity,
+  observed: CouncilObservation | null,
+  at: number,
+): Decision {
   const proposal = state.proposals.get(command.proposal);
   if (proposal?.parkedOn !== "person" || !proposal.consent) {
-    return yield turnedAway(signer, proposal?.mission ?? null, "not_waiting", `${command.proposal} does not wait for a person`);
+    return yield turnedAway(
+      signer,
+      proposal?.mission ?? null,
+      "not_waiting",
+      `${command.proposal} does not wait for a person`,
+    );
   }
-  const objection = objectionTo({ ...proposal, ...proposal.consent }, command, person) ?? (observed?.type === "ValueRejected" ? observed : undefined);
+  const objection =
+    objectionTo({ ...proposal, ...proposal.consent }, command, person) ??
+    (observed?.type === "ValueRejected" ? observed : undefined);
   if (objection) return yield turnedAway(signer, proposal.mission, objection.code, objection.reason);
 
   const note = command.note && `: ${command.note}`;
-  if (command.answer === "reject") return yield refused(state, proposal, { code: "rejected", reason: `${person.name} rejected it${note}` });
+  if (command.answer === "reject")
+    return yield refused(state, proposal, { code: "rejected", reason: `${person.name} rejected it${note}` });
   if (command.answer === "approve") {
-    yield { type: "ConsentGiven", ...nameOf(proposal), by: person.name, roles: person.roles, signer: signer.principal, note: command.note };
+    yield {
+      type: "ConsentGiven",
+      ...nameOf(proposal),
+      by: person.name,
+      roles: person.roles,
+      signer: signer.principal,
+      note: command.note,
+    };
     if (hasConsent(proposal, proposal.consent)) yield* resume(state, proposal, "person", at);
     return;
   }
@@ -63,7 +100,21 @@ function* answer(state: State, command: Answer, person: Person, signer: Identity
   const [changed, value] = [`${proposal.proposal}-c`, command.input ?? proposal.value];
   const version = actionIn(inForce(state), name)?.version ?? proposal.version;
   const label = state.tasks.get(taskKey(proposal))?.places[(place ?? 0) - 1]?.label ?? null;
-  yield { type: "ProposalAdmitted", mission, proposal: changed, task, kind, name, version, value, proposer: person.name, key, place, label, replaces: proposal.proposal };
+  yield {
+    type: "ProposalAdmitted",
+    mission,
+    proposal: changed,
+    task,
+    kind,
+    name,
+    version,
+    value,
+    proposer: person.name,
+    key,
+    place,
+    label,
+    replaces: proposal.proposal,
+  };
   const reason = `${person.name} changed it to ${clip(value.text, 300)}, which goes through the council in its place${note}`;
   yield refused(state, proposal, { code: "changed", reason });
   yield* advance(state, state.proposals.must(changed), at);
@@ -74,7 +125,12 @@ function settle(state: State, command: Of<Command, "SettleEffect">, by: string, 
   const proposal = state.proposals.get(command.proposal);
   // The target's word may come before its answer to the call does. A person's must wait until recovery has given up.
   if (proposal?.stage !== "approved" || (source === "person" && proposal.parkedOn === null)) {
-    return turnedAway(signer, proposal?.mission ?? null, "not_waiting", `${command.proposal} is neither unknown nor accepted by its target`);
+    return turnedAway(
+      signer,
+      proposal?.mission ?? null,
+      "not_waiting",
+      `${command.proposal} is neither unknown nor accepted by its target`,
+    );
   }
   return { type: "SettlementOrdered", ...nameOf(proposal), key: proposal.key, applied, receipt, reason, by };
 }

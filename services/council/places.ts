@@ -23,12 +23,15 @@ export function matchEarlier(state: State, task: Task, asked: Asked, label: stri
   if (task.places.length === 0) return undefined;
   const hash = hashOf(asked);
   const unmatched = (index: number) => task.unmatched.includes(index + 1);
-  const labelled = (place: EffectPlace | null, index: number) => place?.label === label && (!place.void || unmatched(index));
+  const labelled = (place: EffectPlace | null, index: number) =>
+    place?.label === label && (!place.void || unmatched(index));
   const named = label === null ? -1 : task.places.findLastIndex(labelled);
   // A named effect is told by its name, so it is no candidate for a proposal of another name.
   const candidates = (named >= 0 ? [named + 1] : task.unmatched).flatMap((number) => {
     const place = task.places[number - 1];
-    return place && (named >= 0 || (place.action === asked.name && (label === null || place.label === null))) ? [{ number, place }] : [];
+    return place && (named >= 0 || (place.action === asked.name && (label === null || place.label === null)))
+      ? [{ number, place }]
+      : [];
   });
 
   const match = candidates.find(({ place }) => place.hash === hash);
@@ -37,7 +40,17 @@ export function matchEarlier(state: State, task: Task, asked: Asked, label: stri
     const { proposal: earlier, outcome } = match.place;
     const parkedOn = state.proposals.get(earlier)?.parkedOn ?? null;
     const key = effectKey(state, asked, match.number);
-    return { type: "ProposalMatched", mission, proposal, task: path, earlier, place: match.number, key, outcome, parkedOn };
+    return {
+      type: "ProposalMatched",
+      mission,
+      proposal,
+      task: path,
+      earlier,
+      place: match.number,
+      key,
+      outcome,
+      parkedOn,
+    };
   }
   const declined = task.declined.find((earlier) => earlier.hash === hash);
   if (declined) return refused(state, asked, declined);
@@ -47,7 +60,10 @@ export function matchEarlier(state: State, task: Task, asked: Asked, label: stri
     return refused(state, asked, { code: "differs_from_earlier", reason });
   }
   if (task.places.length < MAX_EFFECTS) return undefined;
-  return refused(state, asked, { code: "too_large", reason: `a task may propose ${MAX_EFFECTS} effects; split it into several tasks` });
+  return refused(state, asked, {
+    code: "too_large",
+    reason: `a task may propose ${MAX_EFFECTS} effects; split it into several tasks`,
+  });
 }
 
 export function takePlace(state: State, event: Of<VerdictEvent, "ProposalAdmitted">): void {

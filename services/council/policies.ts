@@ -1,6 +1,7 @@
 // The policy in force, and how a proposal is put to it.
-import { unpack } from "../../schemas/events/parts.ts";
+
 import type { Payload } from "../../schemas/events/parts.ts";
+import { unpack } from "../../schemas/events/parts.ts";
 import { compilePolicy, type Policy } from "./policy/compile.ts";
 import type { Gates, Subject } from "./policy/gate.ts";
 import type { Proposal, State } from "./state.ts";

@@ -31,7 +31,8 @@ function noteIndex(state: State, proposal: string): void {
 function open(state: State, event: Of<Event, "ProposalAdmitted">): void {
   const { mission, proposal, task, kind, name, version, value, proposer, key, place, replaces } = event;
   const undone = kind === "undo" ? popUndoable(state, mission) : undefined;
-  const { origin } = undone?.effect ?? (replaces === null ? state.tasks.must(taskKey(event)) : state.proposals.must(replaces));
+  const { origin } =
+    undone?.effect ?? (replaces === null ? state.tasks.must(taskKey(event)) : state.proposals.must(replaces));
   // biome-ignore format: grouped as in the type
   state.proposals.set(proposal, {
     mission, proposal, task, kind, name, version, value, proposer, key, place,
@@ -52,7 +53,12 @@ function update(state: State, proposal: Proposal, event: Event): void {
       proposal.policy = policy;
       return joinQueues(state, proposal, event.locks);
     case "FactsRequested":
-      Object.assign(proposal, { stage: "facts", policy, request: event.request, asked: event.facts.map(({ name }) => name) });
+      Object.assign(proposal, {
+        stage: "facts",
+        policy,
+        request: event.request,
+        asked: event.facts.map(({ name }) => name),
+      });
       proposal.factsSince ??= state.counts.get("applied") ?? 0;
       return state.timers.set(deadline, event.deadline);
     case "FactsNoted":
@@ -68,14 +74,18 @@ function update(state: State, proposal: Proposal, event: Event): void {
       return state.timers.set(deadline, event.deadline);
     case "VoteNoted": {
       const { verifier, opinion, reason, model } = event;
-      if (!proposal.votes.some((vote) => vote.verifier === verifier)) proposal.votes.push({ verifier, opinion, reason, model });
+      if (!proposal.votes.some((vote) => vote.verifier === verifier))
+        proposal.votes.push({ verifier, opinion, reason, model });
       return;
     }
     case "ConsentRequested":
       proposal.consent = { role: event.role, needed: event.needed, barred: event.barred };
       return;
     case "ConsentGiven":
-      proposal.approvers = [...proposal.approvers.filter(({ name }) => name !== event.by), { name: event.by, roles: event.roles }];
+      proposal.approvers = [
+        ...proposal.approvers.filter(({ name }) => name !== event.by),
+        { name: event.by, roles: event.roles },
+      ];
       return;
     case "ProposalParked":
       // An unknown effect keeps its locks, and whoever waits for a lock keeps its turn.

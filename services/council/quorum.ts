@@ -2,7 +2,8 @@
 import type { Panel } from "../../schemas/events/verdicts.ts";
 import type { Proposal, Vote } from "./state.ts";
 
-export type Tally = { kind: "agreed" } | { kind: "open"; missing: string[] } | { kind: "refused"; code: string; reason: string };
+export type Tally =
+  { kind: "agreed" } | { kind: "open"; missing: string[] } | { kind: "refused"; code: string; reason: string };
 
 /** Why a member's vote cannot count, if it cannot. */
 export function conflictOf({ proposer, origin }: Proposal, panel: Panel | null, vote: Vote): string | undefined {
@@ -20,14 +21,18 @@ export function tally(proposal: Proposal, panel: Panel): Tally {
       return vote ?? { verifier, opinion: "missing", reason: "" };
     });
   const [members, vetoes] = [opinionsOf(panel.by), opinionsOf(panel.veto)];
-  const having = (votes: typeof members, ...opinions: string[]) => votes.filter(({ opinion }) => opinions.includes(opinion));
+  const having = (votes: typeof members, ...opinions: string[]) =>
+    votes.filter(({ opinion }) => opinions.includes(opinion));
 
   const vetoed = having(vetoes, "reject", "unavailable");
   const reachable = having(members, "approve", "missing").length >= panel.needed;
   const against = vetoed.length > 0 ? vetoed : reachable ? [] : having(members, "reject", "unavailable");
   if (against.length > 0) {
     const code = having(against, "reject").length > 0 ? "verifier_rejected" : "verifier_unavailable";
-    const said = against.map(({ verifier, opinion, reason }) => `${verifier} ${opinion === "reject" ? "rejects it" : "cannot judge it"}: ${reason}`);
+    const said = against.map(
+      ({ verifier, opinion, reason }) =>
+        `${verifier} ${opinion === "reject" ? "rejects it" : "cannot judge it"}: ${reason}`,
+    );
     return { kind: "refused", code, reason: said.join("; ") };
   }
   const enough = having(members, "approve").length >= panel.needed;

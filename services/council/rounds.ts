@@ -1,8 +1,9 @@
 // A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
+
+import type { Of } from "../../schemas/batches.ts";
 import { MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
-import type { Of } from "../../schemas/batches.ts";
 import { shortName, usageFor } from "./caps.ts";
 import { fulfilled, refused } from "./endings.ts";
 import { holdsLocks, stuckBehind } from "./locks.ts";
@@ -14,7 +15,12 @@ import { type Decision, nameOf, type Proposal, pauseKey, type State, taskKey } f
 const MAX_LOCKS = 100;
 const READ_TIMEOUT_MS = 30_000;
 
-export function* resume(state: State, proposal: Proposal, why: Of<VerdictEvent, "ProposalResumed">["why"], at: number): Decision {
+export function* resume(
+  state: State,
+  proposal: Proposal,
+  why: Of<VerdictEvent, "ProposalResumed">["why"],
+  at: number,
+): Decision {
   yield { type: "ProposalResumed", ...nameOf(proposal), why };
   yield* advance(state, proposal, at);
 }
@@ -35,7 +41,11 @@ export function obsolescence(state: State, proposal: Proposal): { code: string; 
 export function pauseOver(state: State, { kind, mission, name }: Proposal): string | undefined {
   if (kind !== "action" && kind !== "undo") return undefined;
   const { pauses } = state;
-  return pauses.get(pauseKey("colony", "")) ?? pauses.get(pauseKey("mission", mission)) ?? pauses.get(pauseKey("action", name));
+  return (
+    pauses.get(pauseKey("colony", "")) ??
+    pauses.get(pauseKey("mission", mission)) ??
+    pauses.get(pauseKey("action", name))
+  );
 }
 
 export function hasConsent({ approvers }: Proposal, { role, needed }: Pick<Consent, "role" | "needed">): boolean {
@@ -71,20 +81,35 @@ export function* advance(state: State, proposal: Proposal, at: number): Decision
 }
 
 /** Undefined for a result of which the policy asks nothing. */
-function gateOf(policy: InForce, { kind, name, version }: Proposal): Gate | { code: string; reason: string } | undefined {
+function gateOf(
+  policy: InForce,
+  { kind, name, version }: Proposal,
+): Gate | { code: string; reason: string } | undefined {
   if (kind === "result") return policy.gates.result(name);
   const gate = kind === "undo" ? policy.gates.undo(name) : policy.gates.action(name);
   if (!gate) return { code: "no_policy", reason: `the policy does not list ${name}, so it is not allowed` };
   const current = actionIn(policy, name)?.version;
   if (current === version) return gate;
-  return { code: "action_changed", reason: `${name} was proposed at version ${version}, and is now at version ${current}` };
+  return {
+    code: "action_changed",
+    reason: `${name} was proposed at version ${version}, and is now at version ${current}`,
+  };
 }
 
-function* acquireLocks(state: State, proposal: Proposal, gate: Gate, subject: Subject): Generator<VerdictEvent, boolean> {
+function* acquireLocks(
+  state: State,
+  proposal: Proposal,
+  gate: Gate,
+  subject: Subject,
+): Generator<VerdictEvent, boolean> {
   if (proposal.locks.length === 0) {
     const locks = gate.locks(subject);
     if ("code" in locks || locks.length > MAX_LOCKS) {
-      yield refused(state, proposal, "code" in locks ? locks : { code: "too_large", reason: `it needs over ${MAX_LOCKS} locks` });
+      yield refused(
+        state,
+        proposal,
+        "code" in locks ? locks : { code: "too_large", reason: `it needs over ${MAX_LOCKS} locks` },
+      );
       return false;
     }
     if (locks.length === 0) return true;
@@ -92,14 +117,18 @@ function* acquireLocks(state: State, proposal: Proposal, gate: Gate, subject: Su
   }
   const stuck = stuckBehind(state, proposal);
   if (stuck !== undefined && proposal.parkedOn === null) yield parked(proposal, "lock", stuck);
-  if (stuck === undefined && proposal.parkedOn === "lock") yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
+  if (stuck === undefined && proposal.parkedOn === "lock")
+    yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
   return holdsLocks(state, proposal);
 }
 
 function factsRequested(state: State, proposal: Proposal, requests: FactRequest[], deadline: number): VerdictEvent {
   const facts = requests.map(({ name, fact, input }) => ({ name, fact, input: pack(input) }));
   if (facts.reduce((bytes, { input }) => bytes + Buffer.byteLength(input.text), 0) > MAX_PAYLOAD_BYTES) {
-    return refused(state, proposal, { code: "too_large", reason: `the arguments of its facts are over ${MAX_PAYLOAD_BYTES} bytes` });
+    return refused(state, proposal, {
+      code: "too_large",
+      reason: `the arguments of its facts are over ${MAX_PAYLOAD_BYTES} bytes`,
+    });
   }
   const { scope } = state.missions.must(proposal.mission);
   return { type: "FactsRequested", ...nameOf(proposal), scope, request: proposal.request + 1, facts, deadline };
@@ -111,11 +140,18 @@ function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Su
   const refusal = gates.read(name, subject, value);
   if (refusal) yield refused(state, proposal, refusal);
   else if (value !== undefined) yield fulfilled(state, proposal, pack(value));
-  else yield factsRequested(state, proposal, [{ name, fact: name, input: subject.value }], subject.at + READ_TIMEOUT_MS);
+  else
+    yield factsRequested(state, proposal, [{ name, fact: name, input: subject.value }], subject.at + READ_TIMEOUT_MS);
 }
 
 /** The rules, hours and caps allow it. What remains is who else must agree. */
-function* pass(state: State, proposal: Proposal, assessment: Extract<Assessment, { kind: "pass" }>, subject: Subject, policy: InForce): Decision {
+function* pass(
+  state: State,
+  proposal: Proposal,
+  assessment: Extract<Assessment, { kind: "pass" }>,
+  subject: Subject,
+  policy: InForce,
+): Decision {
   const { panel, consent, validUntil } = assessment;
   const name = nameOf(proposal);
   const facts = proposal.facts ?? pack({});
@@ -125,7 +161,8 @@ function* pass(state: State, proposal: Proposal, assessment: Extract<Assessment,
   if (panel) {
     const votes = tally(proposal, panel);
     if (votes.kind === "refused") return yield refused(state, proposal, votes);
-    if (votes.kind === "open") return yield votesRequested(proposal, panel, subject, facts, subject.at + panel.timeoutMs);
+    if (votes.kind === "open")
+      return yield votesRequested(proposal, panel, subject, facts, subject.at + panel.timeoutMs);
     if (panel.shadow.length > 0 && !proposal.panel) yield votesRequested(proposal, panel, subject, facts, null);
   }
   if (consent && !hasConsent(proposal, consent)) {
@@ -139,10 +176,27 @@ function* pass(state: State, proposal: Proposal, assessment: Extract<Assessment,
   if (proposal.kind === "result") return yield fulfilled(state, proposal, proposal.value);
   const { key, name: action, version, value: input, undoes } = proposal;
   const { scope } = subject.mission;
-  yield { type: "ProposalApproved", ...name, scope, key, action, version, input, undoes, policy: policy.hash, expiresAt: validUntil };
+  yield {
+    type: "ProposalApproved",
+    ...name,
+    scope,
+    key,
+    action,
+    version,
+    input,
+    undoes,
+    policy: policy.hash,
+    expiresAt: validUntil,
+  };
 }
 
-function votesRequested(proposal: Proposal, panel: Panel, { value, mission, task }: Subject, facts: Payload, deadline: number | null): VerdictEvent {
+function votesRequested(
+  proposal: Proposal,
+  panel: Panel,
+  { value, mission, task }: Subject,
+  facts: Payload,
+  deadline: number | null,
+): VerdictEvent {
   // Not through `pack`: wrapping the values could take them past its limit of depth.
   const members = { facts: unpack(facts), kind: proposal.kind, mission, name: proposal.name, task, value };
   const subject: Payload = { encoding: "json", text: JSON.stringify(members) };

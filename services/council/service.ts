@@ -9,8 +9,16 @@ import { validation } from "./validation.ts";
 export async function startCouncil(host: Host, parts: Parts): Promise<Running> {
   const credential = await host.authority.credential({ principal: "council", kind: "council", roles: [] });
   return leased(host.hub, "council", (partition, onFenced) => {
-    const hooks = { ...validation(parts, host.artifacts, () => shell.state), onClaimed: () => shell.observe({ type: "Restarted" }) };
-    const shell: JournalShell<"verdicts", State> = new JournalShell(host, council, { partition, credential, onFenced }, hooks);
+    const hooks = {
+      ...validation(parts, host.artifacts, () => shell.state),
+      onClaimed: () => shell.observe({ type: "Restarted" }),
+    };
+    const shell: JournalShell<"verdicts", State> = new JournalShell(
+      host,
+      council,
+      { partition, credential, onFenced },
+      hooks,
+    );
     return shell;
   });
 }

@@ -15,17 +15,28 @@ import type { State } from "./state.ts";
 const rejected = (code: string, reason: string | undefined): CouncilObservation | null =>
   reason === undefined ? null : { type: "ValueRejected", code, reason };
 
-export function validation(parts: Parts, artifacts: Artifacts, state: () => State): Pick<Hooks<"verdicts">, "hold" | "observe"> {
+export function validation(
+  parts: Parts,
+  artifacts: Artifacts,
+  state: () => State,
+): Pick<Hooks<"verdicts">, "hold" | "observe"> {
   /** A result that refers to artifacts is loaded whole before the core is given it. */
   const loaded = new WeakMap<Delivery, Checked<Json>>();
 
   function checkInput(name: string, input: Payload, version?: string): CouncilObservation | null {
     const action = parts.actions.get(name);
-    if (action && (version ?? action.version) === action.version) return rejected("invalid_input", misfit(action.input, unpack(input)));
-    return rejected("action_changed", `${name} was proposed at version ${version}, and the council has ${action?.version ?? "none"}`);
+    if (action && (version ?? action.version) === action.version)
+      return rejected("invalid_input", misfit(action.input, unpack(input)));
+    return rejected(
+      "action_changed",
+      `${name} was proposed at version ${version}, and the council has ${action?.version ?? "none"}`,
+    );
   }
 
-  function checkProposed({ kind, name, version, value }: Of<WorkerEvent, "Proposed">, whole: Checked<Json> | undefined) {
+  function checkProposed(
+    { kind, name, version, value }: Of<WorkerEvent, "Proposed">,
+    whole: Checked<Json> | undefined,
+  ) {
     if (kind !== "result") return kind === "action" ? checkInput(name, value, version) : null;
     const worker = parts.workers.get(name);
     if (!worker) return rejected("invalid_output", `the council's colony has no worker ${name}`);

@@ -46,7 +46,9 @@ export async function call(
   const performer = effect.undoes ? action?.undo : action?.effect;
   const input = unpack(effect.input);
   // Recovery outlives a harmless change of schema, but not a new declared version.
-  const same = action?.version === effect.version || (action && declared(action.version) === declared(effect.version) && !misfit(action.input, input));
+  const same =
+    action?.version === effect.version ||
+    (action && declared(action.version) === declared(effect.version) && !misfit(action.input, input));
   if (!action || !performer || !same || (kind === "lookup" && !performer.lookup)) {
     return { result: "doubt", detail: `this release has another version of ${effect.action}` };
   }
@@ -77,7 +79,8 @@ function resultOf({ logger }: Hub, action: Action, effect: Effect, answer: unkno
   const reference = referenceOf(answer);
   if (reference !== undefined) return { result: "accepted", detail: clip(reference, MAX_NAME_LENGTH) };
   try {
-    const checked = action.receipt && !effect.undoes ? validate(action.receipt, answer) : ({ ok: true, value: answer } as const);
+    const checked =
+      action.receipt && !effect.undoes ? validate(action.receipt, answer) : ({ ok: true, value: answer } as const);
     if (!checked.ok) throw new Error(checked.problem);
     const detail = canonical(checked.value);
     if (Buffer.byteLength(detail) > MAX_PAYLOAD_BYTES) throw new Error(`it is over ${MAX_PAYLOAD_BYTES} bytes`);

@@ -15,7 +15,8 @@ export const executor: Core<"effects", State> = {
   version: 1,
   reads: ["verdicts"],
   open: openState,
-  takes: ({ event: { type } }) => type === "ProposalApproved" || type === "ApprovalWithheld" || type === "SettlementOrdered",
+  takes: ({ event: { type } }) =>
+    type === "ProposalApproved" || type === "ApprovalWithheld" || type === "SettlementOrdered",
   decide,
   evolve,
 };
@@ -40,10 +41,15 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"effects">)
   }
 }
 
-function* start(approval: Of<VerdictEvent, "ProposalApproved">, found: Of<ExecutorObservation, "ActionFound" | "ActionUnfit">, at: number): Decision {
+function* start(
+  approval: Of<VerdictEvent, "ProposalApproved">,
+  found: Of<ExecutorObservation, "ActionFound" | "ActionUnfit">,
+  at: number,
+): Decision {
   const { scope, action, version, input, undoes, expiresAt } = approval;
   const name = nameOf(approval);
-  if (found.type === "ActionUnfit") return yield { type: "EffectFailed", ...name, code: found.code, reason: found.reason };
+  if (found.type === "ActionUnfit")
+    return yield { type: "EffectFailed", ...name, code: found.code, reason: found.reason };
   if (at >= expiresAt) return yield { type: "EffectSkipped", ...name, why: "lapsed" };
   const { recovery } = found;
   const deadline = Math.min(expiresAt, at + sendWindowMs(recovery));
@@ -61,7 +67,11 @@ function* onTimer(effect: Effect, at: number): Decision {
   } else if (effect.next === "resend" && canResend(effect, at)) {
     yield { type: "EffectResent", ...nameOf(effect), deadline: at + sendWindowMs(effect.recovery) };
   } else {
-    yield* doubt(effect, at, effect.next === "recover" ? "the executor stopped during the call" : "it can no longer be sent again");
+    yield* doubt(
+      effect,
+      at,
+      effect.next === "recover" ? "the executor stopped during the call" : "it can no longer be sent again",
+    );
   }
 }
 
@@ -69,7 +79,12 @@ function* onCallEnded(effect: Effect, ended: CallEnded, at: number): Decision {
   // A receipt is true however late it comes. Anything else counts only from the call under way.
   if (ended.result === "applied") {
     const knownBy = ended.call === "send" ? "call" : "lookup";
-    return yield { type: "EffectApplied", ...nameOf(effect), receipt: { encoding: "json", text: ended.detail }, knownBy };
+    return yield {
+      type: "EffectApplied",
+      ...nameOf(effect),
+      receipt: { encoding: "json", text: ended.detail },
+      knownBy,
+    };
   }
   if (ended.result === "accepted") return yield* stillAccepted(effect, at, ended.detail);
   if (effect.call?.kind !== ended.call || effect.call.stamp !== ended.stamp) return;
@@ -81,7 +96,8 @@ function* onSendEnded(effect: Effect, { result, detail }: CallEnded, at: number)
   // What became of a resend says nothing of the send before it.
   if (effect.sends > 1) {
     const stuck = result === "refused" && effect.recovery.landsWithinMs === null;
-    const reason = result === "refused" ? `the resend was refused (${detail}), but the first send may have landed` : detail;
+    const reason =
+      result === "refused" ? `the resend was refused (${detail}), but the first send may have landed` : detail;
     if (stuck) yield { type: "EffectUnknown", ...name, reason, lookupAt: null };
     else yield* doubt(effect, at, reason);
   } else if (result === "refused") {

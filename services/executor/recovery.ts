@@ -25,8 +25,10 @@ export function canResend({ recovery, startedAt, sends, withheld }: Effect, at: 
 export function* doubt(effect: Effect, at: number, reason: string): Decision {
   const name = nameOf(effect);
   const resendAt = at + backoffMs(effect.sends);
-  if (effect.recovery.landsWithinMs !== null) yield { type: "EffectDoubted", ...name, reason, next: "lookup", nextAt: at };
-  else if (canResend(effect, resendAt)) yield { type: "EffectDoubted", ...name, reason, next: "resend", nextAt: resendAt };
+  if (effect.recovery.landsWithinMs !== null)
+    yield { type: "EffectDoubted", ...name, reason, next: "lookup", nextAt: at };
+  else if (canResend(effect, resendAt))
+    yield { type: "EffectDoubted", ...name, reason, next: "resend", nextAt: resendAt };
   else yield { type: "EffectUnknown", ...name, reason, lookupAt: null };
 }
 
@@ -37,8 +39,16 @@ export function* absent(effect: Effect, at: number, begunAt: number): Decision {
   const resendAt = at + backoffMs(effect.sends);
   const reason = "it is absent so far, but could still land";
   if (begunAt >= conclusiveAt) yield { type: "EffectSkipped", ...name, why: "absent" };
-  else if (canResend(effect, resendAt)) yield { type: "EffectDoubted", ...name, reason, next: "resend", nextAt: resendAt };
-  else yield { type: "EffectDoubted", ...name, reason, next: "lookup", nextAt: Math.min(conclusiveAt, at + 10 * backoffMs(effect.lookups)) };
+  else if (canResend(effect, resendAt))
+    yield { type: "EffectDoubted", ...name, reason, next: "resend", nextAt: resendAt };
+  else
+    yield {
+      type: "EffectDoubted",
+      ...name,
+      reason,
+      next: "lookup",
+      nextAt: Math.min(conclusiveAt, at + 10 * backoffMs(effect.lookups)),
+    };
 }
 
 /** Lookups are harmless, so they go on, ever more rarely, even once a person has been asked. */

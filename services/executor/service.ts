@@ -35,10 +35,13 @@ function own(host: Host, parts: Parts, seat: Seat): Running {
     // Catching up first means that a cancellation behind an old approval is read before the approval is used.
     await shell.ready;
     if (!(await shell.synced()) || shell.closed || !begun || shell.state.effects.get(key)?.call !== begun) return;
-    const report = (ended: CallResult) => shell.observe({ type: "CallEnded", key, stamp: begun.stamp, call: begun.kind, ...ended });
+    const report = (ended: CallResult) =>
+      shell.observe({ type: "CallEnded", key, stamp: begun.stamp, call: begun.kind, ...ended });
     // Nothing may be awaited between this check and the call.
     const barred = begun.kind === "send" && (effect.withheld || hub.clock.now() > effect.deadline);
-    report(barred ? { result: "unsent", detail: "it was not sent" } : await call(hub, parts, effect, begun.kind, report));
+    report(
+      barred ? { result: "unsent", detail: "it was not sent" } : await call(hub, parts, effect, begun.kind, report),
+    );
   }
 
   return {

@@ -25,4 +25,8 @@ export function openState(tables: Tables) {
 export type State = ReturnType<typeof openState>;
 export type Decision = Generator<EffectEvent, void>;
 
-export const nameOf = ({ mission, proposal, key }: { mission: string; proposal: string; key: string }) => ({ mission, proposal, key });
+export const nameOf = ({ mission, proposal, key }: { mission: string; proposal: string; key: string }) => ({
+  mission,
+  proposal,
+  key,
+});

@@ -16,7 +16,8 @@ export const ledger: Core<"findings", State> = {
   reads: ["missions", "verdicts", "effects", "commands", "proposals", "votes"],
   open: openState,
   takes: () => false,
-  decide: (state, { observed }) => (observed && !state.found.get(keyOf(observed.topic, observed.offset)) ? [observed] : []),
+  decide: (state, { observed }) =>
+    observed && !state.found.get(keyOf(observed.topic, observed.offset)) ? [observed] : [],
   evolve(state, event) {
     if (event.type === "RecordSetAside") state.found.set(keyOf(event.topic, event.offset), true);
   },

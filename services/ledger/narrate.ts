@@ -30,7 +30,9 @@ export function narrate(event: Events[StoryTopic]): string | undefined {
     case "MissionStarted":
       return `mission started with ${quote(event.input)}${event.by ? `, for ${event.by}` : ""}`;
     case "TaskOpened":
-      return event.delegation ? `${event.delegation.parent} delegated ${event.task} with ${quote(event.input)}` : undefined;
+      return event.delegation
+        ? `${event.delegation.parent} delegated ${event.task} with ${quote(event.input)}`
+        : undefined;
     case "AttemptGranted":
       return `task ${event.task}: attempt ${event.number} granted to ${event.worker}, which may propose ${event.capability.actions.join(", ") || "nothing"}`;
     case "ValueKept":

@@ -3,12 +3,20 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { type Delivery, precedents } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Catalog } from "../../schemas/catalog.ts";
-import { unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/digest.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
+import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { endingKey, type MissionRow, type ProposalRow, pauseKey, type StoryTopic, type Total, type View } from "./state.ts";
+import {
+  endingKey,
+  type MissionRow,
+  type ProposalRow,
+  pauseKey,
+  type StoryTopic,
+  type Total,
+  type View,
+} from "./state.ts";
 
 /** Offsets this close share a span, and a mission has no more spans than this, so its row stays small. */
 const SPAN_GAP = 32;
@@ -58,7 +66,13 @@ function onMissionEvent(view: View, event: MissionEvent): void {
     case "MissionStarted": {
       const { mission: id, scope, input } = event;
       const fresh = { closing: null, ended: false, output: null, reason: "", tasks: [], open: [], endings: 0 };
-      view.missions.set(id, { id, scope, inputDigest: digest(input.text), ...fresh, spans: { missions: [], verdicts: [], effects: [] } });
+      view.missions.set(id, {
+        id,
+        scope,
+        inputDigest: digest(input.text),
+        ...fresh,
+        spans: { missions: [], verdicts: [], effects: [] },
+      });
       view.unfinished.set(id, id);
       return;
     }
@@ -78,7 +92,11 @@ function onMissionEvent(view: View, event: MissionEvent): void {
       return;
     }
     case "MissionClosing":
-      Object.assign(view.missions.edit(event.mission), { closing: event.status, output: event.output, reason: event.reason });
+      Object.assign(view.missions.edit(event.mission), {
+        closing: event.status,
+        output: event.output,
+        reason: event.reason,
+      });
       return;
     case "MissionEnded":
       view.missions.edit(event.mission).ended = true;
@@ -97,7 +115,15 @@ function onVerdict(view: View, event: VerdictEvent): void {
     else view.pauses.delete(pauseKey(kind, name));
   } else if (event.type === "ProposalAdmitted") {
     const { proposal: id, mission, task, kind, name, value, key, proposer } = event;
-    const fresh = { approved: false, parked: null, locks: [], charges: [], consent: null, reference: null, lookupAt: null };
+    const fresh = {
+      approved: false,
+      parked: null,
+      locks: [],
+      charges: [],
+      consent: null,
+      reference: null,
+      lookupAt: null,
+    };
     view.proposals.set(id, { id, mission, task, kind, name, value, key, proposer, ...fresh });
     view.missions.edit(mission).open.push(id);
   } else if ("wakes" in event) {
@@ -151,7 +177,10 @@ function setLocks(view: View, row: ProposalRow, names: string[]): void {
   row.locks = names;
 }
 
-function onEnding(view: View, event: Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">): void {
+function onEnding(
+  view: View,
+  event: Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">,
+): void {
   const row = view.proposals.get(event.proposal);
   const mission = view.missions.edit(event.mission);
   if (row) {
@@ -164,8 +193,19 @@ function onEnding(view: View, event: Of<VerdictEvent, "ProposalRefused" | "Propo
   const ending =
     event.type === "ProposalFulfilled"
       ? ({ status: "applied", receipt: event.value, code: "", reason: "" } as const)
-      : ({ status: event.type === "ProposalFailed" ? "failed" : "refused", receipt: null, code: event.code, reason: event.reason } as const);
-  const what = { proposal: event.proposal, action: asked.name, undo: event.kind === "undo", input: asked.value, key: row?.key ?? "" };
+      : ({
+          status: event.type === "ProposalFailed" ? "failed" : "refused",
+          receipt: null,
+          code: event.code,
+          reason: event.reason,
+        } as const);
+  const what = {
+    proposal: event.proposal,
+    action: asked.name,
+    undo: event.kind === "undo",
+    input: asked.value,
+    key: row?.key ?? "",
+  };
   view.endings.set(endingKey(mission.id, ++mission.endings), { ...what, ...ending });
   add(view, `proposals.${ending.status}`);
 }

@@ -6,14 +6,19 @@ import { ledger, type State } from "./decide.ts";
 export async function startLedger(host: Host): Promise<Running> {
   const credential = await host.authority.credential({ principal: "ledger", kind: "ledger", roles: [] });
   return leased(host.hub, "ledger", (partition, onFenced) => {
-    const shell: JournalShell<"findings", State> = new JournalShell(host, ledger, { partition, credential, onFenced }, {
-      onRecord(topic, { cursor, setAside }) {
-        if (setAside === undefined) return;
-        const offset = cursor.offset - 1;
-        host.hub.logger.warn({ topic, partition, offset, reason: setAside }, "a record was set aside");
-        shell.observe({ type: "RecordSetAside", topic, offset, reason: setAside });
+    const shell: JournalShell<"findings", State> = new JournalShell(
+      host,
+      ledger,
+      { partition, credential, onFenced },
+      {
+        onRecord(topic, { cursor, setAside }) {
+          if (setAside === undefined) return;
+          const offset = cursor.offset - 1;
+          host.hub.logger.warn({ topic, partition, offset, reason: setAside }, "a record was set aside");
+          shell.observe({ type: "RecordSetAside", topic, offset, reason: setAside });
+        },
       },
-    });
+    );
     return shell;
   });
 }

@@ -18,7 +18,10 @@ export async function* storyOf(hub: Hub, view: View, partition: number, mission:
   );
   for (;;) {
     const heads = lanes.flatMap(({ head }) => head ?? []).sort((a, b) => a.entry.at - b.entry.at);
-    const follows = (told: Told) => heads.some((other) => precedents(told).some((cause) => cause.topic === other.topic && cause.number >= other.number));
+    const follows = (told: Told) =>
+      heads.some((other) =>
+        precedents(told).some((cause) => cause.topic === other.topic && cause.number >= other.number),
+      );
     const next = heads.find((told) => !follows(told)) ?? heads[0];
     const lane = lanes.find(({ head }) => head === next);
     if (!next || !lane) return;
@@ -27,14 +30,22 @@ export async function* storyOf(hub: Hub, view: View, partition: number, mission:
   }
 }
 
-async function* eventsOf(hub: Hub, view: View, partition: number, mission: MissionRow, topic: StoryTopic): AsyncGenerator<Told, undefined> {
+async function* eventsOf(
+  hub: Hub,
+  view: View,
+  partition: number,
+  mission: MissionRow,
+  topic: StoryTopic,
+): AsyncGenerator<Told, undefined> {
   const address = hub.address(topic, partition);
   const reader = new Reader(address, hub.keyring);
   for (const [first, last] of mission.spans[topic]) {
     for (let offset = first; offset <= last; ) {
       const page = await hub.log.read(topic, partition, offset);
       if (page.length === 0) return;
-      for (const record of page.filter((stored) => stored.offset <= last && !view.skipped.get(keyOf(topic, stored.offset)))) {
+      for (const record of page.filter(
+        (stored) => stored.offset <= last && !view.skipped.get(keyOf(topic, stored.offset)),
+      )) {
         const seal = openSeal(address, record);
         if (seal?.count === 0) continue;
         // The view has checked the chain. This checks only that the record is still as it was signed.
@@ -42,7 +53,8 @@ async function* eventsOf(hub: Hub, view: View, partition: number, mission: Missi
         const { deliveries, setAside } = reader.read({ ...START, ...chain, offset: record.offset }, record);
         if (setAside) throw reader.halt(record.offset, setAside);
         for (const delivery of deliveries as Delivery<StoryTopic>[]) {
-          if ("mission" in delivery.event && delivery.event.mission === mission.id) yield { ...delivery, offset: record.offset };
+          if ("mission" in delivery.event && delivery.event.mission === mission.id)
+            yield { ...delivery, offset: record.offset };
         }
       }
       offset += page.length;

@@ -33,7 +33,8 @@ export function followView(host: Host, partition: number, listener: ViewListener
         if (!story) return;
         if (reading.void || reading.setAside) view.skipped.set(keyOf(topic, offset), true);
         const missions = new Set<string>();
-        for (const { event } of reading.deliveries) if ("mission" in event && event.mission !== null) missions.add(event.mission);
+        for (const { event } of reading.deliveries)
+          if ("mission" in event && event.mission !== null) missions.add(event.mission);
         for (const mission of missions) noteOffset(view, mission, story, offset);
         listener.onMissions(missions);
       },

@@ -49,7 +49,8 @@ function* decide(state: State, { at, cause, timer }: Input<"missions">): Decisio
   const [kind, subject] = splitTimer(timer ?? "");
   if (kind === "dispatch") yield* dispatch(state, at);
   if (kind === "lease") yield* expire(state, subject);
-  if (kind === "unhold" && state.held.get(subject)) yield { type: "TaskWoken", ...nameOf(state.tasks.must(subject)), failure: null };
+  if (kind === "unhold" && state.held.get(subject))
+    yield { type: "TaskWoken", ...nameOf(state.tasks.must(subject)), failure: null };
 }
 
 function* onEvent(state: State, cause: Cause, at: number): Decision {
@@ -77,9 +78,18 @@ function* onEvent(state: State, cause: Cause, at: number): Decision {
     case "PauseSet":
       return yield { type: "PauseNoted", mission: event.kind === "mission" ? event.name : null, paused: event.paused };
     case "MissionStopped":
-      return yield* close(state, state.missions.must(event.mission), "cancelled", `cancelled by ${event.by}${event.reason && `: ${event.reason}`}`);
+      return yield* close(
+        state,
+        state.missions.must(event.mission),
+        "cancelled",
+        `cancelled by ${event.by}${event.reason && `: ${event.reason}`}`,
+      );
     case "MissionCleared":
-      return yield { type: "MissionEnded", mission: event.mission, status: state.missions.must(event.mission).closing ?? "failed" };
+      return yield {
+        type: "MissionEnded",
+        mission: event.mission,
+        status: state.missions.must(event.mission).closing ?? "failed",
+      };
   }
 }
 
@@ -92,7 +102,12 @@ function* onAttemptEvent(
   if (!attempt) return;
   const task = state.tasks.must(attempt.task);
   if (attempt.holder !== writer || task.mission !== event.mission) {
-    return yield refusal(signer, task.mission, "capability_forged", `attempt ${event.attempt} was granted to another holder or mission`);
+    return yield refusal(
+      signer,
+      task.mission,
+      "capability_forged",
+      `attempt ${event.attempt} was granted to another holder or mission`,
+    );
   }
   if (event.type === "TaskDelegated") return yield* delegate(state, task, event, signer);
   if (event.type === "ValueRecorded") {

@@ -1,9 +1,10 @@
 // A task may hand work to a child task. The child's capability is never wider than its parent's.
+
+import type { Identity } from "../../infra/keys/keyring.ts";
+import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { type Capability, pack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
-import type { Identity } from "../../infra/keys/keyring.ts";
-import { keyOf } from "../../infra/shell/table.ts";
 import { refusal } from "./missions.ts";
 import { type Decision, planOf, type State, specOf, type Task } from "./state.ts";
 import { answerParent } from "./tasks.ts";
@@ -28,11 +29,22 @@ export function* delegate(state: State, parent: Task, request: Request, signer: 
     yield refusal(signer, mission, capability.code, capability.reason);
     yield* answerParent(state, parent, name, pack({ status: "refused", ...capability }));
   } else {
-    yield { type: "TaskOpened", mission, task: path, worker, input, delegation: { parent: parent.path, name, capability } };
+    yield {
+      type: "TaskOpened",
+      mission,
+      task: path,
+      worker,
+      input,
+      delegation: { parent: parent.path, name, capability },
+    };
   }
 }
 
-function narrow(state: State, parent: Task, { mission, worker, may }: Request): Capability | { code: string; reason: string } {
+function narrow(
+  state: State,
+  parent: Task,
+  { mission, worker, may }: Request,
+): Capability | { code: string; reason: string } {
   const declared = specOf(state, mission, parent.worker).delegates.includes(worker);
   if (!declared || !Object.hasOwn(planOf(state, mission).workers, worker)) {
     return { code: "not_permitted", reason: `${parent.worker} does not list ${worker} in its delegates` };
@@ -40,7 +52,10 @@ function narrow(state: State, parent: Task, { mission, worker, may }: Request): 
   const held = capabilityOf(state, parent);
   const beyond = may?.find((action) => !held.actions.includes(action));
   if (beyond !== undefined) {
-    return { code: "capability_widened", reason: `${parent.path} cannot pass on ${beyond}, which it may not do itself` };
+    return {
+      code: "capability_widened",
+      reason: `${parent.path} cannot pass on ${beyond}, which it may not do itself`,
+    };
   }
   const wanted = specOf(state, mission, worker).capability;
   // The parent's limits keep the parent's input, or it could loosen them by what it tells its child.

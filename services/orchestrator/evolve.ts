@@ -1,10 +1,10 @@
+import { keyOf } from "../../infra/shell/table.ts";
+import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { digest } from "../../schemas/digest.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { PlanGraph } from "../../schemas/plan.ts";
-import { keyOf } from "../../infra/shell/table.ts";
-import { AT_ONCE } from "../../infra/shell/timers.ts";
 import { dequeue, enqueue, nextMatch } from "./queues.ts";
 import { pauseKey, type State, type Task, taskKey } from "./state.ts";
 
@@ -52,7 +52,8 @@ function apply(state: State, event: MissionEvent): void {
     case "PauseNoted":
       if (event.paused) return state.pauses.set(pauseKey(event.mission), true);
       state.pauses.delete(pauseKey(event.mission));
-      for (const [key] of [...state.held.entries()].sort((a, b) => a[1] - b[1])) state.timers.set(`unhold:${key}`, AT_ONCE);
+      for (const [key] of [...state.held.entries()].sort((a, b) => a[1] - b[1]))
+        state.timers.set(`unhold:${key}`, AT_ONCE);
       return;
     case "TaskHeld": {
       const task = state.tasks.edit(taskKey(event));

@@ -8,7 +8,9 @@ import { lose } from "./tasks.ts";
 
 export function* announce(state: State, holder: string, event: Of<WorkerEvent, "HostAnnounced">): Decision {
   const { workers, slots, leaseMs, sole } = event;
-  const gone = Array.from(state.hosts.values(), (host) => host.holder).filter((other) => (other === holder ? slots === 0 : sole));
+  const gone = Array.from(state.hosts.values(), (host) => host.holder).filter((other) =>
+    other === holder ? slots === 0 : sole,
+  );
   for (const other of gone.sort()) yield { type: "HostDropped", holder: other };
   if (slots > 0) yield { type: "HostJoined", holder, workers, slots, leaseMs };
 }

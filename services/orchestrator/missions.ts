@@ -1,13 +1,14 @@
 // A mission from its start, through its plan's steps, to its end.
+
+import type { Identity } from "../../infra/keys/keyring.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { digest } from "../../schemas/digest.ts";
+import { messageOf } from "../../schemas/errors.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { clip, type Ending, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { Json } from "../../schemas/json.ts";
 import { fill, PlanGraph } from "../../schemas/plan.ts";
-import { messageOf } from "../../schemas/errors.ts";
-import type { Identity } from "../../infra/keys/keyring.ts";
 import { startDigest } from "./evolve.ts";
 import { type Decision, type Mission, planOf, type State, taskKey } from "./state.ts";
 
@@ -28,8 +29,10 @@ export function* startMission(state: State, command: Of<Command, "StartMission">
   const { mission, scope, plan, input, by } = command;
   const earlier = state.started.get(mission);
   if (earlier === startDigest(command)) return;
-  if (earlier) return yield refusal(signer, mission, "id_taken", `mission ${mission} was already started with other input`);
-  if (/\p{Cc}/u.test(mission + scope)) return yield refusal(signer, null, "invalid_id", "an id or scope holds a control character");
+  if (earlier)
+    return yield refusal(signer, mission, "id_taken", `mission ${mission} was already started with other input`);
+  if (/\p{Cc}/u.test(mission + scope))
+    return yield refusal(signer, null, "invalid_id", "an id or scope holds a control character");
   if (!state.plans.get(plan)) return yield refusal(signer, mission, "unknown_plan", `no plan is published as ${plan}`);
   yield { type: "MissionStarted", mission, scope, plan, input, by };
   yield* proceed(state, state.missions.must(mission));
@@ -43,9 +46,22 @@ export function* proceed(state: State, mission: Mission): Decision {
   try {
     value = resolve(step ? step.input : plan.output, mission);
   } catch (error) {
-    return yield* close(state, mission, "failed", `${step ? `the input of ${step.task}` : "the output"}: ${messageOf(error)}`);
+    return yield* close(
+      state,
+      mission,
+      "failed",
+      `${step ? `the input of ${step.task}` : "the output"}: ${messageOf(error)}`,
+    );
   }
-  if (step) yield { type: "TaskOpened", mission: mission.id, task: step.task, worker: step.worker, input: value, delegation: null };
+  if (step)
+    yield {
+      type: "TaskOpened",
+      mission: mission.id,
+      task: step.task,
+      worker: step.worker,
+      input: value,
+      delegation: null,
+    };
   else yield { type: "MissionClosing", mission: mission.id, status: "done", output: value, reason: "" };
 }
 

@@ -18,7 +18,11 @@ export function dequeue(state: State, { worker, previous, next }: Task): void {
   if (previous !== null) state.tasks.edit(previous).next = next;
   if (next !== null) state.tasks.edit(next).previous = previous;
   if (previous === null && next === null) state.queues.delete(worker);
-  else state.queues.set(worker, { first: previous === null ? (next ?? first) : first, last: next === null ? (previous ?? last) : last });
+  else
+    state.queues.set(worker, {
+      first: previous === null ? (next ?? first) : first,
+      last: next === null ? (previous ?? last) : last,
+    });
 }
 
 /** The task that has waited longest among those that some host can take, and the freest such host. */

@@ -5,5 +5,9 @@ import { orchestrator } from "./decide.ts";
 
 export async function startOrchestrator(host: Host): Promise<Running> {
   const credential = await host.authority.credential({ principal: "orchestrator", kind: "orchestrator", roles: [] });
-  return leased(host.hub, "orchestrator", (partition, onFenced) => new JournalShell(host, orchestrator, { partition, credential, onFenced }));
+  return leased(
+    host.hub,
+    "orchestrator",
+    (partition, onFenced) => new JournalShell(host, orchestrator, { partition, credential, onFenced }),
+  );
 }

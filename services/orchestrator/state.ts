@@ -1,11 +1,12 @@
 // What the orchestrator knows. Only `evolve` changes it.
+
+import type { Tables } from "../../infra/shell/store.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import type { Ending, NamedValue, Payload } from "../../schemas/events/parts.ts";
 import type { PlanGraph } from "../../schemas/plan.ts";
-import type { Tables } from "../../infra/shell/store.ts";
-import { keyOf } from "../../infra/shell/table.ts";
-import { Timers } from "../../infra/shell/timers.ts";
 
 export interface Mission {
   id: string;

@@ -1,8 +1,9 @@
 // How a task ends: with an accepted result, or once its attempts are used up.
+
+import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { clip, originOf, type Payload } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { keyOf } from "../../infra/shell/table.ts";
 import { cancelTasks, close, NOTHING, proceed } from "./missions.ts";
 import { keep } from "./recorded.ts";
 import { type Decision, nameOf, type State, specOf, type Task, taskKey } from "./state.ts";
@@ -26,7 +27,9 @@ export function* onProposalEnded(state: State, event: ProposalEnding): Decision 
 export function* fail(state: State, task: Task, reason: string): Decision {
   const failures = task.failures + 1;
   if (failures >= specOf(state, task.mission, task.worker).attempts) {
-    yield* finish(state, task, { reason: failures === 1 ? reason : `${reason} (the last of ${failures} failed attempts)` });
+    yield* finish(state, task, {
+      reason: failures === 1 ? reason : `${reason} (the last of ${failures} failed attempts)`,
+    });
   } else if (task.attempt === null) {
     yield { type: "TaskWoken", ...nameOf(task), failure: reason };
   } else {
@@ -35,7 +38,8 @@ export function* fail(state: State, task: Task, reason: string): Decision {
 }
 
 export function* lose(state: State, task: Task, attempt: number, reason: string): Decision {
-  if (task.losses + 1 >= MAX_LOSSES) yield* finish(state, task, { reason: `${reason} (the last of ${MAX_LOSSES} lost attempts)` });
+  if (task.losses + 1 >= MAX_LOSSES)
+    yield* finish(state, task, { reason: `${reason} (the last of ${MAX_LOSSES} lost attempts)` });
   else yield { type: "AttemptEnded", ...nameOf(task), attempt, how: "lost", reason, awaits: [] };
 }
 
@@ -49,7 +53,9 @@ export function* finish(state: State, task: Task, ending: { output: Payload } | 
 
   if (task.delegation) {
     const parent = state.tasks.must(keyOf(mission.id, task.delegation.parent));
-    const text = done ? `{"output":${output.text},"status":"done"}` : JSON.stringify({ code: "task_failed", reason, status: "failed" });
+    const text = done
+      ? `{"output":${output.text},"status":"done"}`
+      : JSON.stringify({ code: "task_failed", reason, status: "failed" });
     yield* answerParent(state, parent, task.delegation.name, { encoding: "json", text });
   } else if (done) {
     yield* proceed(state, mission);

@@ -15,13 +15,19 @@ export function factFetcher(hub: Hub, parts: Parts): Answerer<Request> {
   async function fetchAll({ mission, scope, facts }: Request, withinMs: number): Promise<Payload> {
     const fetches = facts.map(async ({ name, fact, input }) => {
       try {
-        return [name, await within(hub.clock, withinMs, (signal) => fetchOne(parts.facts.get(fact), input, { mission, scope, signal }))];
+        return [
+          name,
+          await within(hub.clock, withinMs, (signal) =>
+            fetchOne(parts.facts.get(fact), input, { mission, scope, signal }),
+          ),
+        ];
       } catch (error) {
         throw new Error(`${name} could not be fetched: ${reasonOf(error)}`);
       }
     });
     const all = pack(Object.fromEntries(await Promise.all(fetches)));
-    if (Buffer.byteLength(all.text) > MAX_PAYLOAD_BYTES) throw new Error(`the facts are over ${MAX_PAYLOAD_BYTES} bytes`);
+    if (Buffer.byteLength(all.text) > MAX_PAYLOAD_BYTES)
+      throw new Error(`the facts are over ${MAX_PAYLOAD_BYTES} bytes`);
     return all;
   }
 
@@ -31,7 +37,12 @@ export function factFetcher(hub: Hub, parts: Parts): Answerer<Request> {
     opens: (event) => (event.type === "FactsRequested" ? { request: event, deadline: event.deadline } : undefined),
     closes: ({ type }) => type === "FactsNoted" || type === "ProposalRefused" || type === "ProposalResumed",
     async answer(asked, withinMs) {
-      const reply = { type: "FactsFetched", mission: asked.mission, proposal: asked.proposal, request: asked.request } as const;
+      const reply = {
+        type: "FactsFetched",
+        mission: asked.mission,
+        proposal: asked.proposal,
+        request: asked.request,
+      } as const;
       try {
         return { ...reply, facts: await fetchAll(asked, withinMs), problem: null };
       } catch (error) {

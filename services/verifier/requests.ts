@@ -1,9 +1,10 @@
 // Follows the council's requests, and answers each that is still open, also after a restart.
+
+import type { Identity } from "../../infra/keys/keyring.ts";
 import { Follower } from "../../infra/shell/follower.ts";
 import type { Host, Running } from "../../infra/shell/host.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Tables } from "../../infra/shell/store.ts";
-import type { Identity } from "../../infra/keys/keyring.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
@@ -19,7 +20,10 @@ export interface Answerer<Request extends { proposal: string }> {
   answer(request: Request, withinMs: number): Promise<VerifierEvent>;
 }
 
-export async function answering<Request extends { proposal: string }>(host: Host, answerer: Answerer<Request>): Promise<Running> {
+export async function answering<Request extends { proposal: string }>(
+  host: Host,
+  answerer: Answerer<Request>,
+): Promise<Running> {
   const { hub } = host;
   const credential = await host.authority.credential(answerer.identity);
 

@@ -41,7 +41,7 @@ export class Attempt {
   readonly grant: Grant;
   readonly desk: Desk;
   readonly #controller = new AbortController();
-  readonly signal = this.#controller.signal;
+  readonly signal: AbortSignal = this.#controller.signal;
   #calls: Call[] = [];
   #index = 0;
   #busy = 0;
@@ -58,7 +58,10 @@ export class Attempt {
     const { hub, artifacts } = this.desk.host;
     this.#cancelTimeout = hub.clock.after(worker.timeoutMs, () => {
       const awaited = this.#calls.map(({ what }) => what).join(", ");
-      this.#abandon("failed", `it took over ${worker.timeoutMs} ms${awaited && `, and the council had not yet ended ${awaited}`}`);
+      this.#abandon(
+        "failed",
+        `it took over ${worker.timeoutMs} ms${awaited && `, and the council had not yet ended ${awaited}`}`,
+      );
     });
     let output: unknown;
     try {
@@ -70,7 +73,10 @@ export class Attempt {
       hub.logger.debug({ err: error, mission: this.grant.mission, task: this.grant.task }, "a worker threw");
       return this.#abandon("failed", reasonOf(error));
     }
-    await this.ask({ kind: "result", name: worker.name, version: "", label: null, ...(await this.#result(worker, output)) }, true);
+    await this.ask(
+      { kind: "result", name: worker.name, version: "", label: null, ...(await this.#result(worker, output)) },
+      true,
+    );
     // The orchestrator reads the same verdict, and ends the task or grants another attempt.
     this.end();
   }
@@ -105,7 +111,8 @@ export class Attempt {
   }
 
   onOutcome(proposal: string, outcome: Outcome | Pending): void {
-    if (outcome.status === "refused" && outcome.code === "capability_expired") return this.#abandon("lost", outcome.reason);
+    if (outcome.status === "refused" && outcome.code === "capability_expired")
+      return this.#abandon("lost", outcome.reason);
     if (outcome.status === "refused" && outcome.code === "mission_stopped") return this.end();
     const answered = (call: Call) => call.proposal === proposal && (outcome.status !== "pending" || !call.wait);
     for (const call of this.#calls.filter(answered)) call.resolve(outcome);
@@ -132,7 +139,10 @@ export class Attempt {
     if (this.ended) return;
     this.ended = true;
     this.#cancelTimeout?.();
-    this.desk.onEnded(this, this.#calls.map(({ proposal }) => proposal));
+    this.desk.onEnded(
+      this,
+      this.#calls.map(({ proposal }) => proposal),
+    );
     this.#controller.abort(ENDED);
   }
 
@@ -147,7 +157,8 @@ export class Attempt {
   }
 
   #parkIfIdle(): void {
-    const idle = () => this.#busy === 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
+    const idle = () =>
+      this.#busy === 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
     // Checked again a moment later, once the user's code has done what the last answer let it do.
     if (idle()) this.desk.host.hub.clock.soon(() => idle() && this.#abandon("parked", ""));
   }

@@ -26,7 +26,10 @@ export function contextOf(attempt: Attempt): WorkerContext {
   function propose(action: Action, input: unknown, options: { key?: string; wait?: boolean } = {}) {
     const { name, version } = action;
     const label = options.key ?? null;
-    return attempt.ask({ kind: "action", name, version, label, ...proposed(action.input, input) }, options.wait ?? true);
+    return attempt.ask(
+      { kind: "action", name, version, label, ...proposed(action.input, input) },
+      options.wait ?? true,
+    );
   }
 
   async function record(name: string, compute: () => unknown) {
@@ -44,7 +47,10 @@ export function contextOf(attempt: Attempt): WorkerContext {
   }
 
   async function read(fact: Fact, input: unknown) {
-    const outcome = await attempt.ask({ kind: "read", name: fact.name, version: "", label: null, ...proposed(fact.input, input) }, true);
+    const outcome = await attempt.ask(
+      { kind: "read", name: fact.name, version: "", label: null, ...proposed(fact.input, input) },
+      true,
+    );
     if (outcome.status === "applied") return outcome.receipt;
     throw new Error("code" in outcome ? `${outcome.code}: ${outcome.reason}` : `${fact.name} was not read`);
   }
@@ -56,13 +62,25 @@ export function contextOf(attempt: Attempt): WorkerContext {
     if (!checked.ok) return { status: "refused", code: "invalid_input", reason: checked.problem };
     const value = await attempt.busyWith(async () => desk.store(input));
     const may = options.may?.map((action) => action.name) ?? null;
-    if (!attempt.ended) desk.send({ type: "TaskDelegated", ...held, name: unique, worker: worker.name, input: value, may });
+    if (!attempt.ended)
+      desk.send({ type: "TaskDelegated", ...held, name: unique, worker: worker.name, input: value, may });
     return attempt.awaitChild();
   }
 
   const { mission, scope, task, number, lastFailure } = grant;
   // The log carries JSON, so the types that the definitions promise are given back here.
-  return { mission, scope, task, attempt: number, lastFailure, signal: attempt.signal, propose, record, read, delegate } as WorkerContext;
+  return {
+    mission,
+    scope,
+    task,
+    attempt: number,
+    lastFailure,
+    signal: attempt.signal,
+    propose,
+    record,
+    read,
+    delegate,
+  } as WorkerContext;
 }
 
 /** A value that fails its schema is still proposed, so that its refusal is on record. */
@@ -71,7 +89,8 @@ function proposed(schema: z.ZodType, input: unknown): Pick<Request, "value" | "p
   const problem = checked.ok ? null : checked.problem;
   try {
     const value = pack(checked.ok ? checked.value : input);
-    if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES) throw new Error(`it is over the limit of ${MAX_PAYLOAD_BYTES} bytes`);
+    if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES)
+      throw new Error(`it is over the limit of ${MAX_PAYLOAD_BYTES} bytes`);
     return { value, problem };
   } catch (error) {
     return { value: pack(null), problem: problem ?? clip(messageOf(error)) };

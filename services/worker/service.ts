@@ -46,7 +46,11 @@ class WorkerHost implements Running, Desk {
     this.#settings = settings;
     this.#credential = credential;
     this.#writer = host.hub.writer("proposals", partition, credential);
-    const project = () => ({ topics: ["missions", "verdicts"] as const, early: true, onEvent: (delivery: Delivery) => this.#onEvent(delivery) });
+    const project = () => ({
+      topics: ["missions", "verdicts"] as const,
+      early: true,
+      onEvent: (delivery: Delivery) => this.#onEvent(delivery),
+    });
     this.#follower = new Follower(host, { name: "worker", layout: 1, partition, project });
     this.ready = this.#follower.ready.then(() => this.#announce());
   }
@@ -90,7 +94,13 @@ class WorkerHost implements Running, Desk {
   #announce(): void {
     const { slots, leaseMs } = this.#settings;
     const workers = [...this.#parts.workers.keys()];
-    this.send({ type: "HostAnnounced", workers, slots: this.#leaving ? 0 : slots, leaseMs, sole: this.host.hub.log.exclusive });
+    this.send({
+      type: "HostAnnounced",
+      workers,
+      slots: this.#leaving ? 0 : slots,
+      leaseMs,
+      sole: this.host.hub.log.exclusive,
+    });
   }
 
   #onEvent(delivery: Delivery): void {
@@ -142,7 +152,8 @@ class WorkerHost implements Running, Desk {
 
 function outcomeOf(event: VerdictEvent): Outcome | undefined {
   if (event.type === "ProposalFulfilled") return { status: "applied", receipt: unpack(event.value) };
-  if (event.type === "ProposalRefused") return { status: "refused", code: event.code, reason: event.reason, rules: [...event.rules] };
+  if (event.type === "ProposalRefused")
+    return { status: "refused", code: event.code, reason: event.reason, rules: [...event.rules] };
   if (event.type === "ProposalFailed") return { status: "failed", code: event.code, reason: event.reason, rules: [] };
   return event.type === "ProposalMatched" && event.outcome ? (unpack(event.outcome) as Outcome) : undefined;
 }

@@ -29,8 +29,17 @@ const MAX_LISTED = 100;
 
 export async function audit(hub: Hub, cores: AnyCore[], onProgress?: (records: number) => void): Promise<Audit> {
   const rootFingerprint = fingerprintOf(hub.keyring.genesis?.rootKey ?? "");
-  const report: Audit = { ok: true, logId: hub.logId, rootFingerprint, records: 0, decisions: 0, problems: [], setAside: [] };
-  const list = (lines: string[], line: string) => lines.length < MAX_LISTED && !lines.includes(line) && lines.push(line);
+  const report: Audit = {
+    ok: true,
+    logId: hub.logId,
+    rootFingerprint,
+    records: 0,
+    decisions: 0,
+    problems: [],
+    setAside: [],
+  };
+  const list = (lines: string[], line: string) =>
+    lines.length < MAX_LISTED && !lines.includes(line) && lines.push(line);
   const noting = (check: Promise<unknown>) =>
     check.catch((error) => {
       if (!(error instanceof LogError)) throw error;
@@ -50,15 +59,20 @@ export async function audit(hub: Hub, cores: AnyCore[], onProgress?: (records: n
       onProgress?.(report.records);
     }
     for (const offset of last.suspects.filter((suspect) => !hub.keyring.isVoided(address, suspect))) {
-      list(report.problems, `${placeName(address, offset)}: it is unreadable, and no later record shows that it was junk.`);
+      list(
+        report.problems,
+        `${placeName(address, offset)}: it is unreadable, and no later record shows that it was junk.`,
+      );
     }
     for (const witness of witnesses) {
       if (witness.count > last.count) list(report.problems, lostTail(witness, partition, last));
-      else if (unseen.has(witness.hash)) list(report.problems, `${topic}[${partition}] is not the chain that ${witness.witness} read.`);
+      else if (unseen.has(witness.hash))
+        list(report.problems, `${topic}[${partition}] is not the chain that ${witness.witness} read.`);
     }
   }
 
-  for (const offset of hub.keyring.setAside) list(report.setAside, `keys[0] offset ${offset}: the root did not sign it.`);
+  for (const offset of hub.keyring.setAside)
+    list(report.setAside, `keys[0] offset ${offset}: the root did not sign it.`);
   for (const topic of TOPICS.filter((name) => name !== "keys")) {
     for (let partition = 0; partition < partitionsOf(topic, hub.partitions); partition++) {
       await noting(checkTopic(topic, partition));

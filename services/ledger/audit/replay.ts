@@ -15,7 +15,13 @@ import { scan } from "./scan.ts";
 const SPILL_EVERY_ENTRIES = 10_000;
 
 /** Throws a LogError at the first decision that differs. */
-export async function replay<J extends Journal, State extends CoreState>(hub: Hub, core: Core<J, State>, partition: number, end: number, onDecision: () => void): Promise<void> {
+export async function replay<J extends Journal, State extends CoreState>(
+  hub: Hub,
+  core: Core<J, State>,
+  partition: number,
+  end: number,
+  onDecision: () => void,
+): Promise<void> {
   const { journal } = core;
   const store = temporaryStore(journal, core.version);
   const state = core.open(store, { logId: hub.logId, partition });
@@ -27,13 +33,18 @@ export async function replay<J extends Journal, State extends CoreState>(hub: Hu
     const input = await inputs.get(id.topic)?.next(id);
     if (input?.number === id.number) return input;
     const passedOver = input && input.number < id.number;
-    throw new Error(passedOver ? `it passes over event ${input.number} of ${id.topic}` : `its cause, event ${id.number} of ${id.topic}, is not in the log`);
+    throw new Error(
+      passedOver
+        ? `it passes over event ${input.number} of ${id.topic}`
+        : `its cause, event ${id.number} of ${id.topic}, is not in the log`,
+    );
   }
 
   async function check(entry: JournalEntry<J>): Promise<void> {
     const { at, timer, observed } = entry;
     if (at < lastAt) throw new Error("its time is before the last entry's");
-    if (timer !== null && (state.timers.get(timer) ?? Number.POSITIVE_INFINITY) > at) throw new Error(`its timer, ${timer}, was not due`);
+    if (timer !== null && (state.timers.get(timer) ?? Number.POSITIVE_INFINITY) > at)
+      throw new Error(`its timer, ${timer}, was not due`);
     lastAt = at;
     const events = step(core, state, { at, cause: entry.cause && (await causeOf(entry.cause)), timer, observed });
     // Compared as stored, since Avro cannot keep half of a surrogate pair.
@@ -45,14 +56,17 @@ export async function replay<J extends Journal, State extends CoreState>(hub: Hu
   try {
     for await (const { cursor, deliveries } of scan(hub, journal, partition, end)) {
       try {
-        if (cursor.epoch > 0 && cursor.core !== core.version) throw new Error(`it was decided by core ${cursor.core}, and this release has core ${core.version}`);
+        if (cursor.epoch > 0 && cursor.core !== core.version)
+          throw new Error(`it was decided by core ${cursor.core}, and this release has core ${core.version}`);
         for (const { entry } of deliveries.filter(({ opensEntry }) => opensEntry)) {
           await check(entry as JournalEntry<J>);
           onDecision();
           if (++decisions % SPILL_EVERY_ENTRIES === 0) store.stage();
         }
       } catch (error) {
-        throw error instanceof LogError ? error : new LogError(`${placeName({ topic: journal, partition }, cursor.offset - 1)}: ${messageOf(error)}.`);
+        throw error instanceof LogError
+          ? error
+          : new LogError(`${placeName({ topic: journal, partition }, cursor.offset - 1)}: ${messageOf(error)}.`);
       }
     }
   } finally {

@@ -5,7 +5,12 @@ import { Reader, type Reading } from "../../../infra/stream/reader.ts";
 import type { Topic } from "../../../schemas/topics.ts";
 
 /** Throws a LogError where the chain is broken. */
-export async function* scan(hub: Hub, topic: Topic, partition: number, end = Number.POSITIVE_INFINITY): AsyncGenerator<Reading, void> {
+export async function* scan(
+  hub: Hub,
+  topic: Topic,
+  partition: number,
+  end = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Reading, void> {
   const reader = new Reader(hub.address(topic, partition), hub.keyring);
   for (let cursor: Cursor = START; cursor.offset < end; ) {
     const page = await hub.log.read(topic, partition, cursor.offset);

@@ -1,0 +1,25 @@
+// What the CLI prints. Results go to stdout and everything else to stderr. Text from users and models stays text.
+
+/** Escapes whatever could move a terminal's cursor, reorder its text or hide in it. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16);
+    return code.length > 4 ? `\\u{${code}}` : `\\u${code.padStart(4, "0")}`;
+  });
+}
+
+/** One line of results. A line break within it is escaped, so that a value cannot pose as another line. */
+export function print(line = ""): void {
+  process.stdout.write(`${printable(line)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  const escapeUnits = (character: string) =>
+    character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  process.stdout.write(`${JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escapeUnits)}\n`);
+}
+
+/** A remark for the person at the terminal, which may have several lines. */
+export function remark(text: string): void {
+  process.stderr.write(`${text.split("\n").map(printable).join("\n")}\n`);
+}
