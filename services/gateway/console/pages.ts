@@ -1,0 +1,90 @@
+// The console's page, scripts and styles. They hold no data, so they need no token.
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, extname, join } from "node:path";
+import { type Context, Hono } from "hono";
+import { etag } from "hono/etag";
+
+const { resolve } = createRequire(import.meta.url);
+const inPackage = (name: string, path: string) => join(dirname(resolve(`${name}/package.json`)), path);
+
+/** Files of dependencies, served as they were published. */
+const LIBRARIES: Record<string, [dependency: string, path: string]> = {
+  "preact.js": ["preact", "dist/preact.module.js"],
+  "hooks.js": ["preact", "hooks/dist/hooks.module.js"],
+  "jsx-runtime.js": ["preact", "jsx-runtime/dist/jsxRuntime.module.js"],
+  "inter.woff2": ["@fontsource-variable/inter", "files/inter-latin-wght-normal.woff2"],
+};
+
+const MEDIA_TYPES: Record<string, string> = {
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".svg": "image/svg+xml",
+  ".woff2": "font/woff2",
+};
+
+// Every address is relative, so that a proxy can serve the gateway under any path.
+const IMPORT_MAP = JSON.stringify({
+  imports: {
+    preact: "./console/libraries/preact.js",
+    "preact/hooks": "./console/libraries/hooks.js",
+    "preact/jsx-runtime": "./console/libraries/jsx-runtime.js",
+  },
+});
+
+const PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Pawl</title>
+<link rel="icon" href="console/styles/pawl.svg">
+<link rel="stylesheet" href="console/styles/console.css">
+<script type="importmap">${IMPORT_MAP}</script>
+<script type="module" src="console/app/main.js"></script>
+<body><noscript>The console needs JavaScript.</noscript></body>
+</html>
+`;
+
+const HEADERS = {
+  "Content-Security-Policy": [
+    "default-src 'none'",
+    `script-src 'self' 'sha256-${createHash("sha256").update(IMPORT_MAP).digest("base64")}'`,
+    "style-src 'self'",
+    "font-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    // With no policy that could make one, no string can ever be parsed as markup.
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+  ].join("; "),
+  "X-Content-Type-Options": "nosniff",
+  "Referrer-Policy": "no-referrer",
+  "Cache-Control": "no-cache",
+};
+
+export function consolePages(): Hono {
+  // No pattern lets a dot into a folder's name, so no path can leave its folder.
+  return new Hono()
+    .get("/", (context) => context.html(PAGE, 200, HEADERS))
+    .get("/console/app/:path{[a-z/-]+\\.js}", etag(), (context) =>
+      send(context, inPackage("pawl", `dist/console/${context.req.param("path")}`)),
+    )
+    .get("/console/styles/:name{[a-z-]+\\.[a-z]+}", etag(), (context) =>
+      send(context, inPackage("pawl", `services/gateway/console/styles/${context.req.param("name")}`)),
+    )
+    .get("/console/libraries/:name{[a-z-]+\\.[a-z0-9]+}", etag(), (context) => {
+      const library = LIBRARIES[context.req.param("name")];
+      return library ? send(context, inPackage(...library)) : context.notFound();
+    });
+}
+
+async function send(context: Context, file: string): Promise<Response> {
+  const type = MEDIA_TYPES[extname(file)];
+  const bytes = await readFile(file).catch(() => undefined);
+  if (!type || !bytes) return context.notFound();
+  return context.body(new Uint8Array(bytes), 200, { ...HEADERS, "Content-Type": type });
+}
