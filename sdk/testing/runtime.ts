@@ -1,0 +1,131 @@
+import { randomUUID } from "node:crypto";
+import { InputError } from "../../schemas/errors.ts";
+import { parseDuration } from "../../services/council/policy/duration.ts";
+import { narrate } from "../../services/ledger/narrate.ts";
+import { storyOf } from "../../services/ledger/story.ts";
+import type { Audit } from "../audit.ts";
+import type { Colony, PolicySource } from "../colony.ts";
+import { type Runtime, runtimeOf } from "../runtime.ts";
+import type { ServiceOptions } from "../services.ts";
+import { type CrashPoint, Rig } from "./rig.ts";
+
+/** Milliseconds, or as in a policy: `30s`, `1h30m`, `2d`. */
+type Duration = number | string;
+
+export interface TestOptions extends ServiceOptions {
+  /** Where the clock starts, such as `2026-03-09T13:30:00Z`. The default is noon UTC on Monday 5 January 2026. */
+  now?: string | Date | undefined;
+  /** In place of the colony's own. */
+  policy?: PolicySource | undefined;
+  /** How long, in real time, `advance` waits for a call of yours before it takes it for hung. The default is 1 s. */
+  patienceMs?: number | undefined;
+}
+
+export interface TestRuntime<Input = unknown, Output = unknown> extends Runtime<Input, Output> {
+  now(): Date;
+  /** Moves the clock, and runs whatever falls due on the way at its own time. */
+  advance(by: Duration): Promise<void>;
+  /** Stops the process and starts it again on the same log. `crash` kills it, and `colony` is a new release. */
+  restart(options?: { crash?: boolean; downFor?: Duration; colony?: Colony<Input, Output> }): Promise<void>;
+  /** Kills the process at the action's next send, once, and starts it again. `after-send` loses the target's answer. */
+  crash(point: CrashPoint, action: { readonly name: string }, options?: { downFor?: Duration }): void;
+  /** Checks every signature and chain, and makes every decision again. */
+  audit(): Promise<Audit>;
+  /** A mission's story, one sentence a line. */
+  explain(id: string): Promise<string>;
+}
+
+/**
+ * Runs a colony as `open` does, with the real services, but on a log in memory and a fake clock.
+ *
+ * @example
+ * const runtime = await openTest(shop);
+ * runtime.crash("after-send", refund);
+ * const mission = await runtime.start({ orderId: "A-17", complaint: "It came broken." });
+ * expect((await mission.result()).effects).toHaveLength(1);
+ */
+export async function openTest<Input, Output>(
+  colony: Colony<Input, Output>,
+  { now, policy, ...options }: TestOptions = {},
+): Promise<TestRuntime<Input, Output>> {
+  const start = now === undefined ? undefined : timeOf(now);
+  // A fresh seed gives fresh effect keys, which a target that several tests share would otherwise take for repeats.
+  const settings = { seed: randomUUID(), ...options, now: start };
+  return testRuntimeOf(new Rig(policy ? { ...colony, policy } : colony, settings));
+}
+
+export async function testRuntimeOf<Input, Output>(rig: Rig): Promise<TestRuntime<Input, Output>> {
+  await rig.settle();
+  const connect = () => runtimeOf(rig.colony as Colony<Input, Output>, () => rig.session);
+  let latest = { colony: rig.colony, runtime: connect() };
+
+  async function live(): Promise<Runtime<Input, Output>> {
+    await rig.up;
+    if (latest.colony !== rig.colony) latest = { colony: rig.colony, runtime: connect() };
+    return latest.runtime;
+  }
+
+  /** A call returns once its consequences have played out, so that a test can look at them on its next line. */
+  async function settling<T>(call: (runtime: Runtime<Input, Output>) => T | Promise<T>): Promise<T> {
+    const value = await call(await live());
+    await rig.settle();
+    rig.nudge();
+    return value;
+  }
+
+  const result: Runtime<Input, Output>["result"] = async (id, options) => {
+    for (;;) {
+      const { up } = rig;
+      try {
+        return await settling((runtime) => rig.drive(runtime.result(id, options)));
+      } catch (error) {
+        if (rig.up === up) throw error;
+      }
+    }
+  };
+
+  const methods = Object.keys(latest.runtime).map((name) => [
+    name,
+    (...args: unknown[]) => settling((runtime) => Reflect.apply(Reflect.get(runtime, name), runtime, args)),
+  ]);
+  return {
+    ...(Object.fromEntries(methods) as Runtime<Input, Output>),
+    async start(input, options) {
+      const mission = await settling((runtime) => runtime.start(input, options));
+      return { ...mission, result: (until) => result(mission.id, until) };
+    },
+    result,
+    close: () => settling((runtime) => rig.drive(runtime.close())),
+    now: () => new Date(rig.world.clock.now()),
+    advance: async (by) => rig.advance(millisecondsOf(by)),
+    async restart({ downFor = 0, ...outage } = {}) {
+      await rig.restart({ ...outage, downMs: millisecondsOf(downFor) });
+      await rig.settle();
+    },
+    crash: (point, action, { downFor = 0 } = {}) =>
+      rig.crashAt(point, action.name, { downMs: millisecondsOf(downFor) }),
+    audit: () => settling(() => rig.world.audit()),
+    explain: (id) => settling(() => explain(rig, id)),
+  };
+}
+
+async function explain({ session: { client, host } }: Rig, id: string): Promise<string> {
+  await client.catchUp();
+  const { view, partition, row } = await client.mustFind(id);
+  const lines: string[] = [];
+  for await (const { event } of storyOf(host.hub, view, partition, row)) lines.push(narrate(event) ?? "");
+  return lines.filter(Boolean).join("\n");
+}
+
+function millisecondsOf(duration: Duration): number {
+  const ms = typeof duration === "string" ? parseDuration(duration) : duration;
+  if (ms !== undefined && Number.isSafeInteger(ms) && ms >= 0) return ms;
+  throw new InputError(`A duration is whole milliseconds, or text such as 30s, 1h30m or 2d, not ${duration}.`);
+}
+
+function timeOf(now: string | Date): number {
+  // With no zone, the same test would start at another time on another machine.
+  const time = typeof now === "string" && !/(Z|[+-]\d\d:\d\d)$/.test(now) ? Number.NaN : new Date(now).getTime();
+  if (!Number.isNaN(time)) return time;
+  throw new InputError(`now is a Date, or a time with its zone such as 2026-03-09T13:30:00Z, not ${now}.`);
+}

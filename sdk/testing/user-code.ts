@@ -1,0 +1,127 @@
+// Knows when a colony's own code is running, since it may be doing real I/O, which a fake clock must not overtake.
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { EffectContext, Parts, Performer, Worker, WorkerContext } from "../../schemas/definitions.ts";
+
+/** One call of a user's function. It is not running while it waits for the runtime. */
+interface Call {
+  waits: number;
+  signal: AbortSignal;
+}
+
+/** Stands between the executor and an action's `execute`. */
+export type AroundSend = (action: string, send: () => unknown) => Promise<unknown>;
+
+const current = new AsyncLocalStorage<Call>();
+
+export class UserCode {
+  readonly #calls = new Set<Call>();
+  readonly #listeners = new Set<() => void>();
+
+  get running(): boolean {
+    return this.#running().length > 0;
+  }
+
+  /** Resolves when a call next ends or waits. What runs for `patienceMs` of real time is taken for hung, for good. */
+  next(patienceMs?: number): Promise<void> {
+    const running = this.#running();
+    return new Promise((resolve) => {
+      const giveUp = () => this.#forget(running);
+      const timer = patienceMs === undefined ? undefined : setTimeout(giveUp, patienceMs);
+      this.#listeners.add(() => {
+        clearTimeout(timer);
+        resolve();
+      });
+    });
+  }
+
+  /** For when the process has stopped. */
+  forgetAll(): void {
+    this.#forget([...this.#calls]);
+  }
+
+  /** The same parts, with each of their functions watched. */
+  watch(parts: Parts, around: AroundSend): Parts {
+    const each = <Part>(named: ReadonlyMap<string, Part>, changes: (part: Part) => Partial<Part>) =>
+      new Map([...named].map(([name, part]) => [name, { ...part, ...changes(part) }]));
+    return {
+      ...parts,
+      actions: each(parts.actions, ({ name, effect, undo }) => ({
+        effect: this.#performer(effect, (send) => around(name, send)),
+        undo: undo && this.#performer(undo, (send) => around(name, send)),
+      })),
+      facts: each(parts.facts, (fact) => ({
+        fetch: (input, context) => this.#run(context.signal, () => fact.fetch(input, context)),
+      })),
+      verifiers: each(parts.verifiers, ({ check }) => ({
+        check: check && ((subject, context) => this.#run(context.signal, () => check(subject, context))),
+      })),
+      workers: each(parts.workers, (worker) => ({ run: (input, context) => this.#runWorker(worker, input, context) })),
+    };
+  }
+
+  #performer<Context extends EffectContext>(
+    performer: Performer<unknown, unknown, Context>,
+    around: (send: () => unknown) => Promise<unknown>,
+  ): Performer<unknown, unknown, Context> {
+    return {
+      ...performer,
+      execute: (input, context) => around(() => this.#run(context.signal, () => performer.execute(input, context))),
+      ...(performer.lookup && {
+        lookup: (input, context) => this.#run(context.signal, () => performer.lookup?.(input, context)),
+      }),
+    };
+  }
+
+  #runWorker(worker: Worker, input: unknown, context: WorkerContext): Promise<unknown> {
+    const { signal } = context;
+    const waiting = <Method extends (...args: never[]) => Promise<unknown>>(method: Method) =>
+      ((...args) => this.#wait(method(...args))) as Method;
+    const watched: WorkerContext = {
+      ...context,
+      propose: waiting(context.propose),
+      read: waiting(context.read),
+      delegate: waiting(context.delegate),
+      record: (name, compute) => this.#wait(context.record(name, () => this.#run(signal, compute))),
+    };
+    return this.#run(signal, () => worker.run(input, watched));
+  }
+
+  async #run<T>(signal: AbortSignal, code: () => T | PromiseLike<T>): Promise<T> {
+    const call = { waits: 0, signal };
+    const end = () => this.#forget([call]);
+    this.#calls.add(call);
+    signal.addEventListener("abort", end);
+    try {
+      return await current.run(call, code);
+    } finally {
+      signal.removeEventListener("abort", end);
+      end();
+    }
+  }
+
+  async #wait<T>(answer: Promise<T>): Promise<T> {
+    const call = current.getStore();
+    if (!call) return answer;
+    call.waits++;
+    this.#notify();
+    try {
+      return await answer;
+    } finally {
+      call.waits--;
+    }
+  }
+
+  #running(): Call[] {
+    return [...this.#calls].filter(({ waits, signal }) => waits === 0 && !signal.aborted);
+  }
+
+  #forget(calls: Call[]): void {
+    for (const call of calls) this.#calls.delete(call);
+    this.#notify();
+  }
+
+  #notify(): void {
+    for (const listener of this.#listeners) listener();
+    this.#listeners.clear();
+  }
+}
