@@ -1,0 +1,41 @@
+// What a report says, apart from how it is shown. It is plain JSON, and every string in it is text, never markup.
+
+export interface Document {
+  title: string;
+  summary: string[];
+  sections: Section[];
+}
+
+export interface Section {
+  title: string;
+  notes?: string[];
+  charts?: Chart[];
+  tables?: Table[];
+}
+
+export interface Table {
+  columns: string[];
+  rows: string[][];
+  /** How many of the first columns hold words. The rest hold figures, and are set flush right. The default is 1. */
+  labels?: number;
+}
+
+export type Chart = LineChart | BarChart;
+
+export interface LineChart {
+  kind: "lines";
+  title: string;
+  xLabel: string;
+  yLabel: string;
+  /** A share runs from 0 to 1, and is shown as a percentage. */
+  unit: "share" | "number";
+  /** Each x is a whole number. */
+  series: { name: string; points: [x: number, y: number][] }[];
+}
+
+/** Shares, each with its interval. */
+export interface BarChart {
+  kind: "bars";
+  title: string;
+  bars: { name: string; value: number; low: number; high: number }[];
+}
