@@ -1,7 +1,7 @@
 // The ledger's journal: what it found wrong.
 import { z } from "zod";
 import { TopicName } from "./keys.ts";
-import { Count, event, Noted } from "./parts.ts";
+import { Count, event, InputRefused, Name, Noted, named } from "./parts.ts";
 
 export const RecordSetAside = event("RecordSetAside", "A record was not acted on. It stays in its topic.", {
   topic: TopicName,
@@ -9,7 +9,35 @@ export const RecordSetAside = event("RecordSetAside", "A record was not acted on
   reason: z.string(),
 });
 
-export const FindingEvent = z.discriminatedUnion("type", [Noted, RecordSetAside]);
+const finding = {
+  action: Name,
+  /** The effect's key, or the target's own id for a record that has none. An action has one finding for each. */
+  key: Name,
+  kind: named("FindingKind", z.enum(["missing", "unexpected", "different"])),
+  mission: Name.nullable(),
+  detail: z.string().max(500),
+};
+
+/** One way in which a target's records and the log disagree. */
+export const Finding = named("Finding", z.object(finding));
+export type Finding = z.infer<typeof Finding>;
+
+/** Sized so that a command, and the entry that answers it, always fit in a record. */
+export const MAX_FINDINGS_PER_COMMAND = 200;
+
+/** A command. Whoever reconciles may be a guest, who cannot write the journal. */
+export const ReportFindings = event("ReportFindings", "What a comparison with the targets' own records showed.", {
+  found: z.array(Finding).max(MAX_FINDINGS_PER_COMMAND),
+  cleared: z.array(named("FindingName", z.object({ action: Name, key: Name }))).max(MAX_FINDINGS_PER_COMMAND),
+});
+
+export const FindingEvent = z.discriminatedUnion("type", [
+  Noted,
+  InputRefused,
+  RecordSetAside,
+  event("FindingRaised", "A target's records and the log disagree. It replaces any finding of that key.", finding),
+  event("FindingCleared", "The target's records and the log agree again.", { action: Name, key: Name }),
+]);
 export type FindingEvent = z.infer<typeof FindingEvent>;
 
 export const LedgerObservation = z.discriminatedUnion("type", [RecordSetAside]);
