@@ -1,0 +1,54 @@
+// `pawl dev`. Its two tokens are printed once, are kept nowhere, and end with the process.
+import { userInfo } from "node:os";
+import { unpack } from "../../schemas/events/parts.ts";
+import type { Colony } from "../../sdk/colony.ts";
+import { startDevelopment } from "../../sdk/development.ts";
+import { policyDocument } from "../../sdk/documents.ts";
+import type { Policy } from "../../services/council/policy/policy.ts";
+import { loadColony } from "../colony-file.ts";
+import { logOptions } from "../options.ts";
+import { print, printJson } from "../terminal.ts";
+import { type GatewayFlags, gatewayOptions } from "./flags.ts";
+
+export async function develop(file: string, flags: GatewayFlags & { as?: string }): Promise<void> {
+  const colony = await loadColony(file);
+  const options = await gatewayOptions(flags);
+  const person = { name: flags.as ?? userName(), roles: ["operator", "approver", ...approvalRoles(colony)] };
+  // Two names, since whoever starts a mission can approve nothing in it.
+  const personToken = options.tokens.lend(person);
+  const token = options.tokens.lend({ name: "dev-app", roles: ["starter", "target", "worker"] });
+  const { url, session } = await startDevelopment(colony, { ...logOptions(flags), ...options });
+  const link = `${options.origins?.[0]?.replace(/\/$/, "") ?? url}/#token=${personToken}`;
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void session.lifetime.close());
+  if (flags.json) {
+    printJson({ url, link, token });
+  } else {
+    print(`${colony.name} is running. This link signs you in to the console as ${person.name}:`);
+    print();
+    print(`  ${link}`);
+    print();
+    print("For programs that start missions or work on them:");
+    print();
+    print(`  export PAWL_URL=${url} PAWL_TOKEN=${token}`);
+    print();
+  }
+  const failure = await session.lifetime.stopped;
+  if (failure) throw failure;
+}
+
+function approvalRoles(colony: Colony): Set<string> {
+  const { actions, undos, results } = unpack(policyDocument(colony)) as unknown as Policy;
+  const approvals = [actions, undos, results]
+    .flatMap((rules) => Object.values(rules))
+    .flatMap((each) => each.approvals);
+  return new Set(approvals.flatMap(({ demand }) => demand.role ?? []));
+}
+
+/** A container's user may have no name. */
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return "developer";
+  }
+}

@@ -1,0 +1,63 @@
+// The gateway's flags, which `pawl dev` and `pawl serve gateway` share. Each is also a PAWL_* variable.
+import { join, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { InputError } from "../../schemas/errors.ts";
+import type { GatewayOptions } from "../../sdk/gateway.ts";
+import { type CommonFlags, wholeNumber } from "../options.ts";
+
+export interface GatewayFlags extends CommonFlags {
+  host?: string;
+  port?: number;
+  origin?: string[];
+  tokens?: string;
+  rateLimit?: number;
+  oidcIssuer?: string;
+  oidcAudience?: string;
+  oidcNameClaim?: string;
+  oidcRolesClaim?: string;
+}
+
+const addresses = (text: string, earlier: string[] = []) => [...earlier, ...text.split(/\s+/).filter(Boolean)];
+
+export const tokensFlag = () =>
+  new Option("--tokens <dir>", "the folder of hashed tokens (default: tokens, in --data)").env("PAWL_TOKENS");
+
+export function withGatewayFlags(command: Command): Command {
+  const options = [
+    new Option("--host <address>", "where to listen (default: 127.0.0.1)"),
+    new Option("--port <n>", "0 takes any free one (default: 7295)").argParser(wholeNumber),
+    new Option("--origin <url>", "a public address of the gateway; may be repeated").argParser(addresses),
+    tokensFlag(),
+    new Option("--rate-limit <n>", "requests a second, for each caller (default: 1000)").argParser(wholeNumber),
+    new Option("--oidc-issuer <url>", "also accept the access tokens of this issuer"),
+    new Option("--oidc-audience <name>", "the audience that they must name"),
+    new Option("--oidc-name-claim <claim>", "the claim that goes on record (default: sub)"),
+    new Option("--oidc-roles-claim <claim>", "the claim that lists roles (default: roles)"),
+  ];
+  for (const option of options) {
+    const variable = `PAWL_${option.name().toUpperCase().replaceAll("-", "_")}`;
+    // An empty host would mean every interface.
+    if (process.env[variable] === "") delete process.env[variable];
+    command.addOption(option.env(variable).helpGroup("The gateway:"));
+  }
+  return command;
+}
+
+export async function gatewayOptions(flags: GatewayFlags): Promise<GatewayOptions> {
+  const { Tokens } = await import("../../services/gateway/auth/tokens.ts");
+  const { oidcIssuer: issuer, oidcAudience: audience, oidcNameClaim: nameClaim, oidcRolesClaim: rolesClaim } = flags;
+  if ((issuer || audience || nameClaim || rolesClaim) && !(issuer && audience))
+    throw new InputError("OIDC needs both --oidc-issuer and --oidc-audience.");
+  if (flags.rateLimit === 0) throw new InputError("--rate-limit is at least 1.");
+  return {
+    host: flags.host,
+    port: flags.port,
+    origins: flags.origin,
+    tokens: new Tokens(tokensFolder(flags)),
+    requestsPerSecond: flags.rateLimit,
+    oidc: issuer && audience ? { issuer, audience, nameClaim, rolesClaim } : undefined,
+  };
+}
+
+export const tokensFolder = ({ tokens, data }: Pick<GatewayFlags, "tokens" | "data">) =>
+  resolve(tokens || join(data || ".pawl", "tokens"));

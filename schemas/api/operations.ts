@@ -1,0 +1,34 @@
+// What the gateway needs of a colony. The SDK supplies it, since no service may import the SDK or another service.
+import type { z } from "zod";
+import type { Events } from "../batches.ts";
+import type { Contracts } from "./contracts.ts";
+import type { Caller } from "./roles.ts";
+import type { Mission } from "./shapes.ts";
+
+export type RequestOf<Name extends keyof Contracts> = z.output<Contracts[Name]["request"]>;
+export type ResponseOf<Name extends keyof Contracts> = z.output<Contracts[Name]["response"]>;
+
+/** The routes that the gateway passes on as they are. The rest it answers from its own projection of the log. */
+export type Passed = Exclude<keyof Contracts, "me" | "missions" | "mission" | "plan" | "story" | "events">;
+
+export const EVENT_TOPICS = ["missions", "verdicts", "effects"] as const;
+export type EventTopic = (typeof EVENT_TOPICS)[number];
+
+export type Progress = Pick<Mission, "output" | "effects" | "refusals" | "waiting" | "omitted"> & {
+  status: Exclude<Mission["status"], "running">;
+  reason?: string;
+};
+
+/** A refusal is thrown as an InputError whose message starts with its code, or as a GatewayError. */
+export interface Operations<Delivery> {
+  colony: string;
+  passed: { [Name in Passed]: (request: RequestOf<Name>, caller: Caller) => Promise<ResponseOf<Name>> };
+  /** Resolves once the answers below reflect all that the log now holds. */
+  catchUp(): Promise<void>;
+  /** Why an open mission cannot move by itself. Undefined while it can. */
+  whyWaiting(mission: string): string | undefined;
+  /** Waits as the request says, unless `signal` aborts first. */
+  progress(request: RequestOf<"mission">, signal: AbortSignal): Promise<Progress>;
+  story(mission: string): AsyncIterable<Delivery>;
+  narrate(event: Events[EventTopic]): string | undefined;
+}

@@ -1,0 +1,144 @@
+// What the gateway's answers hold. A later release may add fields, and new values to `on`, `kind` and `type`.
+import { z } from "zod";
+import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
+
+/** The shapes that the OpenAPI document names. */
+export const components = z.registry<{ id: string }>();
+
+function component<Schema extends z.ZodType>(id: string, schema: Schema): Schema {
+  components.add(schema, { id });
+  return schema;
+}
+
+export const Value = z.unknown().describe("Any JSON value.");
+const Instant = z.string().meta({ format: "date-time" });
+const Count = z.int().nonnegative();
+const Names = z.array(z.string());
+
+export const Failure = component(
+  "Failure",
+  z.object({ error: z.object({ code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]), message: z.string() }) }),
+);
+
+export const Decided = component(
+  "Decided",
+  z.object({ decided: z.boolean().describe("False if the command is on record and no service has answered it yet.") }),
+);
+
+export const MissionStatus = z.enum(["running", "waiting", "done", "failed", "cancelled"]);
+export type MissionStatus = z.infer<typeof MissionStatus>;
+
+const Wait = z.object({
+  on: z.string().describe("What it waits for, such as person, hours, pause, lock, target or unknown."),
+  id: z.string().nullable(),
+  reason: z.string(),
+  until: Instant.nullable(),
+});
+
+export const MissionSummary = component(
+  "MissionSummary",
+  z.object({
+    id: z.string(),
+    status: MissionStatus,
+    plan: z.string(),
+    scope: z.string(),
+    by: z.string().nullable().describe("Who started it, and so can approve nothing in it."),
+    startedAt: Instant,
+    endedAt: Instant.nullable(),
+    preview: z.string().describe("The start of its input's JSON."),
+    reason: z.string().describe("Why it waits, failed or was cancelled."),
+  }),
+);
+export type MissionSummary = z.infer<typeof MissionSummary>;
+
+const proposed = { id: z.string(), action: z.string(), input: Value, undo: z.literal(true).optional() };
+
+export const Mission = component(
+  "Mission",
+  MissionSummary.extend({
+    input: Value,
+    output: Value.describe("Null unless it is done."),
+    effects: z.array(
+      z.object({
+        ...proposed,
+        key: z.string(),
+        status: z.enum(["applied", "failed", "pending"]),
+        receipt: Value.optional(),
+        code: z.string().optional(),
+        reason: z.string().optional(),
+      }),
+    ),
+    refusals: z.array(z.object({ ...proposed, code: z.string(), reason: z.string() })),
+    waiting: z.array(Wait),
+    omitted: Count.optional().describe("How many earlier effects and refusals only the story has."),
+  }),
+);
+export type Mission = z.infer<typeof Mission>;
+
+export const Event = component(
+  "Event",
+  z.object({
+    id: z.string().describe("topic/partition/number"),
+    topic: z.string(),
+    type: z.string(),
+    at: Instant,
+    mission: z.string().nullable(),
+    cause: z.string().nullable().describe("The id of the input that it followed from."),
+    text: z.string().nullable().describe("A sentence for people. Bookkeeping has none."),
+    data: z.record(z.string(), Value).describe("The event's other fields."),
+  }),
+);
+export type Event = z.infer<typeof Event>;
+
+export const Approval = component(
+  "Approval",
+  z.object({
+    id: z.string(),
+    mission: z.string(),
+    task: z.string(),
+    kind: z.string().describe("action, undo or result"),
+    action: z.string().describe("For a result, the worker."),
+    input: Value,
+    facts: Value,
+    caps: z.array(z.object({ cap: z.string(), amount: z.int(), used: z.int(), max: z.int() })),
+    role: z.string().nullable(),
+    needed: Count,
+    approvedBy: Names,
+    proposer: z.string(),
+    barred: Names.describe("Those who asked for it, and so cannot approve it."),
+    expiresAt: Instant.nullable(),
+  }),
+);
+export type Approval = z.infer<typeof Approval>;
+
+export const OpenEffect = component(
+  "OpenEffect",
+  z.object({
+    id: z.string(),
+    mission: z.string(),
+    action: z.string(),
+    input: Value,
+    key: z.string(),
+    state: z.enum(["unknown", "accepted"]),
+    reason: z.string(),
+    reference: z.string().nullable(),
+    locks: Names,
+  }),
+);
+export type OpenEffect = z.infer<typeof OpenEffect>;
+
+export const Status = component(
+  "Status",
+  z.object({
+    policy: z.string().nullable(),
+    missions: z.record(MissionStatus, Count),
+    proposals: z.object({ applied: Count, failed: Count, refused: Count, open: Count }),
+    waiting: z.array(Wait.extend({ mission: z.string() })),
+    locks: z.array(z.object({ name: z.string(), heldBy: z.string(), mission: z.string(), queued: Names })),
+    pauses: z.array(z.object({ kind: z.string(), name: z.string(), by: z.string(), reason: z.string() })),
+    queuedCommands: Count,
+    turnedAway: Count,
+    setAside: z.array(z.object({ topic: z.string(), partition: Count, offset: Count, reason: z.string() })),
+  }),
+);
+export type Status = z.infer<typeof Status>;

@@ -1,0 +1,120 @@
+// The gateway's operations, on the client and the ledger's view. The caller is who goes on record.
+import { once } from "node:events";
+import type { Delivery } from "../infra/stream/delivery.ts";
+import { GatewayError, noSuchMission } from "../schemas/api/errors.ts";
+import type { Operations, Progress, RequestOf } from "../schemas/api/operations.ts";
+import type { Caller } from "../schemas/api/roles.ts";
+import type { Approval, OpenEffect } from "../schemas/api/shapes.ts";
+import { unpack } from "../schemas/events/parts.ts";
+import { narrate } from "../services/ledger/narrate.ts";
+import { storyOf } from "../services/ledger/story.ts";
+import { waitsOf } from "../services/ledger/waiting.ts";
+import type { Client, Found } from "./client.ts";
+import type { Colony } from "./colony.ts";
+import { type Acting, answer, approvals, cancel, setPause, settle } from "./operations.ts";
+import { describe } from "./results.ts";
+import { Starter } from "./starting.ts";
+import { statusOf } from "./status.ts";
+
+export function gatewayOperations(client: Client, colony: Colony): Operations<Delivery> {
+  const starter = new Starter(client, colony);
+  const acting = ({ name, roles }: Caller, note: string | undefined): Acting => ({ by: name, roles, note });
+  const decided = async (operation: Promise<boolean>) => ({ decided: await operation });
+
+  const starting = new Map<string, Promise<unknown>>();
+
+  async function start({ id, plan, input }: RequestOf<"start">, caller: Caller) {
+    if (id === "." || id === "..") throw new GatewayError("invalid_request", `id: no URL can name "${id}"`);
+    const started = await starter.start(input, { id, plan, by: caller.name });
+    return { id: started, decided: client.find(started) !== undefined };
+  }
+
+  async function pausing(paused: boolean, { mission, action, note }: RequestOf<"pause">, caller: Caller) {
+    if (mission !== undefined) await find(client, mission);
+    return decided(setPause(client, paused, { mission, action, ...acting(caller, note) }));
+  }
+
+  return {
+    colony: colony.name,
+    passed: {
+      status: () => statusOf(client),
+      start(request, caller) {
+        const { id } = request;
+        if (id === undefined || colony.scope === undefined) return start(request, caller);
+        // Other input may mean another scope and partition, whose orchestrator would not know that the id is taken.
+        const inTurn = () => client.catchUp().then(() => start(request, caller));
+        const turn = (starting.get(id) ?? Promise.resolve()).then(inTurn, inTurn);
+        starting.set(id, turn);
+        return turn.finally(() => starting.get(id) === turn && starting.delete(id));
+      },
+      async cancel({ id, note }, caller) {
+        await find(client, id);
+        return decided(cancel(client, id, acting(caller, note)));
+      },
+      approvals: async () => ({ approvals: await approvalsInFull(client) }),
+      approve: ({ id, note }, caller) => decided(answer(client, id, "approve", acting(caller, note))),
+      reject: ({ id, note }, caller) => decided(answer(client, id, "reject", acting(caller, note))),
+      change: ({ id, input, note }, caller) => decided(answer(client, id, { change: input }, acting(caller, note))),
+      effects: async () => ({ effects: await openEffects(client) }),
+      resolve: ({ id, note, ...how }, caller) => decided(settle(client, "person", id, how, acting(caller, note))),
+      settle: ({ reference, note, ...how }, caller) =>
+        decided(settle(client, "target", reference, how, acting(caller, note))),
+      pause: (request, caller) => pausing(true, request, caller),
+      resume: (request, caller) => pausing(false, request, caller),
+    },
+    catchUp: () => client.catchUp(),
+    whyWaiting(mission) {
+      const found = client.find(mission);
+      return found && waitsNow(client, found)[0]?.reason;
+    },
+    progress: (request, signal) => progressOf(client, request, signal),
+    async *story(mission) {
+      const { view, partition, row } = await find(client, mission);
+      yield* storyOf(client.host.hub, view, partition, row);
+    },
+    narrate,
+  };
+}
+
+async function find(client: Client, mission: string): Promise<Found> {
+  await client.catchUp();
+  const found = client.find(mission);
+  if (!found) throw noSuchMission(mission);
+  return found;
+}
+
+const waitsNow = (client: Client, { view, row }: Found) => waitsOf(view, row, client.host.hub.clock.now());
+
+async function progressOf(client: Client, request: RequestOf<"mission">, signal: AbortSignal): Promise<Progress> {
+  const { id, waitMs, until } = request;
+  const { view, partition } = await find(client, id);
+  const now = (): Found => ({ view, partition, row: view.missions.must(id) });
+  const nothingUnread = () => view.unread.entries().next().done === true;
+  const rests = () => now().row.ended || (until === "waiting" && nothingUnread() && waitsNow(client, now()).length > 0);
+  if (waitMs > 0 && !rests() && !signal.aborted) {
+    const over = new AbortController();
+    const cancelTimer = client.host.hub.clock.after(waitMs, () => over.abort());
+    signal.addEventListener("abort", () => over.abort());
+    const watching = client.until(id, () => over.signal.aborted || rests());
+    await Promise.race([watching, once(over.signal, "abort")]).finally(cancelTimer);
+  }
+  const { waiting = [], ...result } = await describe(client, now(), waitsNow(client, now()));
+  return { ...result, waiting };
+}
+
+async function approvalsInFull(client: Client): Promise<Approval[]> {
+  return (await approvals(client)).flatMap((approval) => {
+    const row = client.find(approval.mission)?.view.proposals.get(approval.id);
+    return row?.consent ? { ...approval, task: row.task, proposer: row.proposer, barred: row.consent.barred } : [];
+  });
+}
+
+async function openEffects(client: Client): Promise<OpenEffect[]> {
+  await client.catchUp();
+  const rows = client.views.flatMap((view) => [...view.proposals.values()]);
+  return rows.flatMap(({ id, mission, name, value, key, parked, reference, locks }) => {
+    if (parked?.on !== "unknown" && parked?.on !== "target") return [];
+    const state = parked.on === "unknown" ? "unknown" : "accepted";
+    return { id, mission, action: name, input: unpack(value), key, state, reason: parked.reason, reference, locks };
+  });
+}

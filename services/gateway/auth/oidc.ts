@@ -1,0 +1,94 @@
+// Accepts the signed access tokens of one OpenID Connect issuer. The gateway runs no sign-in flow of its own.
+import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { z } from "zod";
+import type { Hub } from "../../../infra/stream/hub.ts";
+import { GatewayError } from "../../../schemas/api/errors.ts";
+import type { Caller } from "../../../schemas/api/roles.ts";
+import { InputError, messageOf } from "../../../schemas/errors.ts";
+import { validate } from "../../../schemas/validation.ts";
+import { isPrivateChannel } from "../http/channel.ts";
+import { type Authenticator, CallerShape } from "./authenticator.ts";
+
+export interface OidcOptions {
+  issuer: string;
+  audience: string;
+  /** The default is `sub`. */
+  nameClaim?: string | undefined;
+  /** The default is `roles`. Dots reach into objects, as in `realm_access.roles`. */
+  rolesClaim?: string | undefined;
+}
+
+const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
+const TIMEOUT_MS = 5_000;
+const CLOCK_TOLERANCE_SECONDS = 30;
+/** However many tokens arrive, an issuer that is down is asked no more often than this. */
+const RETRY_MS = 1_000;
+
+const Discovery = z.object({ issuer: z.string(), jwks_uri: z.string().refine(isPrivateChannel, "must be https") });
+
+export function oidcAuthenticator(hub: Pick<Hub, "clock" | "logger">, options: OidcOptions): Authenticator {
+  const { issuer, audience } = options;
+  if (!isPrivateChannel(issuer)) throw new InputError(`The OIDC issuer must be an https URL, not ${issuer}.`);
+  if (!audience) throw new InputError("OIDC needs an audience, or any token of the issuer would do.");
+  let keys: Promise<JWTVerifyGetKey> | undefined;
+  let retryAt = 0;
+
+  const keyFor: JWTVerifyGetKey = async (header, token) => {
+    const unavailable = new GatewayError("unavailable", "The OIDC issuer's keys are out of reach. Try again.");
+    if (!keys && hub.clock.now() < retryAt) throw unavailable;
+    try {
+      keys ??= discover(issuer);
+      return await (await keys)(header, token);
+    } catch (error) {
+      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
+      hub.logger.warn({ issuer, reason: messageOf(error) }, "the OIDC issuer's keys are out of reach");
+      keys = undefined;
+      retryAt = hub.clock.now() + RETRY_MS;
+      throw unavailable;
+    }
+  };
+
+  return async (token) => {
+    const { payload } = await jwtVerify(token, keyFor, {
+      issuer,
+      audience,
+      algorithms: ALGORITHMS,
+      requiredClaims: ["exp"],
+      clockTolerance: CLOCK_TOLERANCE_SECONDS,
+      currentDate: new Date(hub.clock.now()),
+    }).catch((error) => {
+      throw error instanceof GatewayError ? error : refusal(messageOf(error));
+    });
+    return callerOf(payload, options);
+  };
+}
+
+async function discover(issuer: string): Promise<JWTVerifyGetKey> {
+  const url = `${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`;
+  const response = await fetch(url, { redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  const found = validate(Discovery, await response.json());
+  if (!found.ok) throw new Error(`${url}: ${found.problem}`);
+  if (found.value.issuer !== issuer) throw new Error(`${url} names another issuer: ${found.value.issuer}`);
+  return createRemoteJWKSet(new URL(found.value.jwks_uri), { timeoutDuration: TIMEOUT_MS });
+}
+
+function callerOf(claims: JWTPayload, { nameClaim = "sub", rolesClaim = "roles" }: OidcOptions): Caller {
+  // Whoever could pick an address could count as several approvers.
+  if (nameClaim === "email" && claims.email_verified !== true) throw refusal("its email is not verified");
+  const roles = claimAt(claims, rolesClaim) ?? [];
+  const caller = validate(CallerShape, {
+    name: claimAt(claims, nameClaim),
+    roles: typeof roles === "string" ? roles.split(" ").filter(Boolean) : roles,
+  });
+  if (!caller.ok) throw refusal(`its claims ${nameClaim} and ${rolesClaim} give no caller: ${caller.problem}`);
+  return caller.value;
+}
+
+/** A claim's own name may have dots, as a URL does. */
+function claimAt(claims: JWTPayload, path: string): unknown {
+  const step = (value: unknown, key: string) => (value as Record<string, unknown> | null | undefined)?.[key];
+  return claims[path] ?? path.split(".").reduce(step, claims);
+}
+
+const refusal = (cause: string) => new GatewayError("unauthenticated", `The token is refused: ${cause}.`);

@@ -1,0 +1,106 @@
+// The way of every request: host and origin, token, rate, role, body, and only then its handler.
+import { type Context, Hono } from "hono";
+import type { Hub } from "../../../infra/stream/hub.ts";
+import { GatewayError } from "../../../schemas/api/errors.ts";
+import { type Caller, GRANTED_BY, type Permission, permissionsOf } from "../../../schemas/api/roles.ts";
+import type { Authenticator } from "../auth/authenticator.ts";
+import type { Route } from "../route.ts";
+import { failureResponse } from "./failures.ts";
+import { originCheck } from "./origins.ts";
+import { RateLimit } from "./rate.ts";
+import { readRequest } from "./request.ts";
+
+export interface AppOptions {
+  routes: Route[];
+  /** Static files that hold no data, and so need no token. */
+  pages: Hono;
+  authenticate: Authenticator;
+  origins: readonly string[];
+  requestsPerSecond: number;
+  /** Aborts when the gateway begins to stop. */
+  stopping: AbortSignal;
+}
+
+/** Long polls and streams count, so this also bounds what one caller can make the gateway hold. */
+const MAX_OPEN_REQUESTS = 2_000;
+
+export function createApp({ clock, logger }: Pick<Hub, "clock" | "logger">, options: AppOptions): Hono {
+  const { stopping } = options;
+  const checkOrigin = originCheck(options.origins);
+  const rate = new RateLimit(clock, options.requestsPerSecond);
+  const open = new Map<string, Set<AbortController>>();
+  stopping.addEventListener("abort", () => {
+    for (const requests of open.values()) for (const request of requests) request.abort();
+  });
+
+  function identify(context: Context): Promise<Caller> {
+    const [, token] = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "") ?? [];
+    if (token) return options.authenticate(token);
+    return Promise.reject(new GatewayError("unauthenticated", "Send a token, as Authorization: Bearer TOKEN."));
+  }
+
+  async function admit(context: Context): Promise<Caller> {
+    // Strangers share one allowance, so that they cannot use up that of anyone with a token.
+    const caller = await identify(context).catch((error) => {
+      rate.take("");
+      throw error;
+    });
+    rate.take(caller.name);
+    if (stopping.aborted) throw new GatewayError("unavailable", "The gateway is stopping. Try again.");
+    return caller;
+  }
+
+  async function holdingOpen<T>({ name }: Caller, left: AbortSignal, work: (signal: AbortSignal) => Promise<T>) {
+    const requests = open.get(name) ?? new Set();
+    if (requests.size >= MAX_OPEN_REQUESTS)
+      throw new GatewayError("rate_limited", `The limit is ${MAX_OPEN_REQUESTS} open requests.`);
+    const request = new AbortController();
+    open.set(name, requests.add(request));
+    if (left.aborted) request.abort();
+    left.addEventListener("abort", () => request.abort());
+    try {
+      return await work(request.signal);
+    } finally {
+      requests.delete(request);
+      if (requests.size === 0) open.delete(name);
+    }
+  }
+
+  async function answer(route: Route, context: Context): Promise<Response> {
+    const caller = await admit(context);
+    if (route.needs) requirePermission(caller, route.needs);
+    const header = (name: string) => context.req.header(name);
+    const stillValid = () => identify(context).then(Boolean, () => false);
+    const result = await holdingOpen(caller, context.req.raw.signal, async (signal) =>
+      route.handle(await readRequest(route, context.req), { caller, signal, header, stillValid }),
+    );
+    if (result instanceof Response) return result;
+    const queued = (result as { decided?: boolean }).decided === false;
+    return Response.json(result, { status: queued ? 202 : 200, headers: { "cache-control": "no-store" } });
+  }
+
+  const app = new Hono();
+  app.get("/health", (context) => context.json({ ok: !stopping.aborted }, stopping.aborted ? 503 : 200));
+  app.use(async (context, next) => {
+    checkOrigin(context.req.raw);
+    await next();
+    context.res.headers.set("x-content-type-options", "nosniff");
+  });
+  app.route("/", options.pages);
+  for (const route of options.routes)
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (context) => answer(route, context));
+  app.all("*", async (context) => {
+    await admit(context);
+    throw new GatewayError("not_found", "There is no such route. GET /v1/openapi.json lists them.");
+  });
+  app.onError((error) => failureResponse(error, logger));
+  return app;
+}
+
+function requirePermission(caller: Caller, needed: Permission): void {
+  const permissions = permissionsOf(caller);
+  if (permissions.includes(needed)) return;
+  if (needed === "approve" && permissions.includes("work"))
+    throw new GatewayError("not_permitted", `${caller.name} is a worker, and so can approve nothing.`);
+  throw new GatewayError("not_permitted", `${caller.name} needs the role ${GRANTED_BY[needed].join(" or ")}.`);
+}

@@ -1,0 +1,30 @@
+// A contract joined to the code that answers it.
+import type { z } from "zod";
+import type { Contract } from "../../schemas/api/contract.ts";
+import type { Caller } from "../../schemas/api/roles.ts";
+
+export interface Call {
+  caller: Caller;
+  /** Aborts when the caller goes away, or the gateway stops. */
+  signal: AbortSignal;
+  header(name: string): string | undefined;
+  /** Whether the caller's token still holds, for a request that lasts. */
+  stillValid(): Promise<boolean>;
+}
+
+export interface Route extends Contract {
+  /** The operation's id. */
+  name: string;
+  handle(request: unknown, call: Call): unknown;
+}
+
+type Answer<Given extends Contract> = Given extends { streams: true } ? Response : z.output<Given["response"]>;
+
+/** The handler gets only requests that are authenticated, permitted and valid. */
+export function route<const Given extends Contract>(
+  name: string,
+  contract: Given,
+  handle: (request: z.output<Given["request"]>, call: Call) => Answer<Given> | Promise<Answer<Given>>,
+): Route {
+  return { ...contract, name, handle };
+}
