@@ -71,14 +71,19 @@ export class Table<Value> {
 
   /** The values whose keys start with `prefix`: the saved ones in key order, then the newer ones. Not for cores. */
   *scan(prefix = ""): Generator<Value> {
+    for (const [, value] of this.pairs(prefix)) yield value;
+  }
+
+  /** Like `scan`, with each value's key. */
+  *pairs(prefix = ""): Generator<[string, Value]> {
     const fresh = new Set([...this.#changed.keys()].filter((key) => key.startsWith(prefix)));
     for (const [key, text] of this.#saved(prefix)) {
       const value = fresh.delete(key) ? this.get(key) : JSON.parse(text);
-      if (value !== undefined) yield value;
+      if (value !== undefined) yield [key, value];
     }
     for (const key of [...fresh].sort()) {
       const value = this.get(key);
-      if (value !== undefined) yield value;
+      if (value !== undefined) yield [key, value];
     }
   }
 

@@ -22,6 +22,12 @@ export interface Reading {
   setAside?: string;
 }
 
+/** A seal whose signature the caller has already checked, against the key that it names. */
+export interface CheckedSeal {
+  seal: OpenedSeal;
+  authentic: boolean;
+}
+
 export function placeName({ topic, partition }: Omit<Address, "logId">, offset: number): string {
   return `${topic}[${partition}] offset ${offset}`;
 }
@@ -42,14 +48,14 @@ export class Reader {
   }
 
   /** Throws a LogError where reading must stop: at a broken chain, or at a newer format. */
-  read(before: Cursor, record: StoredRecord): Reading {
+  read(before: Cursor, record: StoredRecord, checked?: CheckedSeal): Reading {
     if (record.offset !== before.offset) throw this.halt(before.offset, "the record is missing");
     const cursor = { ...before, offset: record.offset + 1 };
-    const seal = openSeal(this.#address, record);
+    const seal = checked?.seal ?? openSeal(this.#address, record);
     if (!seal) return this.#unreadable(cursor, "it has no seal");
     const signer = this.#keyring.certificates.get(seal.keyId);
     if (!signer) return this.#unreadable(cursor, `it names the key ${seal.keyId}, which the root never certified`);
-    if (!isSignedBy(signer.key, seal)) {
+    if (!(checked?.authentic ?? isSignedBy(signer.key, seal))) {
       return this.#unreadable(cursor, `it does not match the signature of ${signer.principal}`);
     }
     const lack = this.#lackOfAuthority(signer, record.offset);
