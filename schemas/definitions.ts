@@ -74,6 +74,19 @@ export interface Limited<Target> {
   readonly checks: readonly string[];
 }
 
+/** One of a target's own records. Only the fields that it gives of `input` and `receipt` are compared with the log. */
+export interface TargetRecord {
+  /** The key that the effect was sent with; for a record that has none, the target's own id. */
+  key: string;
+  input?: unknown;
+  receipt?: unknown;
+}
+
+export type List = (context: {
+  since: Date;
+  signal: AbortSignal;
+}) => Awaitable<Iterable<TargetRecord>> | AsyncIterable<TargetRecord>;
+
 export interface Action<Input = unknown, Receipt = unknown> {
   readonly kind: "action";
   readonly name: string;
@@ -84,6 +97,7 @@ export interface Action<Input = unknown, Receipt = unknown> {
   readonly receipt: z.ZodType | undefined;
   readonly effect: Performer<unknown, Receipt>;
   readonly undo: Performer<unknown, unknown, EffectContext & { receipt: unknown }> | undefined;
+  readonly list: List | undefined;
   /** For a worker's `may`: only where these CEL conditions hold. */
   only(...checks: string[]): Limited<Action>;
 }
@@ -158,7 +172,7 @@ export interface Worker<Input = unknown, Output = unknown> {
   readonly model: string | null;
   readonly attempts: number;
   readonly timeoutMs: number;
-  run(input: unknown, context: WorkerContext): Awaitable<Output>;
+  run?(input: unknown, context: WorkerContext): Awaitable<Output>;
 }
 
 /** All that a verifier is shown. */

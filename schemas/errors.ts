@@ -10,6 +10,11 @@ export class LogError extends Error {
   override readonly name = "LogError";
 }
 
+/** Whoever ran the attempt is gone. It costs the task no retry. */
+export class AttemptLost extends Error {
+  override readonly name = "AttemptLost";
+}
+
 /** The message of whatever was thrown. */
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message || thrown.name : String(thrown);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Accepted, Action, EffectContext, Performer } from "../schemas/definitions.ts";
+import type { Accepted, Action, EffectContext, List, Performer } from "../schemas/definitions.ts";
 import { digest } from "../schemas/digest.ts";
 import { InputError } from "../schemas/errors.ts";
 import { canonical } from "../schemas/json.ts";
@@ -15,6 +15,8 @@ export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.out
   receipt?: z.ZodType<Receipt>;
   /** Raise it when the input's meaning changes. Whatever was proposed under another version is then refused. */
   version?: number | string;
+  /** The target's own records of this action, for `pawl reconcile`. */
+  list?: List;
 } & (
     | { reversibility: "reversible" | "irreversible"; compensate?: never }
     | {
@@ -41,6 +43,7 @@ const Shape = z
     name: PartName,
     input: Schema,
     receipt: Schema.optional(),
+    list: Callback.optional(),
     version: z.union([z.int(), z.string().regex(/^[\w.-]{1,40}$/)]).optional(),
     reversibility: z.enum(["reversible", "compensable", "irreversible"]),
     compensate: z.union([Callback, z.strictObject(performer).refine(paired, UNPAIRED)]).optional(),
@@ -82,6 +85,7 @@ export function action<Input extends z.ZodType, Receipt>(
     input,
     receipt,
     effect: definition,
+    list: definition.list,
     undo:
       typeof compensate === "function"
         ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) }

@@ -28,6 +28,8 @@ export class Client implements Running {
    * process that hosts the council itself.
    */
   patienceMs: number | undefined;
+  /** Signs for everyone with the operator's key, since it has authenticated them itself. */
+  vouches = false;
   readonly #followers: ReturnType<typeof followView>[];
   readonly #writers = new Map<string, InboxWriter<"commands">>();
   readonly #replies = new Map<string, (reply: Delivery["event"]) => void>();

@@ -54,19 +54,17 @@ export async function connect(options: LogOptions, mode: "owner" | "guest"): Pro
   if (!Number.isInteger(partitions) || partitions < 1 || partitions > MAX_PARTITIONS) {
     throw new InputError(`partitions is a whole number from 1 to ${MAX_PARTITIONS}, not ${partitions}.`);
   }
+  return attach(await openMachine(options, mode), mode === "owner" ? partitions : undefined);
+}
+
+/** The log need not have a genesis yet. */
+export async function openMachine(options: LogOptions, mode: "owner" | "guest"): Promise<Machine> {
   const data = resolve(options.data ?? DEFAULT_DATA);
   const logger = createLogger(options.logLevel);
   const log =
     options.brokers || options.registry ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
   const vault = folderVault(resolve(options.keys ?? join(data, "keys")));
-  const machine = {
-    log,
-    vault,
-    clock: systemClock,
-    logger,
-    stores: (logId: string) => folderStores(join(data, "cache", logId)),
-  };
-  return attach(machine, mode === "owner" ? partitions : undefined);
+  return { log, vault, clock: systemClock, logger, stores: (logId) => folderStores(join(data, "cache", logId)) };
 }
 
 /** With `partitions`, founds the log if nobody has. */

@@ -71,7 +71,7 @@ function catalogOf({ parts, plans }: Colony): Catalog {
   };
 }
 
-function readSource(source: PolicySource, folder: string): { text: string; name: string } {
+export function readSource(source: PolicySource, folder: string): { text: string; name: string } {
   if (typeof source === "string" && source.includes("\n")) return { text: source, name: "policy" };
   if (typeof source !== "string" && !(source instanceof URL))
     return { text: JSON.stringify(source, null, 2), name: "policy" };

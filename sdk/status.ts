@@ -1,5 +1,6 @@
 // The state of a whole colony, at a glance.
 
+import type { Finding } from "../schemas/events/findings.ts";
 import type { Total } from "../services/ledger/state.ts";
 import { type Waiting, waitsOf } from "../services/ledger/waiting.ts";
 import type { Client } from "./client.ts";
@@ -19,6 +20,8 @@ export interface Status {
   turnedAway: number;
   /** The first of the records that were unreadable or unauthorised. */
   setAside: { topic: string; partition: number; offset: number; reason: string }[];
+  /** The first of the places where the log and a target disagree, as of the last reconciliation. */
+  findings: Finding[];
 }
 
 const MAX_LISTED = 1_000;
@@ -50,6 +53,7 @@ export async function statusOf(client: Client): Promise<Status> {
       queuedCommands: 0,
       turnedAway: total("turnedAway"),
       setAside: [],
+      findings: [],
     },
   };
   for (const [partition, view] of views.entries()) {
@@ -66,8 +70,9 @@ export async function statusOf(client: Client): Promise<Status> {
     } of view.locks.values()) {
       status.locks.push({ name, heldBy, mission: view.proposals.must(heldBy).mission, queued });
     }
-    for (const finding of view.findings.scan())
+    for (const finding of view.setAside.scan())
       if (status.setAside.push({ ...finding, partition }) >= MAX_LISTED) break;
   }
+  for (const finding of views[0]?.findings.scan() ?? []) if (status.findings.push(finding) >= MAX_LISTED) break;
   return status;
 }

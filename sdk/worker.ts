@@ -20,8 +20,11 @@ export interface WorkerDefinition<Input extends z.ZodType, Output> {
   attempts?: number;
   /** How long one attempt may take. The default is 10 minutes. */
   timeoutMs?: number;
-  /** It may run more than once for a task. Put whatever must not vary in `record`, and every effect in `propose`. */
-  run(input: z.output<Input>, context: WorkerContext): Output | PromiseLike<Output>;
+  /**
+   * It may run more than once for a task. Put whatever must not vary in `record`, and every effect in `propose`.
+   * Leave it out for a worker that takes its assignments from the gateway.
+   */
+  run?(input: z.output<Input>, context: WorkerContext): Output | PromiseLike<Output>;
 }
 
 const Shape = z.strictObject({
@@ -34,7 +37,7 @@ const Shape = z.strictObject({
   model: ModelShape.optional(),
   attempts: z.int().positive().optional(),
   timeoutMs: Milliseconds.optional(),
-  run: Callback,
+  run: Callback.optional(),
 });
 
 /**

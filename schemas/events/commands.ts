@@ -1,5 +1,6 @@
 // What operators and people ask for.
 import { z } from "zod";
+import { ReportFindings } from "./findings.ts";
 import { CheckedPayload, checkedPayload, event, Name, named, PauseKind, Person, Text } from "./parts.ts";
 
 const Document = checkedPayload(800_000);
@@ -39,5 +40,6 @@ export const Command = z.discriminatedUnion("type", [
     reason: Text,
     by: Person,
   }),
+  ReportFindings,
 ]);
 export type Command = z.infer<typeof Command>;

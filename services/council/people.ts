@@ -22,7 +22,7 @@ export function* onCommand(
   at: number,
 ): Decision {
   if (command.type === "PublishPolicy") return yield* adoptPolicy(state, command, signer);
-  if (command.type === "PublishPlan" || command.type === "StartMission") return;
+  if (command.type === "PublishPlan" || command.type === "StartMission" || command.type === "ReportFindings") return;
   // A person's own key says who they are. An operator's key vouches for whomever the command names.
   const person = signer.kind === "person" ? { name: signer.principal, roles: signer.roles } : command.by;
   if (command.type === "AnswerRequest") return yield* answer(state, command, person, signer, observed, at);

@@ -28,13 +28,19 @@ export function project(view: View, delivery: Delivery): void {
   if (topic === "verdicts" && cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
   if (topic === "commands") {
     const command = event as Command;
-    const forCouncil = command.type !== "PublishPlan" && command.type !== "StartMission";
+    const forCouncil =
+      command.type !== "PublishPlan" && command.type !== "StartMission" && command.type !== "ReportFindings";
     if (forCouncil) view.unread.set(keyOf(delivery.writer, delivery.number), command);
   } else if (event.type === "InputRefused") {
     add(view, "turnedAway");
   } else if (event.type === "RecordSetAside") {
     const { topic, offset, reason } = event;
-    view.findings.set(keyOf(topic, offset), { topic, offset, reason });
+    view.setAside.set(keyOf(topic, offset), { topic, offset, reason });
+  } else if (event.type === "FindingRaised") {
+    const { type: _, ...finding } = event;
+    view.findings.set(keyOf(event.action, event.key), finding);
+  } else if (event.type === "FindingCleared") {
+    view.findings.delete(keyOf(event.action, event.key));
   } else if (event.type === "EffectAccepted" && view.proposals.get(event.proposal)) {
     Object.assign(view.proposals.edit(event.proposal), { reference: event.reference, lookupAt: event.lookupAt });
   } else if (topic === "missions") {

@@ -3,7 +3,7 @@ import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Command } from "../../schemas/events/commands.ts";
-import type { FindingEvent } from "../../schemas/events/findings.ts";
+import type { Finding, FindingEvent } from "../../schemas/events/findings.ts";
 import type { Ending, PauseKind, Payload, Person, ProposalKind } from "../../schemas/events/parts.ts";
 import type { Charge, Wait } from "../../schemas/events/verdicts.ts";
 
@@ -70,7 +70,7 @@ export function openView(tables: Tables) {
     unfinished: tables.paged<string>("unfinished"),
     proposals: tables.resident<ProposalRow>("proposals"),
     /** Commands that the council has not read yet. */
-    unread: tables.resident<Exclude<Command, { type: "PublishPlan" | "StartMission" }>>("unread"),
+    unread: tables.resident<Exclude<Command, { type: "PublishPlan" | "StartMission" | "ReportFindings" }>>("unread"),
     /** Keyed by `endingKey`. */
     endings: tables.paged<EndingRow>("endings"),
     /** Each lock's queue, its holder first. */
@@ -80,7 +80,9 @@ export function openView(tables: Tables) {
     policy: tables.resident<{ hash: string; actions: string[] }>("policy"),
     /** By hash. */
     plans: tables.paged<true>("plans"),
-    findings: tables.paged<Omit<Of<FindingEvent, "RecordSetAside">, "type">>("findings"),
+    setAside: tables.paged<Omit<Of<FindingEvent, "RecordSetAside">, "type">>("setAside"),
+    /** Where the log and a target disagree. */
+    findings: tables.paged<Finding>("findings"),
     /** Journal records that are no part of history. */
     skipped: tables.paged<true>("skipped"),
     totals: tables.resident<number>("totals"),

@@ -4,7 +4,7 @@ import { reasonOf } from "../../infra/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Outcome, Pending, Worker } from "../../schemas/definitions.ts";
-import { messageOf } from "../../schemas/errors.ts";
+import { AttemptLost, messageOf } from "../../schemas/errors.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { clip, type Payload, pack, proposalId } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
@@ -68,10 +68,10 @@ export class Attempt {
       const input = validate(worker.input, await artifacts.load(this.grant.input));
       if (!input.ok) throw new Error(`the input does not fit ${worker.name}: ${input.problem}`);
       if (this.ended) return;
-      output = await worker.run(input.value, contextOf(this));
+      output = await worker.run?.(input.value, contextOf(this));
     } catch (error) {
       hub.logger.debug({ err: error, mission: this.grant.mission, task: this.grant.task }, "a worker threw");
-      return this.#abandon("failed", reasonOf(error));
+      return this.#abandon(error instanceof AttemptLost ? "lost" : "failed", reasonOf(error));
     }
     await this.ask(
       { kind: "result", name: worker.name, version: "", label: null, ...(await this.#result(worker, output)) },

@@ -15,14 +15,26 @@ export interface WorkerSettings {
   /** How many attempts run at once, in each partition. */
   slots: number;
   leaseMs: number;
+  /** It shares its process with the main host, and so must not displace it. */
+  secondary?: boolean;
 }
 
 /** Past this many unwritten entries, new attempts wait for the disk. Work that needs no I/O would never let it write. */
 const MAX_BACKLOG = 2_000;
 
-export async function startWorkers(host: Host, parts: Parts, settings: WorkerSettings): Promise<Running> {
+export async function startWorkers(
+  host: Host,
+  parts: Parts,
+  settings: WorkerSettings,
+): Promise<Running & { resize(slots: number): void }> {
   const credential = await host.authority.credential({ principal: "worker", kind: "worker", roles: [] });
-  return together(eachPartition(host.hub, (partition) => new WorkerHost(host, parts, settings, partition, credential)));
+  const hosts = eachPartition(host.hub, (partition) => new WorkerHost(host, parts, settings, partition, credential));
+  return {
+    ...together(hosts),
+    resize(slots) {
+      for (const each of hosts) each.resize(slots);
+    },
+  };
 }
 
 class WorkerHost implements Running, Desk {
@@ -30,7 +42,7 @@ class WorkerHost implements Running, Desk {
   readonly partition: number;
   readonly ready: Promise<void>;
   readonly #parts: Parts;
-  readonly #settings: WorkerSettings;
+  #settings: WorkerSettings;
   readonly #credential: Credential;
   readonly #writer: InboxWriter<"proposals">;
   readonly #follower: Follower;
@@ -73,6 +85,11 @@ class WorkerHost implements Running, Desk {
     for (const proposal of watched) if (this.#watchers.get(proposal) === attempt) this.#watchers.delete(proposal);
   }
 
+  resize(slots: number): void {
+    this.#settings = { ...this.#settings, slots };
+    if (!this.#leaving) this.#announce();
+  }
+
   async finish(): Promise<void> {
     this.#leave();
     this.#announce();
@@ -93,13 +110,13 @@ class WorkerHost implements Running, Desk {
 
   #announce(): void {
     const { slots, leaseMs } = this.#settings;
-    const workers = [...this.#parts.workers.keys()];
+    const workers = [...this.#parts.workers.values()].filter(({ run }) => run).map(({ name }) => name);
     this.send({
       type: "HostAnnounced",
       workers,
       slots: this.#leaving ? 0 : slots,
       leaseMs,
-      sole: this.host.hub.log.exclusive,
+      sole: this.host.hub.log.exclusive && !this.#settings.secondary,
     });
   }
 

@@ -23,6 +23,7 @@ export function loadPolicy(text: string, fileName: string, catalog: Catalog): Po
   const policy: Policy = { catalog, zones: {}, actions: {}, undos: {}, results: {} };
   const loading: Loading = { catalog, cel: new Evaluator(policy.zones), useZone: zoneCollector(policy.zones) };
   readActions(file, root, loading, policy);
+  checkReads(file, root, catalog);
   for (const [name, written] of Object.entries(file.results ?? {})) {
     const place = root.in("results", name);
     if (entry(catalog.workers, name)) {
@@ -33,6 +34,16 @@ export function loadPolicy(text: string, fileName: string, catalog: Catalog): Po
   }
   if (problems.length > 0) throw source.errorFor(problems);
   return policy;
+}
+
+/** The MCP gate makes a fact of each tool that is listed here, so the logged catalog names them. */
+function checkReads({ reads = [], actions = {} }: PolicyFile, root: Place, catalog: Catalog): void {
+  for (const [index, name] of reads.entries()) {
+    const place = root.in("reads", index);
+    const known = Object.keys({ ...catalog.facts, ...catalog.actions });
+    if (entry(actions, name)) place.report(`${name} is also under actions, whose rules a read would not meet`);
+    else if (!entry(catalog.facts, name)) place.report(`unknown tool ${name}${suggest(name, known)}`);
+  }
 }
 
 function readActions(file: PolicyFile, root: Place, loading: Loading, policy: Policy): void {

@@ -89,6 +89,7 @@ const action = gate.extend({
 export const policyFile = z
   .strictObject({
     actions: z.record(z.string(), action).describe("An action that is not listed is refused.").optional(),
+    reads: names("For pawl mcp: the tools that change nothing. They pass without a verdict, and are recorded."),
     results: z.record(z.string(), result).describe("What a worker's output must pass, by worker.").optional(),
     defaults: z
       .strictObject({ reversible: action.optional(), compensable: action.optional(), irreversible: action.optional() })
