@@ -4,19 +4,33 @@ import { Command, CommanderError } from "commander";
 import { InputError, LogError, messageOf } from "../schemas/errors.ts";
 import { addEvidenceCommands } from "./commands/evidence.ts";
 import { addGatewayCommands } from "./commands/gateway.ts";
+import { addInspectingCommands } from "./commands/inspecting.ts";
 import { addMcpCommands } from "./commands/mcp.ts";
+import { addOperatingCommands } from "./commands/operating.ts";
 import { addReliabilityCommands } from "./commands/reliability.ts";
 import { addRunningCommands } from "./commands/running.ts";
-import { remark } from "./terminal.ts";
+import { manifest } from "./package.ts";
+import { flushed, remark } from "./terminal.ts";
+
+// A reader that leaves, as `head` does, changes nothing but the output: work goes on, and the exit code holds.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 const program = new Command("pawl")
   .description("Workers propose. A council verifies. An executor acts exactly once. The log remembers.")
+  .version(manifest.version)
+  .configureOutput({ outputError: (message) => remark(message.trimEnd()) })
   .exitOverride();
-addRunningCommands(program);
+addRunningCommands(program.commandsGroup("Run:"));
 addGatewayCommands(program);
-addEvidenceCommands(program);
-addReliabilityCommands(program);
 addMcpCommands(program);
+addInspectingCommands(program.commandsGroup("Look:"));
+addOperatingCommands(program.commandsGroup("Operate:"));
+addEvidenceCommands(program.commandsGroup("Prove:"));
+addReliabilityCommands(program.commandsGroup("Measure:"));
 
 try {
   await program.parseAsync();
@@ -29,3 +43,7 @@ try {
     process.exitCode = error instanceof InputError ? 2 : 1;
   }
 }
+
+// A colony may hold sockets or timers of its own, which would keep a finished command alive.
+await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
+process.exit();

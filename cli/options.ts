@@ -1,8 +1,9 @@
 // The flags that every command takes, each also as a PAWL_* variable.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { LogOptions } from "../sdk/connect.ts";
+import { type SecurityFlags, securityFlags, securityOptions } from "./security.ts";
 
-export interface CommonFlags {
+export interface CommonFlags extends SecurityFlags {
   data?: string;
   keys?: string;
   brokers?: string;
@@ -14,27 +15,42 @@ export interface CommonFlags {
 
 /** Adds a command with the common flags. */
 export function command(parent: Command, nameAndArguments: string, description: string): Command {
-  return parent
-    .command(nameAndArguments)
-    .description(description)
-    .addOption(
-      new Option("--data <dir>", "the folder of the embedded log, keys and caches (default: .pawl)").env("PAWL_DATA"),
-    )
-    .addOption(new Option("--keys <dir>", "the folder of private keys (default: keys, in --data)").env("PAWL_KEYS"))
-    .addOption(new Option("--brokers <list>", "Kafka's brokers, as host:port,host:port").env("PAWL_BROKERS"))
-    .addOption(new Option("--registry <url>", "the schema registry").env("PAWL_REGISTRY"))
-    .addOption(new Option("--prefix <name>", "starts the name of every topic (default: pawl)").env("PAWL_PREFIX"))
-    .addOption(
-      new Option("--partitions <n>", "for a new log (default: 1)").env("PAWL_PARTITIONS").argParser(wholeNumber),
-    )
-    .option("--json", "print JSON lines");
+  const added = parent.command(nameAndArguments).description(description).option("--json", "print JSON lines");
+  const groups = { "The log:": logFlags(), "Kafka's security:": securityFlags() };
+  for (const [heading, options] of Object.entries(groups)) {
+    for (const option of options) {
+      const variable = `PAWL_${option.name().toUpperCase().replaceAll("-", "_")}`;
+      // Compose files and CI often set a variable to nothing, and mean that it is not set.
+      if (process.env[variable] === "") delete process.env[variable];
+      added.addOption(option.env(variable).helpGroup(heading));
+    }
+  }
+  return added;
 }
 
-export function logOptions({ data, keys, brokers, registry, prefix, partitions }: CommonFlags): LogOptions {
-  return { data, keys, brokers: brokers?.split(",").map((broker) => broker.trim()), registry, prefix, partitions };
+function logFlags(): Option[] {
+  return [
+    new Option("--data <dir>", "the folder of the embedded log, keys and caches (default: .pawl)"),
+    new Option("--keys <dir>", "the folder of private keys (default: keys, in --data)"),
+    new Option("--brokers <list>", "Kafka's brokers, as host:port,host:port"),
+    new Option("--registry <url>", "the schema registry"),
+    new Option("--prefix <name>", "starts the name of every topic (default: pawl)"),
+    new Option("--partitions <n>", "for a new log (default: 1)").argParser(wholeNumber),
+  ];
+}
+
+export function logOptions(flags: CommonFlags): LogOptions {
+  const { data, keys, registry, prefix, partitions } = flags;
+  const brokers = flags.brokers?.split(",").map((broker) => broker.trim());
+  return { data, keys, brokers, registry, prefix, partitions, ...(brokers && securityOptions(flags)) };
 }
 
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
   return Number(text);
+}
+
+/** For a flag that may be repeated, or given a list with commas. */
+export function list(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(",").flatMap((item) => item.trim() || [])];
 }

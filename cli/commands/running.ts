@@ -1,3 +1,18 @@
+// The commands that run a colony.
 import type { Command } from "commander";
+import { withHostFlags } from "../hosting.ts";
+import { command } from "../options.ts";
 
-export function addRunningCommands(_program: Command): void {}
+export function addRunningCommands(program: Command): void {
+  withHostFlags(command(program, "run <colony>", "run one mission for each row of a file; run it again to resume"))
+    .option("--input <file>", "CSV, JSON or JSON Lines, or - for standard input (default: resume unfinished missions)")
+    .option("--plan <name>", "the plan to follow (default: the colony's first)")
+    .option("--by <name>", "the person who asks, who can then approve nothing in these missions")
+    .option("--remote", "on Kafka: host no services, because they run elsewhere")
+    .action(async (file, flags) => (await import("../run/run.ts")).run(file, flags));
+
+  withHostFlags(command(program, "serve", "run one service, or several, until stopped"))
+    .argument("<service>", "orchestrator, worker, verifier, council, executor or ledger; a list with commas; or all")
+    .argument("<colony>", "the colony's file")
+    .action(async (services, file, flags) => (await import("../serve.ts")).serve(services, file, flags));
+}

@@ -1,0 +1,71 @@
+// `pawl run`: checks the policy, the file and its ids, and only then hosts the services and starts missions.
+import { InputError } from "../../schemas/errors.ts";
+import type { Colony } from "../../sdk/colony.ts";
+import { connect } from "../../sdk/connect.ts";
+import { policyDocument } from "../../sdk/documents.ts";
+import { SERVICES } from "../../sdk/services.ts";
+import { hostServices, type Session, visit } from "../../sdk/session.ts";
+import { planNamed } from "../../sdk/starting.ts";
+import { loadColony } from "../colony-file.ts";
+import { type HostFlags, recordPolicy } from "../hosting.ts";
+import { logOptions } from "../options.ts";
+import { exitCodeOf, onStopSignal } from "../stopping.ts";
+import { remark } from "../terminal.ts";
+import { type Batch, fileBatch, readInput, unfinishedBatch } from "./batch.ts";
+import { drive } from "./drive.ts";
+import { Tally } from "./tally.ts";
+
+export interface RunFlags extends HostFlags {
+  input?: string;
+  plan?: string;
+  by?: string;
+  remote?: boolean;
+}
+
+/** Missions under way at once, unless --concurrency asks for more: enough to fill the log's batches. */
+const WINDOW = 512;
+
+export async function run(file: string, flags: RunFlags): Promise<void> {
+  const options = logOptions(flags);
+  if (flags.remote && !options.brokers) throw new InputError("--remote needs Kafka: give --brokers and --registry.");
+  const colony = await loadColony(file);
+  const policy = policyDocument(colony);
+  const plan = planNamed(colony, flags.plan);
+  const input = flags.input === undefined ? undefined : await readInput(flags.input, plan.input);
+  try {
+    // With nothing to start, a missing log is a mistake, and is not created.
+    if (!input) await (await visit(await connect(options, "guest"))).lifetime.close();
+    const session = await visit(await connect(options, "owner"));
+    try {
+      const batch = input ? await fileBatch(session.client, colony, input, flags) : unfinishedBatch(session.client);
+      await recordPolicy(session.client, policy);
+      await runBatch(session, colony, batch, flags);
+    } finally {
+      await session.lifetime.close();
+    }
+  } finally {
+    input?.close();
+  }
+}
+
+async function runBatch({ host, client, lifetime }: Session, colony: Colony, batch: Batch, flags: RunFlags) {
+  await hostServices(host, lifetime, colony, flags.remote ? [] : SERVICES, flags);
+  let stoppedWith: number | undefined;
+  const stopping = new AbortController();
+  const tally = new Tally(batch.count, flags.json === true);
+  onStopSignal((signal) => {
+    stoppedWith = exitCodeOf(signal);
+    stopping.abort();
+    void lifetime.close();
+  });
+  try {
+    const window = Math.max(WINDOW, 2 * (flags.concurrency ?? 0) * host.hub.partitions);
+    await drive(client, batch, tally, { window, signal: stopping.signal });
+  } catch (error) {
+    if (stoppedWith === undefined || host.hub.failure) throw error;
+  } finally {
+    tally.progress.stop();
+  }
+  remark(stoppedWith === undefined ? tally.summary() : "Stopped. The same command goes on from here.");
+  process.exitCode = stoppedWith ?? (tally.failed ? 1 : 0);
+}

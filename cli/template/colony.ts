@@ -1,0 +1,48 @@
+// A refund desk to edit. The worker proposes, policy.yaml decides, and the action runs exactly once.
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { action, colony, worker } from "pawl";
+import { z } from "zod";
+
+// A folder with one file for each refund stands in for your payment service.
+const payments = fileURLToPath(new URL("payments", import.meta.url));
+
+const refund = action({
+  name: "refund",
+  input: z.object({ orderId: z.string(), amountCents: z.int().positive() }),
+  reversibility: "irreversible",
+  timeoutMs: 5_000,
+  // `key` names this one effect, whatever crashes or is retried. Send it to the target.
+  async execute(input, { key }) {
+    const receipt = { ...input, paidAt: new Date().toISOString() };
+    await mkdir(payments, { recursive: true });
+    await writeFile(join(payments, `${key}.tmp`), JSON.stringify(receipt), { flush: true });
+    await rename(join(payments, `${key}.tmp`), join(payments, `${key}.json`));
+    return receipt;
+  },
+  // After a crash, Pawl asks before it sends again. Return null for "not there", and throw if you cannot tell.
+  async lookup(_input, { key }) {
+    try {
+      return JSON.parse(await readFile(join(payments, `${key}.json`), "utf8"));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+      throw error;
+    }
+  },
+  landsWithinMs: 1_000,
+});
+
+const support = worker({
+  name: "support",
+  input: z.object({ orderId: z.string(), claimCents: z.int().positive(), complaint: z.string() }),
+  may: [refund],
+  async run({ orderId, claimCents }, { propose, record }) {
+    // Ask your model here. A later attempt gets the recorded answer, and does not ask again.
+    const amountCents = await record("amount", async () => claimCents);
+    const outcome = await propose(refund, { orderId, amountCents });
+    return { refundedCents: outcome.status === "applied" ? amountCents : 0 };
+  },
+});
+
+export default colony({ name: "shop", workers: [support], policy: "policy.yaml" });

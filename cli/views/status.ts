@@ -1,0 +1,45 @@
+import type { Client } from "../../sdk/client.ts";
+import { statusOf } from "../../sdk/status.ts";
+import type { CommonFlags } from "../options.ts";
+import { counted, print, printJson, printTable } from "../terminal.ts";
+
+const MAX_ROWS = 20;
+
+export async function showStatus(client: Client, { json }: CommonFlags): Promise<void> {
+  const status = await statusOf(client);
+  if (json) return printJson(status);
+  const { policy, missions, proposals, queuedCommands, turnedAway } = status;
+  printTable([
+    ["Log", client.host.hub.log.location],
+    ["Policy", policy ?? "none, so nothing is allowed"],
+    ["Missions", totals(missions)],
+    ["Proposals", totals(proposals)],
+    ...(queuedCommands > 0 ? [["Queued", `${counted(queuedCommands, "command")} that no council has read yet`]] : []),
+    ...(turnedAway > 0 ? [["Turned away", counted(turnedAway, "input")]] : []),
+  ]);
+  section("Paused", status.pauses, ({ kind, name, by, reason }) => [`${kind} ${name}`.trim(), `by ${by}`, reason]);
+  section("Waiting", status.waiting, ({ mission, id, on, reason, until }) => [
+    id ?? mission,
+    on,
+    until ? `${reason}, until ${until}` : reason,
+  ]);
+  section("Locks", status.locks, ({ name, heldBy, queued }) => [name, `held by ${heldBy}`, `${queued.length} queued`]);
+  section("Set aside", status.setAside, ({ topic, partition, offset, reason }) => [
+    `${topic}[${partition}] offset ${offset}`,
+    reason,
+  ]);
+}
+
+function totals(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .map(([name, count]) => `${count.toLocaleString("en")} ${name}`)
+    .join(", ");
+}
+
+function section<Item>(title: string, items: Item[], cells: (item: Item) => string[]): void {
+  if (items.length === 0) return;
+  print();
+  print(title);
+  printTable(items.slice(0, MAX_ROWS).map(cells), "  ");
+  if (items.length > MAX_ROWS) print("  and more: see --json");
+}
