@@ -97,6 +97,11 @@ export class Authority {
     await this.#write(root, this.#genesis().logId, { type: "RecordVoided", topic, partition, offset });
   }
 
+  async declareRestore(at: number, open: boolean): Promise<void> {
+    const root = this.#requireRoot("A restore cannot be declared");
+    await this.#write(root, this.#genesis().logId, { type: "RestoreDeclared", at, open });
+  }
+
   #certify(root: Signer, key: KeyObject, { principal, kind, roles }: Identity): Promise<void> {
     const { publicKey } = signerOf(key);
     return this.#write(root, this.#genesis().logId, { type: "KeyCertified", publicKey, principal, kind, roles });

@@ -10,6 +10,7 @@ import { type Address, type OpenedSeal, openSeal } from "../stream/seal.ts";
 import { keyIdOf, publicKeyObject } from "./signer.ts";
 
 export type Genesis = Of<KeyEvent, "LogCreated">;
+export type Restore = Of<KeyEvent, "RestoreDeclared">;
 
 /** Who signed something, as a core sees it. */
 export interface Identity {
@@ -33,6 +34,8 @@ export function isSignedBy(key: KeyObject, seal: OpenedSeal): boolean {
 
 export class Keyring {
   genesis: Genesis | undefined;
+  /** The latest, if the log was ever restored from a backup. */
+  restore: Restore | undefined;
   readonly certificates = new Map<string, Certificate>();
   /** Offsets in `keys` of records that the root did not sign. */
   readonly setAside: number[] = [];
@@ -101,6 +104,8 @@ export class Keyring {
     } else if (event.type === "KeyRetired") {
       const certificate = this.certificates.get(event.keyId);
       if (certificate) certificate.ends ??= new Map(event.ends.map((end) => [placeOf(end), end.offset]));
+    } else if (event.type === "RestoreDeclared") {
+      this.restore = event;
     } else {
       this.#voided.add(`${placeOf(event)}/${event.offset}`);
     }

@@ -1,7 +1,7 @@
 // Whom the log trusts. Only the root key writes here.
 import { z } from "zod";
 import { KEY_KINDS, TOPICS } from "../topics.ts";
-import { Count, event, Name, named } from "./parts.ts";
+import { Count, event, Name, named, Time } from "./parts.ts";
 
 export const TopicName = named("Topic", z.enum(TOPICS));
 
@@ -25,5 +25,10 @@ export const KeyEvent = z.discriminatedUnion("type", [
     ends: z.array(named("Place", z.object(place))),
   }),
   event("RecordVoided", "The root vouches that this unreadable journal record was never part of the chain.", place),
+  event("RestoreDeclared", "The log was put back to an earlier state, and may not show effects sent before `at`.", {
+    at: Time,
+    /** False once the operator has said that no lost work will be run again. */
+    open: z.boolean(),
+  }),
 ]);
 export type KeyEvent = z.infer<typeof KeyEvent>;
