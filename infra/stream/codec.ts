@@ -4,12 +4,29 @@ import { avroSchemaOf } from "../../schemas/avro.ts";
 import type { Batch } from "../../schemas/batches.ts";
 import { isJournal, type Topic } from "../../schemas/topics.ts";
 
+const WORD = 2 ** 32;
+const scratch = Buffer.alloc(8);
+
+/** Every safe integer. avsc's own long refuses the largest, and flips the sign of those below -2^52. */
+const long = avro.types.LongType.__with({
+  fromBuffer: (bytes: Buffer) => bytes.readInt32LE(4) * WORD + bytes.readUInt32LE(0),
+  toBuffer(value: number) {
+    scratch.writeUInt32LE(value >>> 0, 0);
+    scratch.writeInt32LE(Math.floor(value / WORD), 4);
+    return scratch;
+  },
+  fromJSON: Number,
+  toJSON: Number,
+  isValid: Number.isSafeInteger,
+  compare: (a: number, b: number) => Math.sign(a - b),
+});
+
 const types = new Map<Topic, avro.Type>();
 
 function typeOf(topic: Topic): avro.Type {
   let type = types.get(topic);
   if (!type) {
-    type = avro.Type.forSchema(avroSchemaOf(topic) as avro.Schema, { omitRecordMethods: true });
+    type = avro.Type.forSchema(avroSchemaOf(topic) as avro.Schema, { omitRecordMethods: true, registry: { long } });
     types.set(topic, type);
   }
   return type;

@@ -138,7 +138,13 @@ export class Hub implements Connection {
     this.#flushRequested = true;
     this.clock.soon(() => {
       this.#flushRequested = false;
-      if (!this.signal.aborted) for (const outbox of this.#outboxes.values()) outbox.flush();
+      if (this.signal.aborted) return;
+      try {
+        // Nothing is sent until all is encoded, or an event could be stored without its cause.
+        for (const send of [...this.#outboxes.values()].flatMap((outbox) => outbox.prepare())) send();
+      } catch (error) {
+        this.fail(error);
+      }
     });
   };
 }

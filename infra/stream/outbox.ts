@@ -23,6 +23,13 @@ interface Pending {
   deliveries: Delivery[];
 }
 
+interface Cut {
+  author: Author;
+  entries: number;
+  body: Buffer;
+  deliveries: Delivery[];
+}
+
 export class Outbox {
   readonly #connection: Connection;
   readonly #address: Address;
@@ -70,17 +77,19 @@ export class Outbox {
     return cursor?.owner === author.id;
   }
 
-  flush(): void {
+  /** Encodes what can be written now, and returns a call for each record that sends it. Throws if it cannot. */
+  prepare(): (() => void)[] {
     const { log, fail } = this.#connection;
+    const cuts: Cut[] = [];
     // An exclusive log takes everything in one commit. Elsewhere order needs one write in flight.
     while (this.#pending.length > 0 && (log.exclusive || !this.#sending)) {
       this.#sending = true;
-      this.#sendBatch().catch(fail);
+      cuts.push(this.#cut());
     }
+    return cuts.map((cut) => () => void this.#send(cut).catch(fail));
   }
 
-  async #sendBatch(): Promise<void> {
-    const { author, entries, body, deliveries } = this.#cut();
+  async #send({ author, entries, body, deliveries }: Cut): Promise<void> {
     if (!author.fenced) {
       const record = author.seal(body, deliveries);
       const offset = await this.#append(record);
@@ -98,7 +107,7 @@ export class Outbox {
   }
 
   /** Takes the longest run of one author's entries that fits in a record. */
-  #cut(): { author: Author; entries: number; body: Buffer; deliveries: Delivery[] } {
+  #cut(): Cut {
     const { topic } = this.#address;
     const { author } = this.#pending[0] as Pending;
     let length = 1;
@@ -110,7 +119,6 @@ export class Outbox {
       const deliveries = this.#pending.splice(0, length).flatMap((pending) => pending.deliveries);
       return { author, entries: length, body, deliveries };
     }
-    this.#pending.length = 0;
     throw new LogError(`An entry of ${topic} is over the limit of ${MAX_RECORD_BYTES} bytes.`);
   }
 
