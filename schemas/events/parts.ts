@@ -22,7 +22,9 @@ export function event<const Type extends string, Shape extends z.ZodRawShape>(ty
 
 export const Name = z.string().max(MAX_NAME_LENGTH);
 export const Text = z.string().max(MAX_TEXT_LENGTH);
-export const Count = z.int().nonnegative();
+/** Avro libraries in JavaScript fail on the very largest safe integers. */
+export const MAX_COUNT = 2 ** 52;
+export const Count = z.int().nonnegative().max(MAX_COUNT);
 /** Milliseconds since the epoch. */
 export const Time = z.int().nonnegative();
 

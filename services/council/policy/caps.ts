@@ -1,4 +1,5 @@
 // Caps: which counter a proposal draws on, how much, and whether that fits.
+import { MAX_COUNT } from "../../../schemas/events/parts.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toInteger, toName } from "./cel/values.ts";
 import { formatDuration, HOUR_MS, MINUTE_MS } from "./duration.ts";
@@ -98,7 +99,7 @@ function retention(window: Window): Pick<Charge, "keepMs" | "sliceMs"> {
     case "base":
       return { keepMs: window.keepMs, sliceMs: 0 };
     default:
-      return { keepMs: null, sliceMs: Number.MAX_SAFE_INTEGER };
+      return { keepMs: null, sliceMs: MAX_COUNT };
   }
 }
 
