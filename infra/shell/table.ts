@@ -10,6 +10,7 @@ export interface Rows {
 }
 
 const PAGE_ROWS = 1_000;
+const FORGET_AFTER_READS = 10_000;
 
 export class Table<Value> {
   readonly #rows: Rows;
@@ -17,6 +18,7 @@ export class Table<Value> {
   readonly #values = new Map<string, Value>();
   /** Keys changed since the last save, and whether a saved row may exist for each. */
   readonly #changed = new Map<string, boolean>();
+  #reads = 0;
 
   /** A resident table is all in memory, and so is for open work. Any other is read from disk on demand. */
   constructor(rows: Rows, resident: boolean) {
@@ -32,6 +34,8 @@ export class Table<Value> {
     if (text === undefined) return undefined;
     const value: Value = JSON.parse(text);
     this.#values.set(key, value);
+    // Later, since a decision under way counts on getting the same object for the same key.
+    if (++this.#reads % FORGET_AFTER_READS === 0) queueMicrotask(() => this.#forgetUnchanged());
     return value;
   }
 
@@ -96,6 +100,11 @@ export class Table<Value> {
     }
     this.#changed.clear();
     if (!this.#resident) this.#values.clear();
+  }
+
+  /** A process that only reads never saves, and would otherwise keep all that it has read. */
+  #forgetUnchanged(): void {
+    for (const key of this.#values.keys()) if (!this.#changed.has(key)) this.#values.delete(key);
   }
 
   #touch(key: string): void {

@@ -1,6 +1,6 @@
 // Reads one record: checks its signature, its authority and its place in the chain, and only then decodes it.
 import { z } from "zod";
-import { BATCHES, type Batch, FORMAT_VERSION } from "../../schemas/batches.ts";
+import { BATCHES, type Batch, FORMAT_VERSION, type Head } from "../../schemas/batches.ts";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { isJournal, WRITERS } from "../../schemas/topics.ts";
@@ -16,6 +16,8 @@ export interface Reading {
   /** The place after it. */
   cursor: Cursor;
   deliveries: Delivery[];
+  /** In a journal: what its writer had read of the others. Absent for this process's own records. */
+  heads?: Head[] | undefined;
   /** It is no part of history, though nothing is wrong: see `Link`. */
   void?: true;
   /** Why it was not acted on. */
@@ -78,7 +80,7 @@ export class Reader {
     if (linked.kind === "void") return { cursor: before, deliveries: [], void: true };
     try {
       const batch = decode(this.#address.topic, record.body);
-      return { cursor: linked.cursor, deliveries: this.#deliveries(batch, seal, "", signer) };
+      return { cursor: linked.cursor, deliveries: this.#deliveries(batch, seal, "", signer), heads: batch.heads };
     } catch (error) {
       throw this.halt(record.offset, `it is authentic but cannot be decoded: ${messageOf(error)}`);
     }
