@@ -28,7 +28,7 @@ export class Follower<P extends Projection = Projection> implements Running {
     { hub, openStore }: Pick<Host, "hub" | "openStore">,
     { name, layout, partition, project }: FollowerOptions<P>,
   ) {
-    const store = openStore(`${name}-${partition}`, layout);
+    const store = openStore(hub.cacheName(name, partition), layout);
     this.positions = new Positions(store);
     const projection = project(store, this.positions);
     this.projection = projection;

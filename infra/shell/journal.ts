@@ -63,7 +63,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     this.#seat = seat;
     this.#hooks = hooks;
     this.#outbox = hub.outbox(core.journal, seat.partition);
-    const store = openStore(`${core.journal}-${seat.partition}`, core.version);
+    const store = openStore(hub.cacheName(core.journal, seat.partition), core.version);
     this.#positions = new Positions(store);
     this.#times = store.resident("shell.times");
     this.state = core.open(store, { logId: hub.logId, partition: seat.partition });
@@ -115,7 +115,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     if (suspect !== undefined) throw unreadableTail(journal, partition, suspect);
     if (ahead)
       throw new LogError(
-        `${lostTail(ahead, partition, this.#positions.cursor(journal))} Effects may have happened that it no longer shows.`,
+        `${lostTail(ahead, partition, this.#positions.cursor(journal))} Effects may have happened that it no longer shows. Go on from a backup, or from before the loss: pawl export --at TIME, then pawl import`,
       );
     if (core > version) throw new LogError(`${journal}[${partition}] was written by a newer release. Upgrade Pawl.`);
 

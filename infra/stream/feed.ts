@@ -129,7 +129,7 @@ export class Feed {
   #lostTail(offset: number): LogError {
     return new LogError(
       `${placeName(this.#address, offset)} was read before and is gone: the log has lost its tail, or was restored ` +
-        "from a backup. Effects may have happened that it no longer shows.",
+        "from a backup. Effects may have happened that it no longer shows. If the whole log was put back, run: pawl restore begin",
     );
   }
 }

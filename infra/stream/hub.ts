@@ -84,6 +84,12 @@ export class Hub implements Connection {
     return { logId: this.logId, topic, partition };
   }
 
+  /** A restore changes every name, since a cache saved before it may hold what the log no longer does. */
+  cacheName(name: string, partition: number): string {
+    const { restore } = this.keyring;
+    return restore ? `${name}-${partition}-restored-${restore.at}` : `${name}-${partition}`;
+  }
+
   feed(topic: Topic, partition: number): Feed {
     const address = this.address(topic, partition);
     const feed = this.#feeds.get(placeOf(address)) ?? new Feed(this, address);

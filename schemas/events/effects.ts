@@ -20,6 +20,7 @@ export type Recovery = z.infer<typeof Recovery>;
 export const EffectEvent = z.discriminatedUnion("type", [
   Noted,
   RestartNoted,
+  event("RestoreNoted", "The log was restored, and may not show what was sent before this time.", { restoredAt: Time }),
   event("EffectStarted", "The intent, durable before the call.", {
     ...effect,
     scope: z.string(),
@@ -71,10 +72,13 @@ export const EffectEvent = z.discriminatedUnion("type", [
 ]);
 export type EffectEvent = z.infer<typeof EffectEvent>;
 
+/** When the log was restored, for as long as lost work may be run again. */
+const restoredAt = Time.nullable();
+
 /** What the executor's process saw that a pure core cannot. */
 export const ExecutorObservation = z.discriminatedUnion("type", [
-  event("Restarted", "A new owner has claimed the journal.", {}),
-  event("ActionFound", "The approved action exists here, and the input fits it.", { recovery: Recovery }),
+  event("Restarted", "A new owner has claimed the journal.", { restoredAt }),
+  event("ActionFound", "The approved action exists here, and the input fits it.", { recovery: Recovery, restoredAt }),
   event("ActionUnfit", "The approval cannot be performed by this release.", { code: z.string(), reason: z.string() }),
   event("CallEnded", "A send or a lookup came to an end.", {
     key: z.string(),

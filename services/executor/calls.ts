@@ -17,7 +17,11 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 export type CallResult = Pick<Of<ExecutorObservation, "CallEnded">, "result" | "detail">;
 
 /** Whether this release can perform the approval exactly as it was judged. */
-export function inspect({ actions }: Parts, approval: Of<VerdictEvent, "ProposalApproved">): ExecutorObservation {
+export function inspect(
+  { actions }: Parts,
+  approval: Of<VerdictEvent, "ProposalApproved">,
+  restoredAt: number | null,
+): ExecutorObservation {
   const action = actions.get(approval.action);
   const performer = approval.undoes ? action?.undo : action?.effect;
   if (!performer || action?.version !== approval.version) {
@@ -31,7 +35,7 @@ export function inspect({ actions }: Parts, approval: Of<VerdictEvent, "Proposal
     landsWithinMs: performer.landsWithinMs ?? null,
     idempotentForMs: performer.idempotent?.forMs ?? null,
   };
-  return { type: "ActionFound", recovery };
+  return { type: "ActionFound", recovery, restoredAt };
 }
 
 /** Begins the call before it returns. `onLate` gets an answer that comes after the time-out. */

@@ -6,6 +6,7 @@ import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { evolve } from "./evolve.ts";
 import { absent, canResend, doubt, lookupFailed, sendWindowMs, stillAccepted } from "./recovery.ts";
+import { isNewRestore, startInDoubt } from "./restore.ts";
 import { type Decision, type Effect, nameOf, openState, type State } from "./state.ts";
 
 type CallEnded = Of<ExecutorObservation, "CallEnded">;
@@ -23,6 +24,8 @@ export const executor: Core<"effects", State> = {
 
 function* decide(state: State, { at, cause, timer, observed }: Input<"effects">): Decision {
   if (timer !== null) return yield* onTimer(state.effects.must(timer), at);
+  if (observed && "restoredAt" in observed && isNewRestore(state, observed.restoredAt))
+    yield { type: "RestoreNoted", restoredAt: observed.restoredAt };
   if (observed?.type === "Restarted") return yield { type: "RestartNoted" };
   if (observed?.type === "CallEnded") {
     const effect = state.effects.get(observed.key);
@@ -32,7 +35,7 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"effects">)
   const event = (cause as Delivery<"verdicts"> | null)?.event;
   if (!event || !("key" in event)) return;
   const effect = state.effects.get(event.key);
-  if (event.type === "ProposalApproved" && !effect && observed) yield* start(event, observed, at);
+  if (event.type === "ProposalApproved" && !effect && observed) yield* start(state, event, observed, at);
   if (event.type === "ApprovalWithheld" && effect) yield* withhold(effect, event.withheld, at);
   if (event.type === "SettlementOrdered" && effect) {
     const { receipt, by, reason } = event;
@@ -42,6 +45,7 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"effects">)
 }
 
 function* start(
+  state: State,
   approval: Of<VerdictEvent, "ProposalApproved">,
   found: Of<ExecutorObservation, "ActionFound" | "ActionUnfit">,
   at: number,
@@ -50,10 +54,14 @@ function* start(
   const name = nameOf(approval);
   if (found.type === "ActionUnfit")
     return yield { type: "EffectFailed", ...name, code: found.code, reason: found.reason };
-  if (at >= expiresAt) return yield { type: "EffectSkipped", ...name, why: "lapsed" };
-  const { recovery } = found;
-  const deadline = Math.min(expiresAt, at + sendWindowMs(recovery));
-  yield { type: "EffectStarted", ...name, scope, action, version, input, undoes, recovery, deadline };
+  const { recovery, restoredAt } = found;
+  const intent = { type: "EffectStarted", ...name, scope, action, version, input, undoes, recovery } as const;
+  const maybeSent = restoredAt !== null && state.cleared.get(name.key) !== restoredAt;
+  // Asking needs no approval, and the answer may be that the effect has happened.
+  const onlyAsks = maybeSent && recovery.landsWithinMs !== null;
+  if (at >= expiresAt && !onlyAsks) yield { type: "EffectSkipped", ...name, why: "lapsed" };
+  else if (maybeSent) yield* startInDoubt(state, intent, at);
+  else yield { ...intent, deadline: Math.min(expiresAt, at + sendWindowMs(recovery)) };
 }
 
 function* withhold(effect: Effect, withheld: boolean, at: number): Decision {

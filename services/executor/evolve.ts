@@ -1,5 +1,6 @@
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
+import { noteAbsence, noteRestore } from "./restore.ts";
 import type { Effect, State } from "./state.ts";
 
 export function evolve(state: State, event: EffectEvent, at: number): void {
@@ -9,7 +10,10 @@ export function evolve(state: State, event: EffectEvent, at: number): void {
     case "RestartNoted":
       for (const { key, call } of state.effects.values()) if (call) plan(state, key, "recover", AT_ONCE);
       return;
+    case "RestoreNoted":
+      return noteRestore(state, event.restoredAt);
     case "EffectStarted": {
+      state.times.set("lastIntent", at);
       const { type: _, ...intent } = event;
       const call = { kind: "send", stamp: event.deadline } as const;
       const fresh = { next: null, sends: 1, lookups: 0, withheld: false, unknown: false, reference: null };
@@ -39,6 +43,7 @@ export function evolve(state: State, event: EffectEvent, at: number): void {
     case "EffectApplied":
     case "EffectFailed":
     case "EffectSkipped":
+      if (event.type === "EffectSkipped" && event.why === "absent") noteAbsence(state, event.key);
       state.timers.clear(event.key);
       return state.effects.delete(event.key);
   }

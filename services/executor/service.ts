@@ -16,11 +16,12 @@ function own(host: Host, parts: Parts, seat: Seat): Running {
   const { hub } = host;
   const calls = new Set<Promise<void>>();
   let finishing = false;
+  const restoredAt = () => (hub.keyring.restore?.open ? hub.keyring.restore.at : null);
 
   const shell: JournalShell<"effects", State> = new JournalShell(host, executor, seat, {
     hold: () => (finishing ? new Promise(() => {}) : undefined),
-    observe: ({ event }) => (event.type === "ProposalApproved" ? inspect(parts, event) : null),
-    onClaimed: () => shell.observe({ type: "Restarted" }),
+    observe: ({ event }) => (event.type === "ProposalApproved" ? inspect(parts, event, restoredAt()) : null),
+    onClaimed: () => shell.observe({ type: "Restarted", restoredAt: restoredAt() }),
     onDecided(event) {
       if (event.type !== "EffectStarted" && event.type !== "EffectResent" && event.type !== "LookupStarted") return;
       const pending = perform(shell.state.effects.must(event.key))

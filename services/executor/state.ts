@@ -19,7 +19,14 @@ export interface Effect extends Omit<Of<EffectEvent, "EffectStarted">, "type"> {
 }
 
 export function openState(tables: Tables) {
-  return { timers: new Timers(tables), effects: tables.resident<Effect>("effects") };
+  return {
+    timers: new Timers(tables),
+    effects: tables.resident<Effect>("effects"),
+    /** `lastIntent`; and after a restore `lostFrom` and `restoredAt`, between which sends may have gone unrecorded. */
+    times: tables.resident<number>("times"),
+    /** By key: the restore since which a lookup has shown the effect to be absent. */
+    cleared: tables.paged<number>("cleared"),
+  };
 }
 
 export type State = ReturnType<typeof openState>;

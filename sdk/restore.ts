@@ -1,0 +1,26 @@
+// Declares that a log was put back from a backup, so that nothing is sent that may already have been.
+import { eachPartition, type Host } from "../infra/shell/host.ts";
+import { InputError } from "../schemas/errors.ts";
+import { OPERATOR } from "./client.ts";
+
+/**
+ * Pauses the colony, and puts every effect in doubt until `endRestore`. It needs the root key, and every process that
+ * ran on the lost log must have stopped: the time of this call is taken for the last at which one could send.
+ */
+export async function beginRestore({ hub, authority }: Host): Promise<void> {
+  await authority.declareRestore(hub.clock.now(), true);
+  const credential = await authority.credential(OPERATOR);
+  const by = { name: OPERATOR.principal, roles: [] };
+  const reason = "the log was restored from a backup";
+  for (const writer of eachPartition(hub, (partition) => hub.writer("commands", partition, credential))) {
+    writer.send({ type: "SetPause", kind: "colony", name: "", paused: true, reason, by });
+  }
+  await hub.guard(hub.synced());
+}
+
+/** Says that no work from the lost part of the log will be run again, so that new effects are sent without asking. */
+export async function endRestore({ hub, authority }: Host): Promise<void> {
+  const { restore } = hub.keyring;
+  if (!restore?.open) throw new InputError(`No restore of ${hub.log.location} is under way.`);
+  await authority.declareRestore(restore.at, false);
+}
