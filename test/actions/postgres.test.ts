@@ -1,0 +1,130 @@
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { Refused } from "pawl";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { postgresAction } from "../../sdk/postgres/action.ts";
+import { binaries, startPostgres } from "./postgres-server.ts";
+import { contextWith, running, temporaryFolder } from "./running.ts";
+
+const skipped = !binaries && !process.env.CI;
+if (skipped) console.warn("PostgreSQL is not installed, so the tests of postgresAction are skipped.");
+
+describe.skipIf(skipped)("on a real PostgreSQL", () => {
+  let server: Awaited<ReturnType<typeof startPostgres>>;
+  beforeAll(async () => {
+    server = await startPostgres();
+    await server.pool.query("create table credits (id serial, account text not null check (account <> 'closed'))");
+  });
+  afterAll(() => server?.stop());
+
+  const credits = async (account: string) =>
+    (await server.pool.query("select id from credits where account = $1", [account])).rows;
+
+  /** `then` runs in the transaction, after the row is inserted. */
+  const credit = (then = async (_query) => {}, more = {}) =>
+    postgresAction({
+      name: "credit",
+      input: z.object({ account: z.string() }),
+      reversibility: "irreversible",
+      pool: server.pool,
+      async execute({ account }, { query }) {
+        const { rows } = await query("insert into credits (account) values ($1) returning id", [account]);
+        await then(query);
+        return rows[0];
+      },
+      ...more,
+    });
+
+  test.each(["after-commit", "before-commit"])(
+    "a process killed %s credits once when it is restarted",
+    async (moment) => {
+      const program = fileURLToPath(new URL("programs/bank.ts", import.meta.url));
+      const parameters = ["--import", "jiti/register", program, server.url, temporaryFolder(), moment];
+      const run = (dies: string) =>
+        spawnSync(process.execPath, [...parameters, dies], { encoding: "utf8", timeout: 100_000 });
+      expect(run(moment).signal).toBe("SIGKILL");
+      expect(await credits(moment)).toHaveLength(moment === "after-commit" ? 1 : 0);
+      const { status, effects } = JSON.parse(run("never").stdout);
+      expect(status).toBe("done");
+      expect(await credits(moment)).toEqual([effects[0].receipt]);
+    },
+    200_000,
+  );
+
+  test("sends of one key at the same time do the work once and get one receipt, even as the table is created", async () => {
+    const slowly = (query) => query("select pg_sleep(0.05)");
+    const send = () =>
+      credit(slowly, { table: "public.fresh" }).effect.execute({ account: "race" }, contextWith("race"));
+    const receipts = await Promise.all(Array.from({ length: 10 }, send));
+    const rows = await credits("race");
+    expect(rows).toHaveLength(1);
+    expect(receipts).toEqual(Array(10).fill(rows[0]));
+  });
+
+  test("a lookup waits for a transaction that holds the key, and itself leaves no key behind", async () => {
+    let commit: () => void;
+    const { effect } = credit(() => new Promise((resolve) => (commit = resolve)));
+    expect(await effect.lookup({}, contextWith("slow"))).toBeNull();
+    const sending = effect.execute({ account: "slow" }, contextWith("slow"));
+    await vi.waitUntil(() => commit, 30_000);
+    const looking = effect.lookup({}, contextWith("slow"));
+    await vi.waitUntil(
+      async () => (await server.pool.query("select from pg_locks where not granted")).rowCount,
+      30_000,
+    );
+    commit();
+    expect([await looking]).toEqual(await credits("slow"));
+    expect(await sending).toEqual(await looking);
+  });
+
+  test("an effect that returns nothing is still found", async () => {
+    const { effect } = credit(undefined, { execute: async () => {} });
+    await effect.execute({ account: "" }, contextWith("quiet"));
+    expect(await effect.lookup({}, contextWith("quiet"))).toEqual({});
+  });
+
+  test("a connection that is cut in mid-transaction is recovered from, and the account's name stays text", async () => {
+    let tries = 0;
+    const cut = async (query) => ++tries === 1 && query("select pg_terminate_backend(pg_backend_pid())");
+    const account = "'); drop table credits; --";
+    const { effects } = await (await running(credit(cut))).perform({ account });
+    expect(tries).toBe(2);
+    expect(await credits(account)).toEqual([effects[0].receipt]);
+  });
+
+  test.each([
+    ["a broken constraint", (query) => query("insert into credits (account) values ('closed')"), "violates check"],
+    ["a refusal", () => Promise.reject(new Refused("frozen")), "frozen"],
+    ["an error that was swallowed", (query) => query("select 1/0").catch(() => {}), "transaction is aborted"],
+    ["a commit of its own", (query) => query("/* now */ COMMIT"), "cannot end its transaction"],
+    ["two statements in one", (query) => query("select 1; commit"), "multiple commands"],
+  ])("%s rolls everything back, and is a sure failure", async (account, then, reason) => {
+    const { effects } = await (await running(credit(then))).perform({ account });
+    expect(effects).toMatchObject([{ status: "failed", reason: expect.stringContaining(reason) }]);
+    expect(await credits(account)).toEqual([]);
+    expect((await server.pool.query("select from pawl_effects where key = $1", [effects[0].key])).rowCount).toBe(0);
+    expect(server.pool.idleCount).toBe(server.pool.totalCount);
+  });
+
+  test("a send that has outlived its time-out does not commit", async () => {
+    const timeout = new AbortController();
+    const { effect } = credit(async () => timeout.abort(new Error("late")));
+    const sending = effect.execute({ account: "late" }, { ...contextWith("late"), signal: timeout.signal });
+    await expect(sending).rejects.toThrow("late");
+    expect(await credits("late")).toEqual([]);
+  });
+
+  test("a compensation is made once under its own key", async () => {
+    const compensate = (_input, { query, receipt }) =>
+      query("insert into credits (account) values ($1)", [`undid ${receipt.id}`]).then(() => {});
+    const { undo } = credit(undefined, { reversibility: "compensable", compensate });
+    for (const _ of [1, 2]) await undo.execute({ account: "" }, { ...contextWith("undo"), receipt: { id: 7 } });
+    expect(await credits("undid 7")).toHaveLength(1);
+  });
+
+  test("what is no pool, or no table's name, is refused when it is defined", () => {
+    expect(() => credit(undefined, { pool: { connect() {} } })).toThrow("pool: must be a Pool of pg");
+    expect(() => credit(undefined, { table: "keys; drop" })).toThrow("table: must be name or schema.name");
+  });
+});

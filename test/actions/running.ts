@@ -1,0 +1,38 @@
+// Runs one action through a real runtime on the embedded log.
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Action, colony, open, worker } from "pawl";
+import { onTestFinished } from "vitest";
+import { z } from "zod";
+
+export function temporaryFolder(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "pawl-adopt-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export async function running(action: Action, rules = {}) {
+  const data = temporaryFolder();
+  const proposer = worker({
+    name: "proposer",
+    input: z.unknown(),
+    may: [action],
+    run: (input, { propose }) => propose(action, input),
+  });
+  const policy = { actions: { [action.name]: rules } };
+  const runtime = await open(colony({ name: "test", workers: [proposer], policy }), { data, logLevel: "silent" });
+  onTestFinished(() => runtime.close());
+  return {
+    runtime,
+    perform: async (input: unknown) => (await runtime.start(input)).result({ until: "waiting" }),
+    /** Every byte of the log and the caches. */
+    stored: () =>
+      readdirSync(data, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile() && !entry.name.endsWith(".lock"))
+        .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"))
+        .join(),
+  };
+}
+
+export const contextWith = (key: string) => ({ key, mission: "m", scope: "", signal: new AbortController().signal });
