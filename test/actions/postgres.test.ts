@@ -4,8 +4,9 @@ import { Refused } from "pawl";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { postgresAction } from "../../sdk/postgres/action.ts";
+import { tempFolder } from "../support/cli.ts";
 import { binaries, startPostgres } from "./postgres-server.ts";
-import { contextWith, running, temporaryFolder } from "./running.ts";
+import { contextWith, running } from "./running.ts";
 
 const skipped = !binaries && !process.env.CI;
 if (skipped) console.warn("PostgreSQL is not installed, so the tests of postgresAction are skipped.");
@@ -40,7 +41,7 @@ describe.skipIf(skipped)("on a real PostgreSQL", () => {
     "a process killed %s credits once when it is restarted",
     async (moment) => {
       const program = fileURLToPath(new URL("programs/bank.ts", import.meta.url));
-      const parameters = ["--import", "jiti/register", program, server.url, temporaryFolder(), moment];
+      const parameters = ["--import", "jiti/register", program, server.url, tempFolder(), moment];
       const run = (dies: string) =>
         spawnSync(process.execPath, [...parameters, dies], { encoding: "utf8", timeout: 100_000 });
       expect(run(moment).signal).toBe("SIGKILL");

@@ -1,19 +1,13 @@
 // Runs one action through a real runtime on the embedded log.
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Action, colony, open, worker } from "pawl";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
-
-export function temporaryFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "pawl-adopt-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+import { tempFolder } from "../support/cli.ts";
 
 export async function running(action: Action, rules = {}) {
-  const data = temporaryFolder();
+  const data = tempFolder();
   const proposer = worker({
     name: "proposer",
     input: z.unknown(),

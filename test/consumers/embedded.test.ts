@@ -5,11 +5,11 @@ import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openEmbeddedLog } from "../../infra/log/embedded.ts";
 import { consumer } from "../../sdk/consumer/index.ts";
-import { temporaryFolder } from "../actions/running.ts";
+import { tempFolder } from "../support/cli.ts";
 import { openShop, shipments } from "./shop.ts";
 
 async function shopWith(...orders: string[]) {
-  const data = temporaryFolder();
+  const data = tempFolder();
   const shop = await openShop({ data, logLevel: "silent" });
   await shop.shipAll(...orders);
   return { data, ...shop };

@@ -1,15 +1,15 @@
 import { expect, test, vi } from "vitest";
-import { temporaryFolder } from "../actions/running.ts";
+import { tempFolder } from "../support/cli.ts";
 import { describeKafka, freshPrefix, kafka } from "../support/kafka.ts";
 import { openShop, shipments } from "./shop.ts";
 
 describeKafka("a consumer on Kafka", () => {
   test("copies share the partitions, and one on a new machine goes on where they stopped", async () => {
     const log = { ...kafka, prefix: freshPrefix() };
-    const { shipAll } = await openShop({ ...log, partitions: 2, data: temporaryFolder() });
+    const { shipAll } = await openShop({ ...log, partitions: 2, data: tempFolder() });
     await shipAll("before");
     const from = new Date();
-    const copy = (definition) => shipments({ ...log, data: temporaryFolder() }, definition);
+    const copy = (definition) => shipments({ ...log, data: tempFolder() }, definition);
     await (await copy({ name: "timed", from })).close();
     // The second has its share only once the first has given it up.
     const copies = [await copy({ from: "end" }), await copy({ from: "end" })];

@@ -1,0 +1,83 @@
+// The MCP server that a client sees: the guarded server's tools, and one more that fetches a pending call's outcome.
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  type ClientRequest,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  ResultSchema,
+  type Tool,
+} from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import { InputError } from "../../schemas/errors.ts";
+import { validate } from "../../schemas/validation.ts";
+import { errorResult, RESULT_TOOL } from "./answers.ts";
+import { type Calls, PATIENCE_MS } from "./calls.ts";
+import type { GateColony } from "./colony.ts";
+import type { Upstream } from "./upstream.ts";
+
+const ResultQuery = z.object({
+  call: z.string().describe("The id that the pending result gave."),
+  waitSeconds: z
+    .number()
+    .min(0)
+    .optional()
+    .describe(`How long to wait for a person's answer, up to ${PATIENCE_MS / 1000}. The default is 0.`),
+});
+
+const resultTool: Tool = {
+  name: RESULT_TOOL,
+  description: "Gets the outcome of a call that was pending. It never runs anything, so it is safe to repeat.",
+  inputSchema: z.toJSONSchema(ResultQuery, { target: "draft-7" }) as Tool["inputSchema"],
+  annotations: { readOnlyHint: true },
+};
+
+/** By MCP's definition these change nothing. No other method reaches the server except as a tool call. */
+const FORWARDED = [
+  "resources/list",
+  "resources/templates/list",
+  "resources/read",
+  "prompts/list",
+  "prompts/get",
+  "completion/complete",
+];
+
+export function gateServer(upstream: Upstream, { tools }: GateColony, calls: Calls): Server {
+  const { about } = upstream;
+  const { resources, prompts, completions } = about.getServerCapabilities() ?? {};
+  const server = new Server(about.getServerVersion() ?? { name: "pawl", version: "1" }, {
+    capabilities: { tools: {}, resources: resources && {}, prompts: prompts && {}, completions },
+    instructions: about.getInstructions(),
+  });
+
+  async function answer(name: string, input: Record<string, unknown>, gone: AbortSignal): Promise<CallToolResult> {
+    const known = tools.get(name);
+    if (known) return calls.make({ tool: name, arguments: input, schema: known.schema }, gone);
+    if (name !== RESULT_TOOL) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${name}.`);
+    const query = validate(ResultQuery, input);
+    if (!query.ok) throw new InputError(query.problem);
+    return calls.result(query.value.call, Math.min(1000 * (query.value.waitSeconds ?? 0), PATIENCE_MS), gone);
+  }
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...[...tools.values()].map(listed), resultTool] }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, authInfo }) => {
+    const dropped = authInfo?.extra?.dropped;
+    const gone = dropped instanceof AbortSignal ? AbortSignal.any([signal, dropped]) : signal;
+    return answer(params.name, params.arguments ?? {}, gone).catch((error) => {
+      if (error instanceof InputError) return errorResult(`invalid_input: ${error.message}`);
+      throw error;
+    });
+  });
+  server.fallbackRequestHandler = async ({ method, params }, { signal }) => {
+    if (!FORWARDED.includes(method)) throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+    return upstream.request({ method, params } as ClientRequest, ResultSchema, { signal });
+  };
+  return server;
+}
+
+/** An action promises no output schema: its result may have been cut short, or lost and confirmed by a person. */
+function listed({ tool, schema }: { tool: Tool; schema: string | null }): Tool {
+  return { ...tool, execution: undefined, ...(schema !== null && { outputSchema: undefined }) };
+}

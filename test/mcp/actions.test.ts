@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, test } from "vitest";
+import { mcpActions } from "../../sdk/mcp/index.ts";
+import { running } from "../actions/running.ts";
+import { tempFolder } from "../support/cli.ts";
+import { connected, FILESYSTEM } from "./gate.ts";
+
+test("a server's tool is a colony's action, typed for the policy by its own schema", async () => {
+  const files = tempFolder();
+  const server = { command: process.execPath, args: [FILESYSTEM, files], stderr: "ignore" } as const;
+  const { client } = await connected(new StdioClientTransport(server));
+  const { write_file, move_file } = await mcpActions(client, {
+    write_file: {},
+    move_file: { errorsAreRefusals: true },
+  });
+  const path = join(files, "a.txt");
+
+  const { perform } = await running(write_file, { require: [{ name: "short", check: "size(input.content) < 5" }] });
+  expect((await perform({ path, content: "hi" })).effects).toMatchObject([{ receipt: { isError: false } }]);
+  expect((await perform({ path, content: "too long" })).refusals).toMatchObject([{ code: "rule_failed" }]);
+  const lost = { path: join(files, "no", "b.txt"), content: "" };
+  expect((await perform(lost)).effects).toMatchObject([{ status: "applied", receipt: { isError: true } }]);
+  expect(readFileSync(path, "utf8")).toBe("hi");
+
+  const moved = await (await running(move_file)).perform({
+    source: join(files, "none"),
+    destination: join(files, "c"),
+  });
+  expect(moved.effects).toMatchObject([{ status: "failed", code: "target_refused" }]);
+  await expect(mcpActions(client, { writefile: {} })).rejects.toThrow("no tool writefile; did you mean write_file?");
+});
