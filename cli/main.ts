@@ -2,13 +2,16 @@
 // Exit codes: 0 fine, 1 a failed mission or check, 2 bad usage or input.
 import { Command, CommanderError } from "commander";
 import { InputError, LogError, messageOf } from "../schemas/errors.ts";
+import { addDeployingCommands } from "./commands/deploying.ts";
 import { addEvidenceCommands } from "./commands/evidence.ts";
 import { addGatewayCommands } from "./commands/gateway.ts";
 import { addInspectingCommands } from "./commands/inspecting.ts";
 import { addMcpCommands } from "./commands/mcp.ts";
 import { addOperatingCommands } from "./commands/operating.ts";
 import { addReliabilityCommands } from "./commands/reliability.ts";
+import { addRestoreCommands } from "./commands/restore.ts";
 import { addRunningCommands } from "./commands/running.ts";
+import { addStartingCommands } from "./commands/starting.ts";
 import { manifest } from "./package.ts";
 import { flushed, remark } from "./terminal.ts";
 
@@ -24,11 +27,14 @@ const program = new Command("pawl")
   .version(manifest.version)
   .configureOutput({ outputError: (message) => remark(message.trimEnd()) })
   .exitOverride();
+addStartingCommands(program.commandsGroup("Start:"));
 addRunningCommands(program.commandsGroup("Run:"));
 addGatewayCommands(program);
 addMcpCommands(program);
 addInspectingCommands(program.commandsGroup("Look:"));
 addOperatingCommands(program.commandsGroup("Operate:"));
+addDeployingCommands(program.commandsGroup("Deploy:"));
+addRestoreCommands(program);
 addEvidenceCommands(program.commandsGroup("Prove:"));
 addReliabilityCommands(program.commandsGroup("Measure:"));
 

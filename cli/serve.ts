@@ -6,41 +6,50 @@ import { OPERATOR } from "../sdk/client.ts";
 import { connect, DEFAULT_DATA, type LogOptions } from "../sdk/connect.ts";
 import { policyDocument } from "../sdk/documents.ts";
 import { Lifetime } from "../sdk/lifetime.ts";
-import { SERVICES, type ServiceName } from "../sdk/services.ts";
+import { SERVICES } from "../sdk/services.ts";
 import { hostServices, visit } from "../sdk/session.ts";
 import { loadColony } from "./colony-file.ts";
+import { type GatewayFlags, gatewayOptions } from "./gateway/flags.ts";
 import { type HostFlags, recordPolicy } from "./hosting.ts";
 import { list, logOptions } from "./options.ts";
 import { untilStopped } from "./stopping.ts";
 import { print, printJson, remark } from "./terminal.ts";
 
-export async function serve(services: string, file: string, flags: HostFlags): Promise<void> {
+const SERVABLE = [...SERVICES, "gateway"];
+
+export async function serve(services: string, file: string, flags: HostFlags & GatewayFlags): Promise<void> {
   const names = servicesNamed(services);
   const options = logOptions(flags);
-  if (!options.brokers && names.length < SERVICES.length) {
+  if (!options.brokers && !SERVICES.every((service) => names.includes(service))) {
     throw new InputError("Services run apart only on Kafka: give --brokers and --registry, or serve all.");
   }
   const colony = await loadColony(file);
   const policy = names.includes("council") ? policyDocument(colony) : undefined;
+  const gateway = names.includes("gateway") ? await gatewayOptions(flags) : undefined;
+
   const host = await connect(options, options.brokers && holdsIssuedKeys(options) ? "guest" : "owner");
-  const session = policy && host.authority.canBe(OPERATOR.principal) ? await visit(host) : undefined;
+  const publishes = policy && host.authority.canBe(OPERATOR.principal);
+  const session = publishes || gateway ? await visit(host) : undefined;
   const lifetime = session?.lifetime ?? new Lifetime(host);
-  if (session && policy) await lifetime.starting(recordPolicy(session.client, policy));
+  if (session && publishes) await lifetime.starting(recordPolicy(session.client, policy));
   else if (policy) remark("The operator's key is not here, so the policy stays as it is. See pawl policy publish.");
-  await hostServices(host, lifetime, colony, names, flags);
+  const hosted = SERVICES.filter((service) => names.includes(service));
+  await hostServices(host, lifetime, colony, hosted, flags);
+  const served =
+    session && gateway && (await (await import("../sdk/gateway.ts")).startGateway(session, colony, gateway));
 
   const stopped = untilStopped(lifetime);
   const log = host.hub.log.location;
-  if (flags.json) printJson({ serving: names, colony: colony.name, log });
-  else print(`Serving ${names.join(", ")} of ${colony.name} on ${log}`);
+  if (flags.json) printJson({ serving: names, colony: colony.name, log, url: served?.url });
+  else print(`Serving ${names.join(", ")} of ${colony.name} on ${log}${served ? `, at ${served.url}` : ""}`);
   await stopped;
 }
 
-function servicesNamed(services: string): ServiceName[] {
-  const names = services === "all" ? SERVICES : list(services);
-  const known = SERVICES.filter((service) => names.includes(service));
-  if (known.length > 0 && known.length === new Set(names).size) return known;
-  throw new InputError(`"${services}" is not all, or one or more of ${SERVICES.join(", ")}.`);
+/** `all` leaves the gateway out, so that no port opens unless it is asked for. */
+function servicesNamed(services: string): string[] {
+  const names = [...new Set(list(services).flatMap((name) => (name === "all" ? SERVICES : name)))];
+  if (names.length > 0 && names.every((name) => SERVABLE.includes(name))) return names;
+  throw new InputError(`"${services}" is not one or more of ${SERVABLE.join(", ")} and all.`);
 }
 
 /** Keys without a root were issued for a log that exists. A wrong prefix must not found another beside them. */

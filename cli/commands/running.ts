@@ -1,5 +1,6 @@
 // The commands that run a colony.
 import type { Command } from "commander";
+import { withGatewayFlags } from "../gateway/flags.ts";
 import { withHostFlags } from "../hosting.ts";
 import { command } from "../options.ts";
 
@@ -11,8 +12,11 @@ export function addRunningCommands(program: Command): void {
     .option("--remote", "on Kafka: host no services, because they run elsewhere")
     .action(async (file, flags) => (await import("../run/run.ts")).run(file, flags));
 
-  withHostFlags(command(program, "serve", "run one service, or several, until stopped"))
-    .argument("<service>", "orchestrator, worker, verifier, council, executor or ledger; a list with commas; or all")
+  withGatewayFlags(withHostFlags(command(program, "serve", "run one service, or several, until stopped")))
+    .argument(
+      "<service>",
+      "orchestrator, worker, verifier, council, executor, ledger or gateway; a list with commas; or all",
+    )
     .argument("<colony>", "the colony's file")
     .action(async (services, file, flags) => (await import("../serve.ts")).serve(services, file, flags));
 }

@@ -8,6 +8,7 @@ import type { Clock } from "../clock.ts";
 import type { Log } from "../log/port.ts";
 import { encode } from "../stream/codec.ts";
 import { SESSION_BYTES, seal } from "../stream/seal.ts";
+import { claimsOf } from "./claims.ts";
 import type { Certificate, Genesis, Identity, Keyring } from "./keyring.ts";
 import { privateKeyFromSeed, type Signer, signerOf } from "./signer.ts";
 import type { Vault } from "./vault.ts";
@@ -45,8 +46,8 @@ export class Authority {
   }
 
   /** The key at hand for a principal, if the log trusts it. */
-  held(principal: string): Credential | undefined {
-    const key = this.#vault.get(principal);
+  held(principal: string, vault = this.#vault): Credential | undefined {
+    const key = vault.get(principal);
     const signer = key && signerOf(key);
     const identity = signer && this.#keyring.certificates.get(signer.keyId);
     return identity && !identity.ends ? { signer, identity } : undefined;
@@ -57,15 +58,15 @@ export class Authority {
     return this.held(principal) !== undefined || this.#root() !== undefined;
   }
 
-  /** The principal's key. Where the root key is at hand, a missing one is made and certified. */
-  async credential(identity: Identity): Promise<Credential> {
+  /** The principal's key in `vault`. Where the root key is at hand, a missing one is made and certified. */
+  async credential(identity: Identity, vault = this.#vault): Promise<Credential> {
     const { principal, kind } = identity;
-    if (!this.held(principal)) {
-      const root = this.#requireRoot(`There is no trusted key for "${principal}" in ${this.#vault.location}`);
-      const key = this.#vault.get(principal) ?? this.#vault.add(principal, this.#newKey());
-      await this.#certify(root, key, identity);
+    const stored = vault.get(principal);
+    if (!stored || !this.#keyring.certificates.has(signerOf(stored).keyId)) {
+      const root = this.#requireRoot(`There is no trusted key for "${principal}" in ${vault.location}`);
+      await this.#certify(root, stored ?? vault.add(principal, this.#newKey()), identity);
     }
-    const credential = this.held(principal);
+    const credential = this.held(principal, vault);
     if (!credential) throw new InputError(`The key of "${principal}" is retired. Run: pawl keys rotate ${principal}`);
     if (credential.identity.kind !== kind) {
       throw new InputError(`The key named "${principal}" is of kind ${credential.identity.kind}, not ${kind}.`);
@@ -74,15 +75,24 @@ export class Authority {
   }
 
   /** Gives a principal a new key. The old one stays valid, for services that still run with it, until it is retired. */
-  async rotate(identity: Identity): Promise<string> {
+  async rotate(identity: Identity, vault = this.#vault): Promise<string> {
     const key = this.#newKey();
     await this.#certify(this.#requireRoot("A key cannot be rotated"), key, identity);
-    this.#vault.replace(identity.principal, key);
+    vault.replace(identity.principal, key);
     return signerOf(key).keyId;
   }
 
-  async retire({ keyId }: Certificate): Promise<void> {
+  /** Refuses a key that holds a claim, because its service would go on acting with no record of it. */
+  async retire(certificate: Certificate): Promise<void> {
+    const { keyId, principal } = certificate;
     const root = this.#requireRoot("A key cannot be retired");
+    const claims = await claimsOf(certificate, this.#log, this.#keyring, this.#genesis());
+    if (claims.length > 0) {
+      throw new InputError(
+        `The key ${keyId} holds the claim on ${claims.join(", ")}. ` +
+          `Run pawl keys rotate ${principal}, start the ${principal} with its new key, and then retire this one.`,
+      );
+    }
     const ends = [];
     for (const topic of TOPICS) {
       for (let partition = 0; partition < partitionsOf(topic, this.#genesis().partitions); partition++) {

@@ -26,9 +26,13 @@ export function folderVault(folder: string): Vault {
 
   /** A key is whole and on disk before it gets its name, since the log is about to trust it. */
   function draft(key: KeyObject): string {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
     const path = join(folder, `.${randomUUID()}`);
-    writeFileSync(path, key.export({ type: "pkcs8", format: "pem" }), { mode: 0o600, flush: true });
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      writeFileSync(path, key.export({ type: "pkcs8", format: "pem" }), { mode: 0o600, flush: true });
+    } catch (error) {
+      throw new InputError(`${folder}: a key cannot be written there: ${messageOf(error)}`);
+    }
     return path;
   }
 

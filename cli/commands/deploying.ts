@@ -1,0 +1,52 @@
+// The commands that set a deployment up: its policy, its keys and Kafka's ACLs.
+import { Argument, type Command, Option } from "commander";
+import { JOURNALS } from "../../schemas/topics.ts";
+import { command, list, wholeNumber } from "../options.ts";
+
+export function addDeployingCommands(program: Command): void {
+  addPolicyCommands(program.command("policy").description("check a policy, or put it in force"));
+  addKeyCommands(program.command("keys").description("create a log, and issue, rotate and retire its keys"));
+  command(program, "acls", "hold each Kafka user to its service's topics; needs an administrator")
+    .argument("<service=user...>", "such as council=refunds-council")
+    .action(async (pairs, flags) => (await import("../deploy/acls.ts")).grantAcls(pairs, flags));
+}
+
+function addPolicyCommands(policy: Command): void {
+  const load = () => import("../deploy/policy.ts");
+  const file = () => new Option("--policy <file>", "this file, and not the colony's own");
+  command(policy, "check <colony>", "report each fault with its line; opens no log")
+    .addOption(file())
+    .action(async (colony, flags) => (await load()).checkPolicy(colony, flags));
+  command(policy, "publish <colony>", "put the policy in force, with no restart")
+    .addOption(file())
+    .action(async (colony, flags) => (await load()).publish(colony, flags));
+}
+
+function addKeyCommands(keys: Command): void {
+  const issuing = () => import("../deploy/issuing.ts");
+  const trust = () => import("../deploy/trust.ts");
+  const out = () => new Option("--out <dir>", "the folder to write the key to (default: --keys)");
+  command(keys, "init <colony>", "create the log and its root key, and a folder of keys for each service")
+    .requiredOption("--out <dir>", "gets one folder for each service")
+    .action(async (colony, flags) => (await issuing()).initKeys(colony, flags));
+  command(keys, "list", "show the root's fingerprint, and every key that it has certified").action(async (flags) =>
+    (await trust()).listKeys(flags),
+  );
+  command(keys, "add <name>", "issue a key to a person, a verifier or a service")
+    .addOption(new Option("--kind <kind>", "unless it is a service (default: person)").choices(["person", "verifier"]))
+    .option("--role <name>", "a person's role; may be repeated", list)
+    .addOption(out())
+    .action(async (name, flags) => (await issuing()).addKey(name, flags));
+  command(keys, "rotate <name>", "issue a new key; the old one holds until it is retired")
+    .option("--role <name>", "a person's roles from now on (default: the same)", list)
+    .addOption(out())
+    .action(async (name, flags) => (await issuing()).rotateKey(name, flags));
+  command(keys, "retire <key>", "trust a key, given by id or name, for nothing that it signs from now on").action(
+    async (key, flags) => (await trust()).retireKey(key, flags),
+  );
+  command(keys, "void", "vouch that an unreadable record was never part of its journal")
+    .addArgument(new Argument("<journal>").choices(JOURNALS))
+    .addArgument(new Argument("<partition>").argParser(wholeNumber))
+    .addArgument(new Argument("<offset>").argParser(wholeNumber))
+    .action(async (journal, partition, offset, flags) => (await trust()).voidRecord(journal, partition, offset, flags));
+}

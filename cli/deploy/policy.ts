@@ -1,0 +1,29 @@
+// `pawl policy`.
+import { pathToFileURL } from "node:url";
+import { digest } from "../../schemas/digest.ts";
+import { type Payload, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
+import { policyDocument } from "../../sdk/documents.ts";
+import { act } from "../acting.ts";
+import { loadColony } from "../colony-file.ts";
+import type { CommonFlags } from "../options.ts";
+import { print, printJson } from "../terminal.ts";
+
+type PolicyFlags = CommonFlags & { policy?: string };
+
+export async function checkPolicy(file: string, flags: PolicyFlags): Promise<void> {
+  const { version } = await load(file, flags);
+  if (flags.json) printJson({ ok: true, version });
+  else print(`The policy fits the colony. Its version is ${version}.`);
+}
+
+export async function publish(file: string, flags: PolicyFlags): Promise<void> {
+  const { document, version } = await load(file, flags);
+  await act(flags, `publish policy ${version}`, async ({ publishPolicy }, client) => {
+    return (await publishPolicy(client, document)).decided;
+  });
+}
+
+async function load(file: string, { policy }: PolicyFlags): Promise<{ document: Payload; version: string }> {
+  const document = policyDocument(await loadColony(file), policy === undefined ? undefined : pathToFileURL(policy));
+  return { document, version: digest(document.text, POLICY_HASH_DIGITS) };
+}
