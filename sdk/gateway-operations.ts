@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { Delivery } from "../infra/stream/delivery.ts";
 import { GatewayError, noSuchMission } from "../schemas/api/errors.ts";
-import type { Operations, Progress, RequestOf } from "../schemas/api/operations.ts";
+import type { EventTopic, Operations, Progress, RequestOf } from "../schemas/api/operations.ts";
 import type { Caller } from "../schemas/api/roles.ts";
 import type { Approval, OpenEffect } from "../schemas/api/shapes.ts";
 import { unpack } from "../schemas/events/parts.ts";
@@ -68,9 +68,14 @@ export function gatewayOperations(client: Client, colony: Colony): Operations<De
       return found && waitsNow(client, found)[0]?.reason;
     },
     progress: (request, signal) => progressOf(client, request, signal),
-    async *story(mission) {
+    async *story(mission, from) {
       const { view, partition, row } = await find(client, mission);
-      yield* storyOf(client.host.hub, view, partition, row);
+      const rest = (topic: EventTopic) =>
+        row.spans[topic]
+          .filter(([, last]) => last >= from[topic])
+          .map(([first, last]): [number, number] => [Math.max(first, from[topic]), last]);
+      const spans = { missions: rest("missions"), verdicts: rest("verdicts"), effects: rest("effects") };
+      yield* storyOf(client.host.hub, view, partition, { ...row, spans });
     },
     narrate,
   };

@@ -29,6 +29,7 @@ export interface Operations<Delivery> {
   whyWaiting(mission: string): string | undefined;
   /** Waits as the request says, unless `signal` aborts first. */
   progress(request: RequestOf<"mission">, signal: AbortSignal): Promise<Progress>;
-  story(mission: string): AsyncIterable<Delivery>;
+  /** The mission's events in each journal's records from that offset on. */
+  story(mission: string, from: Record<EventTopic, number>): AsyncIterable<Delivery & { offset: number }>;
   narrate(event: Events[EventTopic]): string | undefined;
 }

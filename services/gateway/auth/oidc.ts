@@ -6,7 +6,6 @@ import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { Caller } from "../../../schemas/api/roles.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
 import { validate } from "../../../schemas/validation.ts";
-import { isPrivateChannel } from "../http/channel.ts";
 import { type Authenticator, CallerShape } from "./authenticator.ts";
 
 export interface OidcOptions {
@@ -71,6 +70,13 @@ async function discover(issuer: string): Promise<JWTVerifyGetKey> {
   if (!found.ok) throw new Error(`${url}: ${found.problem}`);
   if (found.value.issuer !== issuer) throw new Error(`${url} names another issuer: ${found.value.issuer}`);
   return createRemoteJWKSet(new URL(found.value.jwks_uri), { timeoutDuration: TIMEOUT_MS });
+}
+
+/** Whether nobody on the network can read or change what is sent there: it is https, or stays on this machine. */
+function isPrivateChannel(address: string): boolean {
+  const url = URL.parse(address);
+  if (url?.protocol === "https:") return true;
+  return url?.protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
 function callerOf(claims: JWTPayload, { nameClaim = "sub", rolesClaim = "roles" }: OidcOptions): Caller {

@@ -11,17 +11,21 @@ export const writePosition = (position: Position) =>
 export const eventsUpTo = (position: Position) =>
   position.reduce((sum, { missions, verdicts, effects }) => sum + missions + verdicts + effects, 0);
 
+export function parsePosition(text: string): Position | undefined {
+  const parts = text.split("-");
+  if (!parts.every((part) => /^\d{1,15}\.\d{1,15}\.\d{1,15}$/.test(part))) return undefined;
+  return parts.map((part) => {
+    const [missions = 0, verdicts = 0, effects = 0] = part.split(".").map(Number);
+    return { missions, verdicts, effects };
+  });
+}
+
+/** What a reader gave as `after`. */
 export function readPosition(text: string, end: Position): Position {
   if (text === "start") return end.map(() => ({ missions: 0, verdicts: 0, effects: 0 }));
-  const position = text.split("-").map((part) => {
-    const [, missions, verdicts, effects] = /^(\d{1,15})\.(\d{1,15})\.(\d{1,15})$/.exec(part) ?? [];
-    return { missions: Number(missions), verdicts: Number(verdicts), effects: Number(effects) };
-  });
-  const isInLog =
-    position.length === end.length &&
-    position.every((numbers, partition) =>
-      EVENT_TOPICS.every((topic) => numbers[topic] <= (end[partition]?.[topic] ?? 0)),
-    );
-  if (!isInLog) throw new GatewayError("invalid_request", "after: that is no position in this log");
-  return position;
+  const position = parsePosition(text);
+  const isReached = (numbers: Position[number], partition: number) =>
+    EVENT_TOPICS.every((topic) => numbers[topic] <= (end[partition]?.[topic] ?? 0));
+  if (position?.length === end.length && position.every(isReached)) return position;
+  throw new GatewayError("invalid_request", "after: that is no position in this log");
 }

@@ -30,7 +30,8 @@ export function openApiDocument(colony: string, routes: Route[]): object {
   }
 
   const paths: Record<string, object> = { "/health": { get: HEALTH } };
-  for (const route of routes)
+  // The console's own routes are no promise to anyone else.
+  for (const route of routes.filter(({ path }) => !path.startsWith("/v1/console/")))
     paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operationOf(route, schemaOf) };
   return {
     openapi: "3.1.0",

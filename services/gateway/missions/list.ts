@@ -14,6 +14,8 @@ export interface Listing {
 /** A long search lets other work run after this many blocks. */
 const BLOCKS_AT_ONCE = 20;
 
+export const badCursor = () => new GatewayError("invalid_request", "cursor: give the `next` of an earlier page");
+
 export async function listMissions(
   listing: Listing,
   request: RequestOf<"missions">,
@@ -51,7 +53,7 @@ export function summaryOf(row: Row, waitsFor: string | undefined): MissionSummar
 function boundsOf(indexes: Index[], cursor: string | undefined): { index: Index; below: number }[] {
   const given = cursor?.split(".");
   if (given && (given.length !== indexes.length || !given.every((bound) => /^\d{1,12}$/.test(bound))))
-    throw new GatewayError("invalid_request", "cursor: give the `next` of an earlier page");
+    throw badCursor();
   return indexes.map((index, partition) => ({
     index,
     below: Math.min(index.counts.get("missions") ?? 0, Number(given?.[partition] ?? Number.POSITIVE_INFINITY)),

@@ -3,13 +3,14 @@ import type { Follower } from "../../../infra/shell/follower.ts";
 import type { Host } from "../../../infra/shell/host.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import { CONTRACTS } from "../../../schemas/api/contracts.ts";
-import { GatewayError, noSuchMission } from "../../../schemas/api/errors.ts";
-import type { Operations } from "../../../schemas/api/operations.ts";
+import { noSuchMission } from "../../../schemas/api/errors.ts";
+import type { EventTopic, Operations } from "../../../schemas/api/operations.ts";
 import type { Event } from "../../../schemas/api/shapes.ts";
 import { unpack } from "../../../schemas/events/parts.ts";
 import { eventOf } from "../events/event.ts";
+import { parsePosition, writePosition } from "../events/position.ts";
 import { type Route, route } from "../route.ts";
-import { listMissions, summaryOf } from "./list.ts";
+import { badCursor, listMissions, summaryOf } from "./list.ts";
 import { type Index, rowKey } from "./state.ts";
 
 export function missionRoutes(host: Host, followers: Follower<Index>[], operations: Operations<Delivery>): Route[] {
@@ -46,24 +47,21 @@ export function missionRoutes(host: Host, followers: Follower<Index>[], operatio
       return { hash: start.plan, graph: unpack(index.plans.must(start.plan).graph) };
     }),
 
-    route("story", CONTRACTS.story, async ({ id, limit, cursor = "0.0.0" }) => {
+    route("story", CONTRACTS.story, async ({ id, limit, cursor = "0.0.0-0.0.0" }) => {
       const { partition } = await find(id);
-      const told = toldBefore(cursor);
+      // Of the last event told from each journal: its number, and the offset of its record.
+      const [numbers, offsets, ...rest] = parsePosition(cursor) ?? [];
+      if (!numbers || !offsets || rest.length > 0) throw badCursor();
       const events: Event[] = [];
-      for await (const delivery of operations.story(id)) {
-        if (delivery.number <= (told[delivery.topic] ?? 0)) continue;
-        if (events.length === limit) return { events, next: Object.values(told).join(".") };
+      for await (const delivery of operations.story(id, { ...offsets })) {
+        const topic = delivery.topic as EventTopic;
+        if (delivery.number <= numbers[topic]) continue;
+        if (events.length === limit) return { events, next: writePosition([numbers, offsets]) };
         events.push(eventOf(delivery, partition, operations));
-        told[delivery.topic] = delivery.number;
+        numbers[topic] = delivery.number;
+        offsets[topic] = delivery.offset;
       }
       return { events, next: null };
     }),
   ];
-}
-
-/** A story's cursor is the number of the last event told of each journal, which no later event can shift. */
-function toldBefore(cursor: string): Record<string, number> {
-  const [, missions, verdicts, effects] = /^(\d{1,15})\.(\d{1,15})\.(\d{1,15})$/.exec(cursor) ?? [];
-  if (!missions) throw new GatewayError("invalid_request", "cursor: give the `next` of an earlier page");
-  return { missions: Number(missions), verdicts: Number(verdicts), effects: Number(effects) };
 }

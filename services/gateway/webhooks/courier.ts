@@ -1,0 +1,133 @@
+// Brings one partition's notices to one receiver. Its backlogs are saved together with its place in the log, so a
+// crash can repeat a notice and cannot lose one.
+import { type Cancel, within } from "../../../infra/clock.ts";
+import { Conditions } from "../../../infra/conditions.ts";
+import { reasonOf } from "../../../infra/redact.ts";
+import { Checkpoints } from "../../../infra/shell/checkpoints.ts";
+import { type Host, orFail, type Running } from "../../../infra/shell/host.ts";
+import { Merge } from "../../../infra/shell/merge.ts";
+import { Positions } from "../../../infra/shell/positions.ts";
+import type { Delivery } from "../../../infra/stream/delivery.ts";
+import type { Hub } from "../../../infra/stream/hub.ts";
+import { digest } from "../../../schemas/digest.ts";
+import { Backlog } from "./backlog.ts";
+import { NOTICE_TOPICS, type Notice, noticeWriter } from "./notices.ts";
+import { signedHeaders } from "./signature.ts";
+
+export interface Receiver {
+  url: URL;
+  keys: Buffer[];
+  /** Earlier events are not sent. */
+  since: number;
+}
+
+const AT_ONCE = 8;
+const TIMEOUT_MS = 15_000;
+const FIRST_PAUSE_MS = 1_000;
+/** Notices that failed wait apart, so that one which the receiver never takes holds no new one back for long. */
+const LONGEST_PAUSE_MS = { fresh: 5_000, failed: 300_000 };
+
+export class Courier implements Running {
+  readonly ready: Promise<void>;
+  readonly #hub: Hub;
+  readonly #receiver: Receiver;
+  readonly #backlogs: { fresh: Backlog; failed: Backlog };
+  readonly #checkpoints: Checkpoints;
+  readonly #conditions = new Conditions();
+  readonly #controller = new AbortController();
+  readonly #pauses = new Set<Cancel>();
+  readonly #sending = new Set<Promise<unknown>>();
+  #finishing = false;
+
+  constructor({ hub, openStore }: Host, receiver: Receiver, partition: number) {
+    const store = openStore(`webhook-${digest(receiver.url.href, 16)}-${partition}`, 1);
+    const noticeOf = noticeWriter(store, hub.logId, partition);
+    this.#hub = hub;
+    this.#receiver = receiver;
+    this.#backlogs = { fresh: new Backlog(store, "fresh"), failed: new Backlog(store, "failed") };
+    this.#checkpoints = new Checkpoints(hub, store, async () => true);
+    const onEvent = (delivery: Delivery) => {
+      const notice = noticeOf(delivery);
+      if (notice && delivery.entry.at >= receiver.since) this.#backlogs.fresh.push(notice);
+      this.#changed();
+    };
+    const consumer = { topics: NOTICE_TOPICS, early: false, onEvent, onRecord: () => this.#changed() };
+    const { signal } = this.#controller;
+    this.ready = orFail(hub, signal, new Merge(hub, partition, new Positions(store), consumer, signal).start());
+    for (const lane of ["fresh", "failed"] as const) this.#drain(lane).catch(hub.fail);
+  }
+
+  async finish(): Promise<void> {
+    this.#finishing = true;
+    await Promise.all(this.#sending);
+    await this.#checkpoints.finish();
+  }
+
+  close(): void {
+    this.#finishing = true;
+    this.#controller.abort();
+    for (const cancel of this.#pauses) cancel();
+    this.#checkpoints.close();
+  }
+
+  #changed(): void {
+    this.#checkpoints.changed();
+    this.#conditions.check();
+  }
+
+  async #drain(lane: "fresh" | "failed"): Promise<void> {
+    const backlog = this.#backlogs[lane];
+    for (let failures = 0; ; ) {
+      if (backlog.length === 0) failures = lane === "failed" ? 1 : 0;
+      await this.#conditions.until(() => backlog.length > 0);
+      if (failures > 0) await this.#pause(Math.min(FIRST_PAUSE_MS * 2 ** (failures - 1), LONGEST_PAUSE_MS[lane]));
+      if (this.#finishing) return;
+      const sending = this.#sendFirst(backlog);
+      this.#sending.add(sending);
+      failures = (await sending) ? 0 : failures + 1;
+      this.#sending.delete(sending);
+      if (this.#finishing) return;
+    }
+  }
+
+  /** Resolves with whether the receiver took any. */
+  async #sendFirst(backlog: Backlog): Promise<boolean> {
+    const notices = backlog.peek(AT_ONCE);
+    const taken = await Promise.all(notices.map((notice) => this.#send(notice)));
+    if (this.#controller.signal.aborted) return false;
+    backlog.drop(notices.length);
+    for (const [index, notice] of notices.entries()) if (!taken[index]) this.#backlogs.failed.push(notice);
+    this.#changed();
+    return taken.includes(true);
+  }
+
+  async #send({ id, body }: Notice): Promise<boolean> {
+    const { clock, logger } = this.#hub;
+    const { url, keys } = this.#receiver;
+    const headers = signedHeaders(id, body, keys, clock.now());
+    try {
+      const response = await within(clock, TIMEOUT_MS, (signal) =>
+        fetch(url, { method: "POST", headers, body, redirect: "manual", signal }),
+      );
+      await response.body?.cancel();
+      if (!response.ok) throw new Error(`it answered ${response.status}`);
+      return true;
+    } catch (error) {
+      // Only the origin, since a receiver's path is often a secret.
+      logger.warn({ receiver: url.origin, id, reason: reasonOf(error) }, "a webhook failed, and will be sent again");
+      return false;
+    }
+  }
+
+  /** Up to a quarter shorter, so that the partitions do not return to a receiver all at once. */
+  #pause(longestMs: number): Promise<void> {
+    const { clock } = this.#hub;
+    return new Promise((resolve) => {
+      const cancel = clock.after(longestMs * (1 - clock.random(1).readUInt8() / 1_024), () => {
+        this.#pauses.delete(cancel);
+        resolve();
+      });
+      this.#pauses.add(cancel);
+    });
+  }
+}

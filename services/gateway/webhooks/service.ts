@@ -1,0 +1,29 @@
+// Signed webhooks. Copies of the gateway share the partitions, so that only one sends each notice.
+import { type Host, type Running, together } from "../../../infra/shell/host.ts";
+import { leased } from "../../../infra/shell/leased.ts";
+import { InputError } from "../../../schemas/errors.ts";
+import { Courier } from "./courier.ts";
+import { keyOfSecret } from "./signature.ts";
+
+export interface WebhookSettings {
+  urls: readonly string[];
+  secrets: readonly string[];
+  /** Earlier events are not sent. The default is the start of the log. */
+  since?: Date | undefined;
+}
+
+export function startWebhooks(host: Host, { urls, secrets, since }: WebhookSettings): Promise<Running> {
+  if (secrets.length === 0)
+    throw new InputError("Webhooks are signed, so they need a secret: set PAWL_WEBHOOK_SECRET.");
+  const keys = secrets.map(keyOfSecret);
+  const receivers = [...new Set(urls)].map((url) => ({ url: receiverAt(url), keys, since: since?.getTime() ?? 0 }));
+  return leased(host.hub, "gateway", (partition) =>
+    together(receivers.map((receiver) => new Courier(host, receiver, partition))),
+  );
+}
+
+function receiverAt(address: string): URL {
+  const url = URL.parse(address);
+  if (url && ["http:", "https:"].includes(url.protocol) && !url.username && !url.password) return url;
+  throw new InputError("A webhook's address is an http or https URL, with no user name or password in it.");
+}

@@ -1,0 +1,143 @@
+// One attempt, lent to a worker at the other end of HTTP. It acts through the context that any worker's `run` gets,
+// so the council holds it to the same capability.
+import { randomUUID } from "node:crypto";
+import type { Cancel, Clock } from "../../../infra/clock.ts";
+import { GatewayError } from "../../../schemas/api/errors.ts";
+import type { Action, Outcome, Pending, WorkerContext } from "../../../schemas/definitions.ts";
+import { digest } from "../../../schemas/digest.ts";
+import { AttemptLost } from "../../../schemas/errors.ts";
+import { canonical } from "../../../schemas/json.ts";
+
+export interface Terms {
+  clock: Clock;
+  leaseMs: number;
+  timeoutMs: number;
+}
+
+interface Proposal {
+  call: number;
+  input: unknown;
+  key?: string | undefined;
+  wait: boolean;
+}
+
+interface Recording {
+  /** Resolves once it is clear that no earlier attempt kept a value, with the way to keep one. */
+  missing: Promise<(value: unknown) => void>;
+  value: Promise<unknown>;
+  given: boolean;
+}
+
+/** Each is remembered until the attempt ends, so that its request can be repeated. */
+const MAX_CALLS = 10_000;
+
+export const assignmentEnded = () =>
+  new GatewayError("assignment_ended", "The assignment has ended, or waits for something slow. Take the next one.");
+
+export class Assignment {
+  readonly id = randomUUID();
+  readonly input: unknown;
+  readonly context: WorkerContext;
+  /** What the worker's `run` comes to. */
+  readonly output: Promise<unknown>;
+  /** Resolves when the attempt is over, however that came about. */
+  readonly ended: Promise<void>;
+  /** The caller who took it. */
+  holder: string | undefined;
+  readonly #terms: Terms;
+  readonly #calls = new Map<number, { digest: string; outcome: Promise<Outcome | Pending> }>();
+  readonly #recordings = new Map<string, Recording>();
+  #settle: { resolve(output: unknown): void; reject(error: Error): void } | undefined;
+  #cancelLease: Cancel | undefined;
+  #cancelTimeout: Cancel | undefined;
+
+  constructor(input: unknown, context: WorkerContext, terms: Terms) {
+    this.input = input;
+    this.context = context;
+    this.#terms = terms;
+    this.output = new Promise((resolve, reject) => {
+      this.#settle = { resolve, reject };
+    });
+    this.ended = new Promise((resolve) => {
+      context.signal.addEventListener("abort", () => {
+        this.#close();
+        resolve();
+      });
+    });
+  }
+
+  /** The worker's time runs from here, and not while the assignment waited to be taken. */
+  giveTo(holder: string): void {
+    const { clock, timeoutMs } = this.#terms;
+    this.holder = holder;
+    this.#cancelTimeout = clock.after(timeoutMs, () => this.fail(`it took over ${timeoutMs} ms`));
+    this.renew();
+  }
+
+  renew(): void {
+    if (!this.#settle) return;
+    const { clock, leaseMs } = this.#terms;
+    this.#cancelLease?.();
+    this.#cancelLease = clock.after(leaseMs, () =>
+      this.#close()?.reject(new AttemptLost(`${this.holder} sent no heartbeat for ${leaseMs} ms`)),
+    );
+  }
+
+  propose(action: Action, { call, input, key, wait }: Proposal): Promise<Outcome | Pending> {
+    const asked = digest(canonical([action.name, input, key, wait]));
+    const earlier = this.#calls.get(call);
+    if (earlier?.digest === asked) return earlier.outcome;
+    if (earlier) throw new GatewayError("id_taken", `Call ${call} of this assignment was another proposal.`);
+    this.#admit();
+    const outcome = this.context.propose(action, input, { wait, ...(key !== undefined && { key }) });
+    this.#calls.set(call, { digest: asked, outcome });
+    return outcome;
+  }
+
+  /** The first value kept under the name, in any attempt. Undefined if there is none, and none is offered. */
+  async record(name: string, offered: unknown): Promise<unknown> {
+    const recording = this.#recordings.get(name) ?? this.#beginRecording(name);
+    const keep = await Promise.race([recording.missing, recording.value.then(() => undefined)]);
+    if (keep && !recording.given) {
+      if (offered === undefined) return undefined;
+      recording.given = true;
+      keep(offered);
+    }
+    return recording.value;
+  }
+
+  handIn(output: unknown): void {
+    this.#close()?.resolve(output);
+  }
+
+  fail(reason: string): void {
+    this.#close()?.reject(new Error(reason));
+  }
+
+  #beginRecording(name: string): Recording {
+    this.#admit();
+    let onMissing: (keep: (value: unknown) => void) => void;
+    const missing: Recording["missing"] = new Promise((resolve) => {
+      onMissing = resolve;
+    });
+    const value = this.context.record(name, () => new Promise((keep) => onMissing(keep)));
+    const recording = { missing, value, given: false };
+    this.#recordings.set(name, recording);
+    return recording;
+  }
+
+  #admit(): void {
+    if (!this.#settle) throw assignmentEnded();
+    if (this.#calls.size + this.#recordings.size >= MAX_CALLS)
+      throw new GatewayError("too_large", `An assignment may make up to ${MAX_CALLS} proposals and records.`);
+  }
+
+  /** Only the first way of ending counts. */
+  #close() {
+    const settle = this.#settle;
+    this.#settle = undefined;
+    this.#cancelLease?.();
+    this.#cancelTimeout?.();
+    return settle;
+  }
+}

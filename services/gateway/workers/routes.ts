@@ -1,0 +1,105 @@
+// The routes by which a worker in any language takes assignments and acts in them.
+import type { Hub } from "../../../infra/stream/hub.ts";
+import { ASSIGNMENT_CONTRACTS as CONTRACTS } from "../../../schemas/api/assignments.ts";
+import { GatewayError } from "../../../schemas/api/errors.ts";
+import { mayWorkAs } from "../../../schemas/api/roles.ts";
+import type { Parts } from "../../../schemas/definitions.ts";
+import { messageOf } from "../../../schemas/errors.ts";
+import { type Call, type Route, route } from "../route.ts";
+import { type Assignment, assignmentEnded } from "./assignment.ts";
+import type { Pool } from "./pool.ts";
+
+export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, Pool>): Route[] {
+  /** No answer leaves the process before its causes are on disk. */
+  async function durably<T>(answer: T): Promise<T> {
+    await hub.guard(hub.synced());
+    return answer;
+  }
+
+  /** Any request renews the lease. Another caller's assignment is as good as none. */
+  function held(id: string, { caller }: Call): Assignment {
+    for (const [worker, pool] of pools) {
+      const assignment = pool.held(id);
+      if (assignment?.holder !== caller.name || !mayWorkAs(caller, worker)) continue;
+      assignment.renew();
+      return assignment;
+    }
+    throw assignmentEnded();
+  }
+
+  /** A dropped attempt's calls are never answered, so its end must answer for them. */
+  function during<T>({ context }: Assignment, { signal }: Call, work: Promise<T>): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      const ended = () => reject(assignmentEnded());
+      context.signal.addEventListener("abort", ended);
+      signal.addEventListener("abort", () => reject(stopping()));
+      work.finally(() => context.signal.removeEventListener("abort", ended)).then(resolve, reject);
+    }).then(durably);
+  }
+
+  async function ending(assignment: Assignment, { signal }: Call) {
+    await new Promise((resolve, reject) => {
+      signal.addEventListener("abort", () => reject(stopping()));
+      assignment.ended.then(resolve, reject);
+    });
+    return durably({});
+  }
+
+  return [
+    route("take", CONTRACTS.take, async ({ worker, waitMs }, { caller, signal }) => {
+      if (!mayWorkAs(caller, worker))
+        throw new GatewayError("not_permitted", `${caller.name} needs the role worker or worker:${worker}.`);
+      const pool = named("worker without a `run`", pools, worker);
+      const assignment = await pool.take(caller.name, waitMs, signal);
+      if (!assignment) return { assignment: null };
+      const { id, input, context } = assignment;
+      const { mission, scope, task, attempt, lastFailure } = context;
+      return durably({ assignment: { id, mission, scope, task, attempt, input, lastFailure, leaseMs: pool.leaseMs } });
+    }),
+
+    route("heartbeat", CONTRACTS.heartbeat, ({ id }, call) => {
+      held(id, call);
+      return {};
+    }),
+
+    route("propose", CONTRACTS.propose, ({ id, action, ...proposal }, call) => {
+      const assignment = held(id, call);
+      return during(assignment, call, assignment.propose(named("action", parts.actions, action), proposal));
+    }),
+
+    route("read", CONTRACTS.read, async ({ id, fact, input }, call) => {
+      const assignment = held(id, call);
+      const reading = assignment.context.read(named("fact", parts.facts, fact), input).catch((error) => {
+        throw new GatewayError("refused", messageOf(error));
+      });
+      return { value: await during(assignment, call, reading) };
+    }),
+
+    route("record", CONTRACTS.record, async ({ id, name, value: offered }, call) => {
+      const assignment = held(id, call);
+      const value = await during(assignment, call, assignment.record(name, offered));
+      return { recorded: value !== undefined, value };
+    }),
+
+    route("result", CONTRACTS.result, ({ id, output }, call) => {
+      const assignment = held(id, call);
+      assignment.handIn(output);
+      return ending(assignment, call);
+    }),
+
+    route("fail", CONTRACTS.fail, ({ id, reason }, call) => {
+      const assignment = held(id, call);
+      assignment.fail(reason);
+      return ending(assignment, call);
+    }),
+  ];
+}
+
+const stopping = () => new GatewayError("unavailable", "The gateway is stopping. Try again.");
+
+function named<Part>(kind: string, parts: ReadonlyMap<string, Part>, name: string): Part {
+  const part = parts.get(name);
+  if (part) return part;
+  const known = [...parts.keys()].join(", ") || "none";
+  throw new GatewayError("invalid_input", `The colony has no ${kind} named ${name}. It has: ${known}.`);
+}
