@@ -7,6 +7,7 @@ import { policyDocument } from "../../sdk/documents.ts";
 import type { Policy } from "../../services/council/policy/policy.ts";
 import { loadColony } from "../colony-file.ts";
 import { logOptions } from "../options.ts";
+import { untilStopped } from "../stopping.ts";
 import { print, printJson } from "../terminal.ts";
 import { type GatewayFlags, gatewayOptions } from "./flags.ts";
 
@@ -17,9 +18,10 @@ export async function develop(file: string, flags: GatewayFlags & { as?: string 
   // Two names, since whoever starts a mission can approve nothing in it.
   const personToken = options.tokens.lend(person);
   const token = options.tokens.lend({ name: "dev-app", roles: ["starter", "target", "worker"] });
-  const { url, session } = await startDevelopment(colony, { ...logOptions(flags), ...options });
+  const { concurrency } = flags;
+  const { url, session } = await startDevelopment(colony, { ...logOptions(flags), concurrency, ...options });
   const link = `${options.origins?.[0]?.replace(/\/$/, "") ?? url}/#token=${personToken}`;
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void session.lifetime.close());
+  const stopped = untilStopped(session.lifetime);
   if (flags.json) {
     printJson({ url, link, token });
   } else {
@@ -32,8 +34,7 @@ export async function develop(file: string, flags: GatewayFlags & { as?: string 
     print(`  export PAWL_URL=${url} PAWL_TOKEN=${token}`);
     print();
   }
-  const failure = await session.lifetime.stopped;
-  if (failure) throw failure;
+  await stopped;
 }
 
 function approvalRoles(colony: Colony): Set<string> {

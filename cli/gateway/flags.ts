@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../../schemas/errors.ts";
 import type { GatewayOptions } from "../../sdk/gateway.ts";
-import { type CommonFlags, wholeNumber } from "../options.ts";
+import type { HostFlags } from "../hosting.ts";
+import { wholeNumber } from "../options.ts";
 
-export interface GatewayFlags extends CommonFlags {
-  leaseMs?: number;
+export interface GatewayFlags extends HostFlags {
   host?: string;
   port?: number;
   origin?: string[];

@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { InputError } from "../../schemas/errors.ts";
 import { parseDuration } from "../../services/council/policy/duration.ts";
 import type { TokenEntry } from "../../services/gateway/auth/tokens.ts";
+import { list } from "../options.ts";
 import { print, printJson, remark } from "../terminal.ts";
 import { tokensFlag, tokensFolder } from "./flags.ts";
 
@@ -11,8 +12,6 @@ interface Flags {
   tokens?: string;
   json?: boolean;
 }
-
-const list = (text: string, earlier: string[] = []) => [...earlier, ...text.split(",").map((role) => role.trim())];
 
 export function addTokenCommands(program: Command): void {
   const group = program.command("token").description("make, list and revoke the gateway's tokens");

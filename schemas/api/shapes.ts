@@ -1,5 +1,6 @@
 // What the gateway's answers hold. A later release may add fields, and new values to `on`, `kind` and `type`.
 import { z } from "zod";
+import { Finding } from "../events/findings.ts";
 import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
 
 /** The shapes that the OpenAPI document names. */
@@ -139,6 +140,7 @@ export const Status = component(
     queuedCommands: Count,
     turnedAway: Count,
     setAside: z.array(z.object({ topic: z.string(), partition: Count, offset: Count, reason: z.string() })),
+    findings: z.array(Finding),
   }),
 );
 export type Status = z.infer<typeof Status>;

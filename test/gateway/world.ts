@@ -21,7 +21,7 @@ export async function openGateway(colony: Colony, options: DevelopmentOptions = 
 }
 
 /** Plain requests. A body that is text is sent as it is. */
-export function requester(url: string, token: string) {
+export function requester(url: string, token: string, fetch = globalThis.fetch) {
   const authorization = `Bearer ${token}`;
   async function send(path: string, init: RequestInit) {
     const response = await fetch(url + path, init);

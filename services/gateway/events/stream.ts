@@ -1,4 +1,5 @@
 // One reader's server-sent events. It reads the log itself, no faster than the reader takes them.
+import { setMaxListeners } from "node:events";
 import type { Cancel } from "../../../infra/clock.ts";
 import { Conditions } from "../../../infra/conditions.ts";
 import { Merge } from "../../../infra/shell/merge.ts";
@@ -48,6 +49,7 @@ export class EventStream {
   constructor(source: Source) {
     this.#source = source;
     this.#position = source.from;
+    setMaxListeners(0, this.ended);
     this.#takenAt = this.#beatAt = source.hub.clock.now();
     this.body = new ReadableStream(
       { pull: (output) => this.#pull(output), cancel: () => this.end() },

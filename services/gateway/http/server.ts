@@ -16,6 +16,8 @@ export interface Listening {
 const MAX_CONNECTIONS = 10_000;
 /** For a request to arrive whole. Its answer may take longer. */
 const ARRIVAL_MS = 60_000;
+/** A caller who leaves an answer unread for this long loses the connection, and the memory that it holds. */
+const STALLED_MS = 60_000;
 const FINISH_WITHIN_MS = 5_000;
 
 export async function listen(app: Hono, host: string, port: number): Promise<Listening> {
@@ -23,6 +25,9 @@ export async function listen(app: Hono, host: string, port: number): Promise<Lis
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer({ requestTimeout: ARRIVAL_MS, headersTimeout: ARRIVAL_MS / 4 }, listener);
   server.maxConnections = MAX_CONNECTIONS;
+  server.on("request", (_request, response) =>
+    response.setTimeout(STALLED_MS, () => response.writableLength > 0 && response.destroy()),
+  );
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

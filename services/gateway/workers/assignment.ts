@@ -1,6 +1,7 @@
 // One attempt, lent to a worker at the other end of HTTP. It acts through the context that any worker's `run` gets,
 // so the council holds it to the same capability.
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import type { Cancel, Clock } from "../../../infra/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { Action, Outcome, Pending, WorkerContext } from "../../../schemas/definitions.ts";
@@ -55,6 +56,8 @@ export class Assignment {
     this.input = input;
     this.context = context;
     this.#terms = terms;
+    // Each of its open requests listens for its end.
+    setMaxListeners(0, context.signal);
     this.output = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
