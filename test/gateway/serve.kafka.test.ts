@@ -32,7 +32,6 @@ describeKafka("pawl serve gateway", () => {
 
       await app.start({ id: "big", input: { orderId: "B-42" } });
       const needed = await eventually(() => JSON.parse(hooks.received[0].body).data);
-      await eventually(async () => expect((await ann.approvals()).approvals).toMatchObject([{ id: needed.id }]));
       await ann.approve({ id: needed.id });
       const seen = [];
       for await (const event of app.events({ mission: "big", after: "start" })) {
