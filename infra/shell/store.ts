@@ -73,13 +73,7 @@ export class Store implements Tables {
   }
 
   #rows(name: string): Rows {
-    const prepare = (sql: string) => this.#database.prepare(sql);
-    const get = prepare("select value from cells where name = ? and key = ?").pluck();
-    const page = prepare(
-      "select key, value from cells where name = ? and key >= ? and key < ? order by key limit ?",
-    ).raw();
-    const put = prepare("insert or replace into cells values (?, ?, ?)");
-    const remove = prepare("delete from cells where name = ? and key = ?");
+    const { get, page, put, remove } = statementsOf(this.#database);
     return {
       get: (key) => get.get(name, key) as string | undefined,
       page: (prefix, after, limit) =>
@@ -88,6 +82,22 @@ export class Store implements Tables {
       remove: (key) => void remove.run(name, key),
     };
   }
+}
+
+const statements = new WeakMap<Database.Database, Record<keyof Rows, Database.Statement>>();
+
+function statementsOf(database: Database.Database) {
+  const prepared = statements.get(database) ?? {
+    get: database.prepare("select value from cells where name = ? and key = ?").pluck(),
+    // SQLite compiles a statement again whenever a bare parameter is bound as its limit.
+    page: database
+      .prepare("select key, value from cells where name = ? and key >= ? and key < ? order by key limit ? + 0")
+      .raw(),
+    put: database.prepare("insert or replace into cells values (?, ?, ?)"),
+    remove: database.prepare("delete from cells where name = ? and key = ?"),
+  };
+  statements.set(database, prepared);
+  return prepared;
 }
 
 /** A store that spills to a nameless file, and is gone once closed. */

@@ -1,6 +1,6 @@
 // The seal of a record: who wrote it, where it stands in their sequence, and their signature.
 // Its layout is the same in every format, so that an old reader can tell a newer record from a forged one.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Topic } from "../../schemas/topics.ts";
 import type { Signer } from "../keys/signer.ts";
 import type { LogRecord } from "../log/port.ts";
@@ -79,9 +79,6 @@ export function writerOf({ keyId, session }: Pick<Seal, "keyId" | "session">): s
 }
 
 function digestOf({ logId, topic, partition }: Address, header: Buffer, body: Buffer): Buffer {
-  return createHash("sha256")
-    .update(`pawl\0${logId}\0${topic}\0${partition}\0${header.length}\0`)
-    .update(header)
-    .update(body)
-    .digest();
+  const place = Buffer.from(`pawl\0${logId}\0${topic}\0${partition}\0${header.length}\0`);
+  return hash("sha256", Buffer.concat([place, header, body]), "buffer");
 }
