@@ -7,11 +7,15 @@ import { OPERATOR } from "./client.ts";
  * Pauses the colony, and puts every effect in doubt until `endRestore`. It needs the root key, and every process that
  * ran on the lost log must have stopped: the time of this call is taken for the last at which one could send.
  */
-export async function beginRestore({ hub, authority }: Host): Promise<void> {
-  await authority.declareRestore(hub.clock.now(), true);
+export async function beginRestore(host: Host): Promise<void> {
+  await host.authority.declareRestore(host.hub.clock.now(), true);
+  await pauseColony(host, "the log was restored from a backup");
+}
+
+/** Leaves the command for a council that is not running. It reads no view, and so needs no cache. */
+export async function pauseColony({ hub, authority }: Host, reason: string): Promise<void> {
   const credential = await authority.credential(OPERATOR);
   const by = { name: OPERATOR.principal, roles: [] };
-  const reason = "the log was restored from a backup";
   for (const writer of eachPartition(hub, (partition) => hub.writer("commands", partition, credential))) {
     writer.send({ type: "SetPause", kind: "colony", name: "", paused: true, reason, by });
   }

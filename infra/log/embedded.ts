@@ -7,6 +7,7 @@ import { fitsOnePage, LogFile } from "./embedded-file.ts";
 import { type OwnerLock, takeOwnerLock } from "./embedded-lock.ts";
 import { type Lease, type Log, type LogRecord, MAX_RECORD_BYTES, type StoredRecord } from "./port.ts";
 import { Waiters } from "./waiters.ts";
+import { writeFailure } from "./write-failure.ts";
 
 const POLL_MS = 50;
 
@@ -172,7 +173,7 @@ class EmbeddedLog implements Log {
         return appends.map((append) => this.#insert(append, fresh));
       });
     } catch (error) {
-      const failure = new LogError(`Cannot write to ${this.location}: ${messageOf(error)}`, { cause: error });
+      const failure = writeFailure(this.location, error);
       // The owner's services have already acted on these records, so nothing that follows from them may be stored.
       if (this.exclusive) this.#failure = failure;
       for (const append of appends) append.reject(failure);

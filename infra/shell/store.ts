@@ -3,7 +3,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { LogError, messageOf } from "../../schemas/errors.ts";
+import { writeFailure } from "../log/write-failure.ts";
 import { type Rows, Table } from "./table.ts";
 
 export interface Tables {
@@ -63,7 +63,7 @@ export class Store implements Tables {
     try {
       change();
     } catch (error) {
-      throw new LogError(`${this.#database.name || "A temporary cache"} cannot be written: ${messageOf(error)}.`);
+      throw writeFailure(this.#database.name || "a temporary cache", error);
     }
   }
 
@@ -122,7 +122,7 @@ export function folderStores(folder: string): OpenStore {
         else if (code === "SQLITE_NOTADB" || code === "SQLITE_CORRUPT")
           for (const end of ["", "-wal"]) rmSync(path + end, { force: true });
         else if (/^(EACCES|EROFS|SQLITE_CANTOPEN|SQLITE_READONLY)/.test(code)) return temporaryStore(name, layout);
-        else throw new LogError(`${path} cannot be opened: ${messageOf(error)}.`);
+        else throw writeFailure(path, error);
       }
     }
   };
