@@ -1,6 +1,7 @@
 // Hands one partition's events to a handler, one at a time. Its cache holds what checking and deduplicating need.
 // Without that cache it reads from the start again, and passes over whatever lies before its bookmarks.
-import type { Cancel, Clock } from "../../infra/clock.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Cancel } from "../../infra/clock.ts";
 import { Conditions } from "../../infra/conditions.ts";
 import { reasonOf } from "../../infra/redact.ts";
 import { Checkpoints } from "../../infra/shell/checkpoints.ts";
@@ -20,6 +21,7 @@ export interface Subscription {
   handle(delivery: Delivery, partition: number, signal: AbortSignal): unknown;
 }
 
+const LAYOUT = 1;
 const LONGEST_RETRY_MS = 30_000;
 /** Kafka forgets an offset that has not been committed for days, so an idle consumer commits it again. */
 const REFRESH_MS = 3_600_000;
@@ -31,8 +33,7 @@ export class PartitionReader implements Running {
   readonly #host: Host;
   readonly #subscription: Subscription;
   readonly #partition: number;
-  readonly #positions: Positions;
-  readonly #checkpoints: Checkpoints;
+  #cache: { positions: Positions; checkpoints: Checkpoints };
   readonly #conditions = new Conditions();
   readonly #stopping = new AbortController();
   #reading = new AbortController();
@@ -43,33 +44,32 @@ export class PartitionReader implements Running {
   #cancelRefresh: Cancel | undefined;
 
   constructor(host: Host, subscription: Subscription, partition: number) {
-    const store = host.openStore(`consumer.${subscription.name}-${partition}`, 1);
     this.#host = host;
     this.#subscription = subscription;
     this.#partition = partition;
-    this.#positions = new Positions(store);
-    this.#checkpoints = new Checkpoints(host.hub, store, () => this.#saveBookmarks());
-    this.ready = orFail(host.hub, this.#stopping.signal, this.#start());
+    this.#cache = this.#openCache(LAYOUT);
+    this.ready = this.#start().catch((error) => void (this.#stopped || host.hub.fail(error)));
   }
 
   /** Resolves once all that the partition now holds has been handled, or this reader has stopped. */
   async catchUp(): Promise<void> {
     const { log } = this.#host.hub;
+    await this.ready;
     for (const topic of this.#subscription.topics) {
       const end = await log.end(topic, this.#partition);
-      await this.#conditions.until(() => this.#stopped || this.#positions.cursor(topic).offset >= end);
+      await this.#conditions.until(() => this.#stopped || this.#cache.positions.cursor(topic).offset >= end);
     }
   }
 
   async finish(): Promise<void> {
     this.#stop();
     await this.#handling;
-    await this.#checkpoints.finish();
+    await this.#cache.checkpoints.finish();
   }
 
   close(): void {
     this.#stop();
-    this.#checkpoints.close();
+    this.#cache.checkpoints.close();
   }
 
   get #stopped(): boolean {
@@ -91,8 +91,22 @@ export class PartitionReader implements Running {
       const place = placeName({ topic, partition: this.#partition }, offset - 1);
       throw new LogError(`${name} has handled ${place}, which is gone: the log has lost its tail, or was restored.`);
     }
+    if (this.#stopped) return;
+    // Someone has moved a bookmark back. Opened under another layout, the cache is emptied.
+    if (this.#marks.some(({ topic, offset }) => this.#cache.positions.cursor(topic).offset > offset)) {
+      for (const layout of [LAYOUT + 1, LAYOUT]) {
+        this.#cache.checkpoints.close();
+        this.#cache = this.#openCache(layout);
+      }
+    }
     this.#read();
     this.#refresh();
+  }
+
+  #openCache(layout: number) {
+    const { hub, openStore } = this.#host;
+    const store = openStore(`consumer.${this.#subscription.name}-${this.#partition}`, layout);
+    return { positions: new Positions(store), checkpoints: new Checkpoints(hub, store, () => this.#saveBookmarks()) };
   }
 
   #read(): void {
@@ -107,28 +121,27 @@ export class PartitionReader implements Running {
       hold: (delivery: Delivery) => (this.#wants(delivery) ? this.#deliver(delivery) : undefined),
       onEvent: () => {},
       onRecord: () => {
-        this.#checkpoints.changed();
+        this.#cache.checkpoints.changed();
         this.#conditions.check();
       },
     };
-    void orFail(hub, signal, new Merge(hub, this.#partition, this.#positions, consumer, signal).start());
+    void orFail(hub, signal, new Merge(hub, this.#partition, this.#cache.positions, consumer, signal).start());
   }
 
   #wants({ topic, entry }: Delivery): boolean {
     const { offset = 0, since = 0 } = this.#marks.find((mark) => mark.topic === topic) ?? {};
-    return this.#positions.cursor(topic).offset >= offset && entry.at >= since;
+    return this.#cache.positions.cursor(topic).offset >= offset && entry.at >= since;
   }
 
   /** Tries until the handler returns. An event is never skipped. */
   async #deliver(delivery: Delivery): Promise<void> {
-    const { hub } = this.#host;
     for (let failures = 0; !this.#stopped; failures++) {
       if (failures > 0 || this.#fallsBehind()) this.#reading.abort();
       const handled = this.#handleOnce(delivery);
       this.#handling = handled;
       if (await handled) break;
-      if (!this.#stopped)
-        await pause(hub.clock, Math.min(100 * 2 ** failures, LONGEST_RETRY_MS), this.#stopping.signal);
+      const delayMs = Math.min(100 * 2 ** failures, LONGEST_RETRY_MS);
+      await sleep(delayMs, null, { signal: this.#stopping.signal }).catch(() => {});
     }
     if (this.#reading.signal.aborted) this.#read();
   }
@@ -137,8 +150,8 @@ export class PartitionReader implements Running {
     const { name, handle } = this.#subscription;
     try {
       await handle(delivery, this.#partition, this.#stopping.signal);
-      this.#positions.take(delivery);
-      this.#checkpoints.changed();
+      this.#cache.positions.take(delivery);
+      this.#cache.checkpoints.changed();
       return true;
     } catch (error) {
       const { topic, number, event } = delivery;
@@ -155,12 +168,13 @@ export class PartitionReader implements Running {
       if (offset === undefined) return false;
       const first = this.#feedOffsets.get(topic) ?? offset;
       this.#feedOffsets.set(topic, first);
-      return offset - Math.max(first, this.#positions.cursor(topic).offset) > MAX_QUEUED_RECORDS;
+      return offset - Math.max(first, this.#cache.positions.cursor(topic).offset) > MAX_QUEUED_RECORDS;
     });
   }
 
   async #saveBookmarks(): Promise<boolean> {
-    for (const mark of this.#marks) mark.offset = Math.max(mark.offset, this.#positions.cursor(mark.topic).offset);
+    for (const mark of this.#marks)
+      mark.offset = Math.max(mark.offset, this.#cache.positions.cursor(mark.topic).offset);
     await this.#subscription.bookmarks.save(this.#partition, structuredClone(this.#marks));
     return true;
   }
@@ -168,20 +182,8 @@ export class PartitionReader implements Running {
   #refresh(): void {
     if (this.#stopped) return;
     this.#cancelRefresh = this.#host.hub.clock.after(REFRESH_MS, () => {
-      this.#checkpoints.changed();
+      this.#cache.checkpoints.changed();
       this.#refresh();
     });
   }
-}
-
-function pause(clock: Clock, delayMs: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      cancel();
-      signal.removeEventListener("abort", end);
-      resolve();
-    };
-    const cancel = clock.after(delayMs, end);
-    signal.addEventListener("abort", end);
-  });
 }

@@ -41,6 +41,15 @@ test("its position outlives the caches, and needs no key", async () => {
   expect(await (await shipments({ data })).caughtUp()).toEqual(["b"]);
 });
 
+test("once its position is deleted, it starts over whatever its cache holds", async () => {
+  const { data } = await shopWith("a", "b");
+  const first = await shipments({ data });
+  await first.catchUp();
+  await first.close();
+  rmSync(join(data, "consumers"), { recursive: true });
+  expect(await (await shipments({ data })).caughtUp()).toEqual(["a", "b"]);
+});
+
 test.each(["end", "time"])(
   "from the %s counts only the first time, so nothing is missed while it is down",
   async (kind) => {

@@ -59,6 +59,19 @@ test("a tool whose schema has changed is not run under the old approval, with or
   expect(payments()).toEqual([]);
 });
 
+test("the model learns of a person's rejection, and of a change to its arguments", async () => {
+  const { start, pawl, payments } = bank();
+  const { call, outcomeOf } = await start();
+  const [rejected, changed] = await Promise.all(["a", "b"].map((account) => call("pay", { account, amount: 900 })));
+  await Promise.all([
+    pawl("reject", rejected._meta.pawl.approval, "--note", "Not this account."),
+    pawl("change", changed._meta.pawl.approval, '{"account":"b","amount":90}'),
+  ]);
+  expect(textOf(await outcomeOf(rejected))).toMatch(/^Refused.*rejected: .*Not this account/);
+  expect(textOf(await outcomeOf(changed))).toMatch(/^paid 90\nA person changed the arguments.*"amount":90/);
+  expect(payments()).toEqual(["b 90"]);
+});
+
 test("a call that was under way when the gate was killed is unknown, and is not sent again", async () => {
   const { start, pawl, payments, flag, reached } = bank();
   const first = await start();
