@@ -60,6 +60,8 @@ function aclsOf(prefix: string, { user, kind, verifier }: KafkaUser): Acl[] {
   const join = (role: string, match: Acl["match"]) =>
     acls.push({ user, operation: "read", resource: "group", name: groupName(prefix, role), match });
   if (KINDS_WITH_A_GROUP.includes(kind)) join(kind, "literal");
+  // The gateway signs with an operator's key, and its copies share out the webhooks.
+  if (kind === "operator") join("gateway", "literal");
   if (kind === "verifier") join(`verifier.${verifier ?? ""}`, verifier ? "literal" : "prefixed");
   return acls;
 }
