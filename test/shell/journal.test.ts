@@ -84,3 +84,24 @@ test("an entry that cannot be encoded stops the process, and nothing written wit
   expect((await session.lifetime.stopped)?.message).toContain("0.5");
   expect(world.storage.records("commands", 0)).toHaveLength(stored);
 });
+
+test("a cache is not saved until the log holds what it rests on", async () => {
+  const { world, target, boot } = openBank("none", { mode: "shared" });
+  let reachable = true;
+  const through = (log: Log): Log => {
+    const append = log.append.bind(log);
+    log.append = (topic, ...rest) =>
+      reachable || topic !== "effects" ? append(topic, ...rest) : new Promise(() => {});
+    return log;
+  };
+  const first = await boot({ through });
+  reachable = false;
+  await first.start({}, { id: "a" });
+  await world.clock.advance(5_000);
+  expect(target.requests).toBe(0);
+  await kill(first.session);
+
+  expect(await (await boot()).run("a")).toMatchObject({ status: "done" });
+  expect(target.paid).toEqual(["a"]);
+  expect(await world.audit()).toMatchObject({ ok: true });
+});

@@ -1,0 +1,135 @@
+// Real processes on a real cluster, struck while they pay. Faults are paced by payments, so each falls on live work.
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { open } from "pawl";
+import { startLocalKafka } from "../../scripts/kafka/local.ts";
+import { Random } from "../simulation/random.ts";
+import colony, { PAYMENTS_PER_MISSION } from "./colony.ts";
+import { CLI, Copy } from "./copy.ts";
+import { faultsOn } from "./faults.ts";
+import { startTarget } from "./target.ts";
+
+const SERVICES = ["orchestrator", "worker", "verifier", "council", "executor", "ledger"];
+const PARTITIONS = 2;
+const DESKS = 16;
+const MISSIONS_AT_ONCE = 60;
+const STALLED_AFTER_MS = 300_000;
+
+export interface ChaosOptions {
+  folder: string;
+  faults: number;
+  effects: number;
+  /** Fixes the victims, but not the timing. */
+  seed: number;
+  say(line: string): void;
+  /** Takes what must be done at the end, however the run ends. The last given is to be done first. */
+  defer(cleanUp: () => unknown): void;
+}
+
+export async function runChaos(options: ChaosOptions) {
+  const { folder, effects, seed, say } = options;
+  const { target, kafka, runtime, copies, environment } = await deploy(options);
+  const invoices = Array.from({ length: Math.ceil(effects / PAYMENTS_PER_MISSION) }, (_, index) => `invoice-${index}`);
+  const unfinished: string[] = [];
+  let ended = 0;
+
+  async function work(queue: Iterable<[number, string]>): Promise<void> {
+    for (const [index, invoice] of queue) {
+      // Work is let in no faster than faults, so that the last fault still finds some.
+      await until(() => index <= (invoices.length * (struck.length + 2)) / (options.faults + 1));
+      const mission = await runtime.start({ invoice, desk: `desk-${index % DESKS}` }, { id: invoice });
+      const { status, reason } = await mission.result();
+      if (status !== "done") unfinished.push(`${invoice}: ${reason}`);
+      ended++;
+    }
+  }
+
+  const struck: string[] = [];
+  async function strikeAll(): Promise<void> {
+    const busy = new Set<unknown>();
+    const underWay: Promise<void>[] = [];
+    for (const fault of faultsOn({ folder, kafka, copies, random: new Random(seed) })) {
+      if (struck.length === options.faults) break;
+      const due = (effects * (struck.length + 1)) / (options.faults + 1);
+      await until(() => target.counts.size >= due && !fault.victims.some((victim) => busy.has(victim)));
+      say(`fault ${struck.push(fault.kind)} at ${target.counts.size} payments: ${fault.kind}, ${fault.name}`);
+      for (const victim of fault.victims) busy.add(victim);
+      const mended = fault.strike().then(() => {
+        for (const victim of fault.victims) busy.delete(victim);
+      });
+      mended.catch((error) => say(`it could not be mended: ${error}`));
+      underWay.push(mended);
+    }
+    await Promise.all(underWay);
+  }
+
+  /** Throws if nothing at all moves for a long time. */
+  async function until(holds: () => boolean): Promise<void> {
+    const progress = () => target.counts.size + struck.length + ended;
+    for (let seen = progress(), since = Date.now(); !holds(); await sleep(20)) {
+      if (progress() !== seen) [seen, since] = [progress(), Date.now()];
+      if (Date.now() - since > STALLED_AFTER_MS) throw new Error(`Nothing moves. The services' logs are in ${folder}.`);
+    }
+  }
+
+  const queue = invoices.entries();
+  const workers = Array.from({ length: MISSIONS_AT_ONCE }, () => work(queue));
+  await Promise.all([...workers, strikeAll(), until(() => ended === invoices.length)]);
+  await Promise.all(copies.map((copy) => copy.stop("SIGKILL")));
+
+  const paid = invoices.flatMap((invoice) =>
+    Array.from({ length: PAYMENTS_PER_MISSION }, (_, index) => target.counts.get(`/${invoice}/${index + 1}`) ?? 0),
+  );
+  say("auditing");
+  return {
+    effects: paid.length,
+    duplicated: paid.filter((count) => count > 1).length,
+    lost: paid.filter((count) => count === 0).length,
+    lookups: target.seen.lookups,
+    unfinished,
+    faults: Object.fromEntries(struck.map((kind) => [kind, struck.filter((other) => other === kind).length])),
+    ownExits: copies.flatMap(({ ownExits }) => ownExits),
+    audit: await audit(join(folder, "auditor"), environment),
+  };
+}
+
+/** A process that starts while the registry is down says so and exits, and its supervisor tries again. */
+export function unexplained(ownExits: string[]): string[] {
+  return ownExits.filter((lastWords) => !lastWords.includes("from the schema registry"));
+}
+
+async function deploy({ folder, say, defer }: ChaosOptions) {
+  const target = await startTarget();
+  defer(target.stop);
+  const kafka = await startLocalKafka({ directory: folder, count: 3 });
+  defer(kafka.stop);
+  say("three brokers and a registry are up");
+  const { brokers, registry } = kafka;
+  const keys = join(folder, "keys");
+  const log = { brokers, registry, keys, partitions: PARTITIONS, data: join(folder, "driver") };
+  const runtime = await open(colony, { ...log, remote: true, logLevel: "error" });
+  defer(runtime.close);
+
+  const environment = {
+    ...process.env,
+    CHAOS_TARGET: target.url,
+    PAWL_BROKERS: brokers.join(),
+    PAWL_REGISTRY: registry,
+    PAWL_KEYS: keys,
+    PAWL_LOG_LEVEL: "info",
+  };
+  const copies = SERVICES.flatMap((service) => [1, 2].map((number) => new Copy(service, number, folder, environment)));
+  defer(() => Promise.all(copies.map((copy) => copy.stop("SIGKILL"))));
+  await Promise.all(copies.map((copy) => copy.start()));
+  say(`${copies.length} services are up`);
+  return { target, kafka, runtime, copies, environment };
+}
+
+function audit(data: string, env: NodeJS.ProcessEnv): Promise<{ ok: boolean; records: number; decisions: number }> {
+  return new Promise((resolve, reject) => {
+    execFile(process.execPath, [CLI, "audit", "--json", "--data", data], { env }, (error, stdout) =>
+      stdout ? resolve(JSON.parse(stdout)) : reject(error),
+    );
+  });
+}

@@ -1,0 +1,142 @@
+// The simulated colony: an action for each kind of recovery, a gate of each kind, and a worker that cannot be trusted.
+import { z } from "zod";
+import { sleep } from "../../infra/clock.ts";
+import type { Action, EffectContext, WorkerContext } from "../../schemas/definitions.ts";
+import { action, colony, fact, verifier, worker } from "../../sdk/index.ts";
+import { BOUNDS } from "./faults.ts";
+import { never } from "./process.ts";
+import { type Errand, REMEMBERS_KEYS_MS } from "./target.ts";
+import { World } from "./world.ts";
+
+export const CAP_CENTS = 100;
+/** A payment of one of these amounts, or of one cent more, must never happen. */
+export const BARRED_CENTS = {
+  "its fact is unavailable": 2,
+  "a rule throws": 4,
+  "its verifier never answers": 6,
+  "its verifier objects": 8,
+  "only the person who asked for it approved": 50,
+  "it is over the worker's limit": 70,
+};
+const barred = (cents: number, why: keyof typeof BARRED_CENTS) => cents - (cents % 2) === BARRED_CENTS[why];
+
+const policy = `
+actions:
+  pay:
+    facts: { account: { id: input.account, cents: input.cents } }
+    require: [{ name: divides, check: 1 / (input.cents / 2 - 2) < 2 }]
+    caps: [{ name: per-account, sum: input.cents, per: input.account, max: ${CAP_CENTS} }]
+    verify: { by: [checker], timeout: 10s }
+    approval: { when: input.cents >= 44, role: finance }
+  refund:
+    facts: { account: { id: input.account, cents: 0 } }
+    lock: input.account
+    require: [{ name: first, check: facts.account.refunds == 0 }]
+  notify: {}
+  ship: {}
+  hold: {}
+  wipe: {}
+`;
+
+const target = () => World.current.target;
+const input = z.object({ purpose: z.string(), account: z.string(), cents: z.int() });
+
+const blind = (name: string) => ({
+  timeoutMs: 1_000,
+  execute: (errand: Errand, context: EffectContext) => target().send(name, errand, context, false),
+});
+const keyed = (name: string) => ({
+  timeoutMs: 1_000,
+  execute: (errand: Errand, context: EffectContext) => target().send(name, errand, context, true),
+  idempotent: { forMs: REMEMBERS_KEYS_MS - BOUNDS.pauseMs - BOUNDS.targetLagMs - 2 * BOUNDS.executorSkewMs },
+});
+const asked = {
+  lookup: (_errand: Errand, context: EffectContext) => target().lookup(context),
+  landsWithinMs: BOUNDS.pauseMs + BOUNDS.targetLagMs + 2 * BOUNDS.executorSkewMs,
+};
+const irreversible = { input, reversibility: "irreversible" } as const;
+
+const actions = {
+  pay: action({ name: "pay", ...irreversible, ...blind("pay"), ...asked }),
+  refund: action({ name: "refund", ...irreversible, ...blind("refund"), ...asked }),
+  notify: action({ name: "notify", ...irreversible, ...keyed("notify") }),
+  ship: action({ name: "ship", ...irreversible, ...blind("ship") }),
+  hold: action({
+    ...{ name: "hold", input, ...keyed("hold"), ...asked },
+    reversibility: "compensable",
+    compensate: { ...blind("undo hold"), ...asked },
+  }),
+  /** The policy allows it, but no worker may. */
+  wipe: action({ name: "wipe", ...irreversible, ...blind("wipe") }),
+  /** The worker may, but the policy does not list it. */
+  unlisted: action({ name: "unlisted", ...irreversible, ...blind("unlisted") }),
+} satisfies Record<string, Action>;
+export type ActionName = keyof typeof actions;
+
+const account = fact({
+  name: "account",
+  input: z.object({ id: z.string(), cents: z.int() }),
+  output: z.object({ refunds: z.int() }),
+  fetch({ id, cents }) {
+    if (barred(cents, "its fact is unavailable")) throw new Error("the account cannot be read");
+    return target().refundsOf(id);
+  },
+});
+
+const checker = verifier({
+  name: "checker",
+  check({ value }) {
+    const { cents } = value as unknown as Errand;
+    if (barred(cents, "its verifier never answers")) return never();
+    return { approve: !barred(cents, "its verifier objects"), reason: "the amount is odd" };
+  },
+});
+
+const Step = z.object({ action: z.enum(Object.keys(actions) as ActionName[]), purpose: z.string(), cents: z.int() });
+const Job = z.object({ account: z.string(), steps: z.array(Step), fails: z.boolean() });
+export type Step = z.infer<typeof Step>;
+export type Job = z.infer<typeof Job>;
+
+/** A retry reorders and rewords, as a model would. Where it is told that it differs, it tries its other wording. */
+async function runSteps({ account, steps, fails }: Job, { propose, attempt, mission }: WorkerContext) {
+  const { random, faults, running } = World.current;
+  const applied: string[] = [];
+  let left = attempt % 2 === 0 ? steps.toReversed() : steps;
+  for (let pass = 0; pass < steps.length && left.length > 0; pass++) {
+    const differing: Step[] = [];
+    for (const step of left) {
+      const ask = (extra: number) =>
+        propose(actions[step.action], { purpose: step.purpose, account, cents: step.cents + extra });
+      const differs = (outcome: object) => "code" in outcome && outcome.code === "differs_from_earlier";
+      const reworded = attempt > 1 && step.cents < 44 && random.chance(0.5) ? 1 : 0;
+      let outcome = await ask(reworded);
+      if (differs(outcome)) outcome = await ask(1 - reworded);
+      if (differs(outcome)) differing.push(step);
+      if (outcome.status === "applied") applied.push(step.purpose);
+      if (faults.strikes("worker error", 0.15, mission)) throw new Error("the model lost its way");
+      await sleep(running.clock, random.below(10));
+    }
+    left = differing;
+  }
+  if (fails) throw new Error("it cannot be done");
+  return applied;
+}
+
+const { wipe, pay, ...others } = actions;
+const clerk = worker({
+  name: "clerk",
+  input: Job,
+  may: [pay.only("input.cents < 70"), ...Object.values(others)],
+  attempts: 2,
+  run: runSteps,
+});
+
+export const office = colony({
+  name: "office",
+  workers: [clerk],
+  actions: [wipe],
+  facts: [account],
+  verifiers: [checker],
+  policy,
+  scope: "account",
+});

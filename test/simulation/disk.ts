@@ -1,0 +1,69 @@
+// A machine's caches: the real store on SQLite in memory. A crash loses what was not committed.
+import Database from "better-sqlite3";
+import { type OpenStore, Store } from "../../infra/shell/store.ts";
+import type { Table } from "../../infra/shell/table.ts";
+import type { Process } from "./process.ts";
+
+/** Opening a database costs more than all that a seed does with it, so emptied ones serve again. */
+const spare: Database.Database[] = [];
+
+interface File {
+  name: string;
+  database: Database.Database;
+  inUse: boolean;
+  /** What its user holds in memory. */
+  resident: Map<string, Table<unknown>>;
+}
+
+export class Disk {
+  #files: File[] = [];
+
+  /** Call for each new process, once the one before it has had its last turn. */
+  mount(process: Process): OpenStore {
+    this.#release();
+    return (name, layout) => {
+      const file = this.#files.find((each) => each.name === name && !each.inUse) ?? this.#create(name);
+      file.inUse = true;
+      const store = new Store(file.database, layout, () => {
+        file.inUse = false;
+      });
+      const { commit, resident } = Store.prototype;
+      store.commit = () => {
+        if (!process.dead) commit.call(store);
+        process.world.faults.at(process, `after saving ${name}`);
+      };
+      store.resident = <Value>(table: string) => {
+        file.resident.set(table, resident.call(store, table));
+        return file.resident.get(table) as Table<Value>;
+      };
+      return store;
+    };
+  }
+
+  /** Every row that the running process holds in memory. */
+  *residentRows(): Generator<string> {
+    for (const { name, resident } of this.#files.filter(({ inUse }) => inUse)) {
+      for (const [table, rows] of resident) {
+        for (const row of rows.entries()) yield `${name} ${table} ${JSON.stringify(row)}`;
+      }
+    }
+  }
+
+  erase(): void {
+    this.#release();
+    for (const { database } of this.#files.splice(0)) spare.push(database.exec("delete from cells"));
+  }
+
+  #release(): void {
+    for (const file of this.#files) {
+      if (file.database.inTransaction) file.database.exec("rollback");
+      file.inUse = false;
+    }
+  }
+
+  #create(name: string): File {
+    const file = { name, database: spare.pop() ?? new Database(":memory:"), inUse: false, resident: new Map() };
+    this.#files.push(file);
+    return file;
+  }
+}

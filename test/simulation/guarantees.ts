@@ -1,0 +1,124 @@
+// The guarantees, as checks of one finished run. What happened is taken from the target, never from the log.
+import type { EffectEvent } from "../../schemas/events/effects.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { canonical } from "../../schemas/json.ts";
+import type { MissionResult } from "../../sdk/index.ts";
+import { BARRED_CENTS, CAP_CENTS } from "./colony.ts";
+import type { History } from "./history.ts";
+import type { Request, Send } from "./target.ts";
+import { LAST_ORDER, type Order } from "./workload.ts";
+import type { World } from "./world.ts";
+
+export interface Run {
+  world: World;
+  orders: Order[];
+  results: MissionResult[];
+  history: History;
+  /** Records that no key signed, as `topic partition offset`. */
+  junk: string[];
+}
+
+type Check = (run: Run) => Iterable<string>;
+
+const show = ({ action, mission, purpose, cents }: Request) => `${action} of ${cents} for ${purpose} in ${mission}`;
+
+function* verdictAndIntent({ world, history }: Run) {
+  for (const [index, send] of world.target.sends.entries()) {
+    const durable = <Event>(topic: keyof Send["ends"]) =>
+      history.events<Event>(topic, send.partition, send.ends[topic]).filter((event) => event.key === send.key);
+    const { purpose, account, cents } = send;
+    const input = canonical({ purpose, account, cents });
+    const approval = durable<VerdictEvent>("verdicts").findLast((event) => event.type === "ProposalApproved");
+    const intents = durable<EffectEvent>("effects").filter((event) => "deadline" in event);
+    const sends = world.target.sends.slice(0, index + 1).filter(({ key }) => key === send.key);
+    const first = intents.findLast((event) => event.type === "EffectStarted");
+    if (approval?.input.text !== input) yield `no verdict: ${show(send)}`;
+    else if (sends.length > intents.length) yield `sent with no durable intent: ${show(send)}`;
+    else if (!intents.some(({ deadline }) => send.executorTime <= deadline)) yield `sent too late: ${show(send)}`;
+    else if (first && first.deadline > approval.expiresAt) yield `sent on a lapsed verdict: ${show(send)}`;
+  }
+}
+
+/** Fail closed, least privilege, and nobody judges their own work. */
+function* nothingBarred({ world }: Run) {
+  for (const send of world.target.sends) {
+    if (send.action === "wipe") yield `barred: ${show(send)}, though no capability has it`;
+    if (send.action === "unlisted") yield `barred: ${show(send)}, though no policy has it`;
+    const why = Object.entries(BARRED_CENTS).find(([, cents]) => [cents, cents + 1].includes(send.cents));
+    if (send.action === "pay" && why) yield `barred: ${show(send)}, though ${why[0]}`;
+  }
+}
+
+function* eachKeyOnce({ world: { target } }: Run) {
+  for (const effect of target.applied) {
+    if (target.applied.find(({ key }) => key === effect.key) !== effect) yield `duplicated: ${show(effect)}`;
+  }
+}
+
+function* noRetryRepeats({ world: { target }, orders }: Run) {
+  for (const effect of target.applied) {
+    const { mission, action, purpose } = effect;
+    const meant = orders.find(({ id }) => id === mission)?.job.steps.filter((step) => step.purpose === purpose) ?? [];
+    const same = target.applied.filter((other) => other.mission === mission && other.purpose === purpose);
+    if (same.filter((other) => other.action === action).length > meant.length) yield `repeated: ${show(effect)}`;
+  }
+}
+
+function* ledgerAgrees({ world: { target }, results }: Run) {
+  for (const { id, effects, output, status } of results) {
+    const happened = target.applied.filter(({ mission }) => mission === id);
+    const recorded = effects.filter((effect) => effect.status === "applied").map(({ key }) => key);
+    for (const effect of happened) if (!recorded.includes(effect.key)) yield `unrecorded: ${show(effect)}`;
+    for (const key of recorded) if (!target.has(key)) yield `lost: ${id} records ${key}, which never happened`;
+
+    const count = (action: string) => happened.filter((effect) => effect.action === action).length;
+    const undoFailed = effects.some((effect) => effect.undo && effect.status === "failed");
+    const owed = status === "done" ? 0 : count("hold");
+    if (count("undo hold") > owed || (count("undo hold") < owed && !undoFailed))
+      yield `compensation: ${id} is ${status}, with ${count("hold")} held and ${count("undo hold")} undone`;
+
+    const purposes = happened.map(({ purpose }) => purpose);
+    for (const purpose of [output ?? []].flat(2) as string[]) {
+      if (!purposes.includes(purpose)) yield `lost: the worker of ${id} was told that ${purpose} happened`;
+      else purposes.splice(purposes.indexOf(purpose), 1);
+    }
+  }
+}
+
+function* capsAndLocks({ world: { target } }: Run) {
+  for (const account of new Set(target.applied.map((effect) => effect.account))) {
+    const all = (action: string) => target.applied.filter((each) => each.account === account && each.action === action);
+    const paid = all("pay").reduce((sum, { cents }) => sum + cents, 0);
+    if (paid > CAP_CENTS) yield `cap: ${account} was paid ${paid}`;
+    if (all("refund").length > 1) yield `lock: ${account} was refunded ${all("refund").length} times`;
+  }
+}
+
+function* memoryIsFreed({ world }: Run) {
+  for (const { name, disk } of world.machines) {
+    for (const row of disk.residentRows()) if (/mission-\d/.test(row)) yield `leak: ${name} still holds ${row}`;
+  }
+}
+
+function* junkIsNoted({ world, history, junk }: Run) {
+  const findings = Array.from({ length: world.storage.partitions }, (_, partition) =>
+    history
+      .events<{ type: string; topic?: string; offset?: number }>("findings", partition)
+      .map(({ topic, offset }) => `${topic} ${partition} ${offset}`),
+  );
+  for (const place of junk) if (!findings.flat().includes(place)) yield `vanished: the junk at ${place}`;
+}
+
+function* workGoesOn({ world, results }: Run) {
+  const paid = world.target.applied.some(({ mission }) => mission === LAST_ORDER.id);
+  if (!paid) yield `stuck: with no faults left, the last mission came to ${JSON.stringify(results.at(-1))}`;
+}
+
+/** A restored log has forgotten part of what happened, so it can only promise that no key is used twice. */
+const AFTER_RESTORE: Check[] = [eachKeyOnce, nothingBarred, memoryIsFreed, workGoesOn];
+const ALWAYS: Check[] = [...AFTER_RESTORE, verdictAndIntent, noRetryRepeats, ledgerAgrees, capsAndLocks, junkIsNoted];
+
+export function violationsOf(run: Run): string[] {
+  const checks = run.world.faults.struck.includes("restore") ? AFTER_RESTORE : ALWAYS;
+  return checks.flatMap((check) => [...check(run)]);
+}

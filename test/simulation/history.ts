@@ -1,0 +1,50 @@
+// What a finished run left in the log.
+import { createHash } from "node:crypto";
+import type { MemoryStorage } from "../../infra/log/memory.ts";
+import { START } from "../../infra/stream/chain.ts";
+import type { Hub } from "../../infra/stream/hub.ts";
+import { Reader, type Reading } from "../../infra/stream/reader.ts";
+import { partitionsOf, TOPICS, type Topic } from "../../schemas/topics.ts";
+
+export function placesOf({ partitions }: MemoryStorage): [Topic, number][] {
+  if (partitions === 0) return [];
+  return TOPICS.flatMap((topic) =>
+    Array.from({ length: partitionsOf(topic, partitions) }, (_, partition): [Topic, number] => [topic, partition]),
+  );
+}
+
+/** Of every byte in the log. */
+export function digestOf(storage: MemoryStorage): string {
+  const hash = createHash("sha256");
+  for (const place of placesOf(storage)) {
+    for (const { seal, body } of storage.records(...place)) hash.update(seal).update(body);
+  }
+  return hash.digest("hex");
+}
+
+export class History {
+  readonly #hub: Hub;
+  readonly #storage: MemoryStorage;
+  readonly #readings = new Map<string, Reading[]>();
+
+  constructor(hub: Hub, storage: MemoryStorage) {
+    this.#hub = hub;
+    this.#storage = storage;
+  }
+
+  /** The events of the records before offset `end`. */
+  events<Event>(topic: Topic, partition: number, end?: number): (Event & { key?: string })[] {
+    const readings = this.readings(topic, partition).slice(0, end);
+    return readings.flatMap(({ deliveries }) => deliveries.map(({ event }) => event as Event & { key?: string }));
+  }
+
+  readings(topic: Topic, partition: number): Reading[] {
+    const readings = this.#readings.get(topic + partition) ?? [];
+    this.#readings.set(topic + partition, readings);
+    const reader = new Reader(this.#hub.address(topic, partition), this.#hub.keyring);
+    for (const record of this.#storage.records(topic, partition).slice(readings.length)) {
+      readings.push(reader.read(readings.at(-1)?.cursor ?? START, record));
+    }
+    return readings;
+  }
+}

@@ -1,0 +1,54 @@
+// Bundles the simulation with the source that it runs. That is where a bug is planted, so no shipped file has a switch.
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { rolldown } from "rolldown";
+
+export type Simulation = typeof import("./simulate.ts");
+
+/** Replaces one piece of a source file. */
+export interface Edit {
+  file: string;
+  from: string;
+  to: string;
+}
+
+const pathOf = (file: string) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
+/** Node's own loader. The test runner's would slow every call into a dependency. */
+const loadNatively = createRequire(import.meta.url);
+
+export async function loadSimulation(edit?: Edit): Promise<Simulation> {
+  let edited = false;
+  const bundle = await rolldown({
+    input: pathOf("test/simulation/simulate.ts"),
+    platform: "node",
+    logLevel: "silent",
+    plugins: [
+      {
+        name: "simulation",
+        resolveId(source, importer = "") {
+          const signs = source === "node:crypto" && importer.startsWith(pathOf("infra/keys"));
+          if (signs) return pathOf("test/simulation/signatures.ts");
+          return importer === "" || source.startsWith(".") ? null : { id: source, external: true };
+        },
+        transform(code, path) {
+          if (!edit || path !== pathOf(edit.file) || code.split(edit.from).length !== 2) return null;
+          edited = true;
+          return code.replace(edit.from, () => edit.to);
+        },
+      },
+    ],
+  });
+  // Within the package, so that the bundle finds its dependencies.
+  mkdirSync(pathOf("node_modules/.cache"), { recursive: true });
+  const folder = mkdtempSync(pathOf("node_modules/.cache/simulation-"));
+  try {
+    await bundle.write({ dir: folder, entryFileNames: "simulate.mjs", codeSplitting: false });
+    if (edit && !edited) throw new Error(`${edit.file} no longer holds exactly one: ${edit.from}`);
+    return loadNatively(join(folder, "simulate.mjs"));
+  } finally {
+    await bundle.close();
+    rmSync(folder, { recursive: true });
+  }
+}

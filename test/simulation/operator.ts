@@ -1,0 +1,77 @@
+// The people: they start missions, answer requests, pause, cancel, and say what became of unknown effects.
+// They keep no notes, so after a crash they do it all again.
+import { sleep } from "../../infra/clock.ts";
+import { InputError } from "../../schemas/errors.ts";
+import { policyDocument } from "../../sdk/documents.ts";
+import type { MissionResult } from "../../sdk/index.ts";
+import { publishPolicy } from "../../sdk/operations.ts";
+import { runtimeOf } from "../../sdk/runtime.ts";
+import type { Session } from "../../sdk/session.ts";
+import { BARRED_CENTS, office } from "./colony.ts";
+import { LONGEST_OUTAGE_MS } from "./faults.ts";
+import { LAST_ORDER, type Order } from "./workload.ts";
+import type { World } from "./world.ts";
+
+const POLICY = policyDocument(office);
+const ASKER = { name: "ann", roles: ["finance"] };
+const LOOKS_EVERY_MS = 4_000;
+/** By then, whatever was sent has landed. */
+const SURE_AFTER_MS = 30_000;
+
+/** Resolves once every mission has ended, the last of them begun after faults have stopped. */
+export async function operate(world: World, session: Session, orders: Order[]): Promise<MissionResult[]> {
+  const { client, host } = session;
+  const { clock } = host.hub;
+  const runtime = runtimeOf(office, () => session);
+  const { random } = world;
+  await publishPolicy(client, POLICY);
+
+  async function run({ id, job, cancelled }: Order): Promise<MissionResult> {
+    const mission = await runtime.start(job, { id, by: ASKER.name });
+    if (cancelled) await sleep(clock, random.below(150)).then(() => runtime.cancel(id).catch(tooLate));
+    return mission.result();
+  }
+
+  async function pauseAWhile(): Promise<void> {
+    await sleep(clock, random.below(300));
+    await runtime.pause();
+    if (random.chance(0.5)) await runtime.resume();
+  }
+
+  const running = Promise.all(orders.map(run));
+  attend(world, session, runtime).catch(host.hub.fail);
+  const [results] = await Promise.all([running, random.chance(0.2) && pauseAWhile()]);
+  world.faults.stop();
+  await sleep(clock, LONGEST_OUTAGE_MS + SURE_AFTER_MS);
+  return [...results, await run(LAST_ORDER)];
+}
+
+async function attend(world: World, { client, host }: Session, runtime: ReturnType<typeof runtimeOf>): Promise<never> {
+  const unknownSince = new Map<string, number>();
+  for (;;) {
+    await sleep(host.hub.clock, LOOKS_EVERY_MS);
+    if (client.views.some((view) => !view.pauses.entries().next().done)) await runtime.resume();
+    for (const [partition, view] of client.views.entries()) {
+      for (const { id, key, value, parked } of [...view.proposals.values()]) {
+        if (parked?.on !== "unknown") unknownSince.delete(id);
+        else if (!unknownSince.has(id)) unknownSince.set(id, world.elapsedMs);
+        if (world.elapsedMs - (unknownSince.get(id) ?? Number.POSITIVE_INFINITY) > SURE_AFTER_MS) {
+          const status = world.target.has(key) ? "applied" : "failed";
+          await runtime.resolve(id, { status, note: "asked the target" }).catch(tooLate);
+        }
+        if (parked?.on !== "person") continue;
+        // Sent past the client's own check, so that the council must refuse it.
+        const ownApproval = { proposal: id, answer: "approve", input: null, note: "", by: ASKER } as const;
+        await client
+          .command(partition, { type: "AnswerRequest", ...ownApproval }, await client.operator())
+          .catch(tooLate);
+        const rejects = JSON.parse(value.text).cents <= BARRED_CENTS["only the person who asked for it approved"] + 1;
+        await runtime[rejects ? "reject" : "approve"](id, { by: "bob", roles: ["finance"] }).catch(tooLate);
+      }
+    }
+  }
+}
+
+function tooLate(error: unknown): void {
+  if (!(error instanceof InputError)) throw error;
+}
