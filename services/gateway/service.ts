@@ -75,7 +75,7 @@ export async function serveGateway(
     stopping: stopping.signal,
   });
   await hub.guard(index.ready);
-  server = await listen(app, settings.host ?? "127.0.0.1", settings.port ?? DEFAULT_PORT);
+  server = await listen(app, settings.host || "127.0.0.1", settings.port ?? DEFAULT_PORT);
   if (hub.signal.aborted) close();
   return {
     url: server.url,

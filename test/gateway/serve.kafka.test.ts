@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { gatewayClient } from "../../sdk/gateway-client.ts";
+import { Tokens } from "../../services/gateway/auth/tokens.ts";
 import { pawl, startPawl, tempFolder } from "../support/cli.ts";
 import { describeKafka, freshPrefix, kafka } from "../support/kafka.ts";
 import { localServer } from "./local-server.ts";
@@ -21,14 +22,14 @@ describeKafka("pawl serve gateway", () => {
         PAWL_WEBHOOK_SECRET: `whsec_${"A".repeat(32)}`,
       };
       const serve = (...args: string[]) => startPawl(["serve", ...args, join(EXAMPLE, "colony.ts")], { cwd, env });
-      const token = async (name: string, roles: string) =>
-        (await pawl(["token", "create", name, "--role", roles], { cwd })).stdout.trim();
+      const tokens = new Tokens(join(cwd, ".pawl", "tokens"));
+      const token = (name: string, ...roles: string[]) => tokens.create({ name, roles }).token;
       await serve("all").printed(/Serving/);
       const gateway = serve("gateway", "--port", "0", "--webhook", hooks.url);
       const [, url] = await gateway.printed(/at (http:\S+)\n/);
-      const app = gatewayClient({ url, token: await token("app", "starter") });
-      const ann = gatewayClient({ url, token: await token("ann", "approver,finance") });
-      startPython(["support.py"], url, await token("python", "worker"));
+      const app = gatewayClient({ url, token: token("app", "starter") });
+      const ann = gatewayClient({ url, token: token("ann", "approver", "finance") });
+      startPython(["support.py"], url, token("python", "worker"));
 
       await app.start({ id: "big", input: { orderId: "B-42" } });
       const needed = await eventually(() => JSON.parse(hooks.received[0].body).data);

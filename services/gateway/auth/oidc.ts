@@ -20,7 +20,7 @@ export interface OidcOptions {
 const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
 const TIMEOUT_MS = 5_000;
 const CLOCK_TOLERANCE_SECONDS = 30;
-/** However many tokens arrive, an issuer that is down is asked no more often than this. */
+/** However many tokens arrive, a discovery that failed is not repeated sooner than this. */
 const RETRY_MS = 1_000;
 
 const Discovery = z.object({ issuer: z.string(), jwks_uri: z.string().refine(isPrivateChannel, "must be https") });
@@ -30,20 +30,22 @@ export function oidcAuthenticator(hub: Pick<Hub, "clock" | "logger">, options: O
   if (!isPrivateChannel(issuer)) throw new InputError(`The OIDC issuer must be an https URL, not ${issuer}.`);
   if (!audience) throw new InputError("OIDC needs an audience, or any token of the issuer would do.");
   let keys: Promise<JWTVerifyGetKey> | undefined;
-  let retryAt = 0;
+  let retryAt = Number.POSITIVE_INFINITY;
 
   const keyFor: JWTVerifyGetKey = async (header, token) => {
-    const unavailable = new GatewayError("unavailable", "The OIDC issuer's keys are out of reach. Try again.");
-    if (!keys && hub.clock.now() < retryAt) throw unavailable;
+    if (!keys || hub.clock.now() >= retryAt) {
+      retryAt = Number.POSITIVE_INFINITY;
+      keys = discover(issuer);
+      keys.catch(() => {
+        retryAt = hub.clock.now() + RETRY_MS;
+      });
+    }
     try {
-      keys ??= discover(issuer);
       return await (await keys)(header, token);
     } catch (error) {
       if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
       hub.logger.warn({ issuer, reason: messageOf(error) }, "the OIDC issuer's keys are out of reach");
-      keys = undefined;
-      retryAt = hub.clock.now() + RETRY_MS;
-      throw unavailable;
+      throw new GatewayError("unavailable", "The OIDC issuer's keys are out of reach. Try again.");
     }
   };
 

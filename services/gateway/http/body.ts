@@ -10,7 +10,9 @@ export const MAX_BODY_DEPTH = 48;
 
 /** An empty body counts as `{}`. */
 export async function readJson(request: Request): Promise<unknown> {
-  const bytes = await readBytes(request);
+  const bytes = await readBytes(request).catch((error) => {
+    throw error instanceof GatewayError ? error : new GatewayError("invalid_request", "The body did not arrive whole.");
+  });
   if (bytes.length === 0) return {};
   if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? ""))
     throw new GatewayError("unsupported_media_type", "Send the body as Content-Type: application/json.");
