@@ -127,3 +127,10 @@ test("a stream ends once its token is revoked, and one caller's streams are limi
   await gateway.clock.advance(10_000);
   expect(await reads[31]()).toBeUndefined();
 });
+
+test("a reader who hangs up gives its stream back", async () => {
+  const { url, app } = await openGateway(shop().colony);
+  const client = gatewayClient({ url, token: app.token });
+  for (let count = 0; count < 40; count++) await eventually(() => first(1, client.events({ after: "start" })));
+  expect(await first(1, client.events({ after: "start" }))).toHaveLength(1);
+});

@@ -176,3 +176,16 @@ test("a poll that finds nothing ends empty, and a worker that has left is grante
   await clock.advance(3_600_000);
   expect(await take(bot)).toMatchObject({ attempt: 1 });
 });
+
+test("a poll that was given up takes no assignment with it", async () => {
+  const { start, bot, clock, fetch, url } = await remoteShop();
+  const hangUp = new AbortController();
+  const headers = { authorization: `Bearer ${bot.token}`, "content-type": "application/json" };
+  const body = '{"worker":"support"}';
+  const polling = fetch(`${url}/v1/assignments`, { method: "POST", headers, body, signal: hangUp.signal });
+  await clock.settle();
+  hangUp.abort();
+  await polling;
+  await start("one");
+  expect(await take(bot)).toMatchObject({ attempt: 1 });
+});
