@@ -1,86 +1,140 @@
 // Checks a whole log: every signature, every chain, what each journal says of the others, and every decision.
+import { Keyring } from "../../../infra/keys/keyring.ts";
 import { fingerprintOf } from "../../../infra/keys/signer.ts";
-import type { Core, CoreState } from "../../../infra/shell/core.ts";
-import { HEAD_HASH_DIGITS, lostTail, witnessesOf } from "../../../infra/shell/heads.ts";
-import { START } from "../../../infra/stream/chain.ts";
-import type { Hub } from "../../../infra/stream/hub.ts";
-import { placeName } from "../../../infra/stream/reader.ts";
-import { LogError } from "../../../schemas/errors.ts";
-import { isJournal, type Journal, partitionsOf, TOPICS, type Topic } from "../../../schemas/topics.ts";
-import { replay } from "./replay.ts";
-import { scan } from "./scan.ts";
+import type { Log } from "../../../infra/log/port.ts";
+import { InputError, LogError } from "../../../schemas/errors.ts";
+import { departures, formatHead, type Head, parseHead } from "./head.ts";
+import { Lane, type Notes } from "./lane.ts";
+import type { Source } from "./pages.ts";
+import { type Extent, placesOf, recordsIn } from "./places.ts";
+import { type AnyCore, Replay } from "./replay.ts";
+import { Walk } from "./walk.ts";
 
 export interface Audit {
   ok: boolean;
   logId: string;
   /** Compare it with the one you were given when the log was created: whoever holds the root key can sign anything. */
   rootFingerprint: string;
+  /** Names all that was checked. A later audit that is pinned to it fails if any of that is changed or gone. */
+  head: string;
+  pinned: { root: boolean; head: boolean };
   records: number;
   decisions: number;
   /** Each names a topic and an offset. */
   problems: string[];
-  /** Records that no service acted on, and that harm nothing. */
+  /** Records that no service acts on: unreadable, or not authorised. */
   setAside: string[];
 }
 
-export type AnyCore = { [J in Journal]: Core<J, CoreState> }[Journal];
+export interface AuditOptions {
+  /** The fingerprint that the root key must have. */
+  root?: string | undefined;
+  /** An earlier head, which the log must still begin with. */
+  head?: string | undefined;
+  onProgress?: ((records: number, total: number) => void) | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Survey extends AuditOptions {
+  /** With none, all is checked but the decisions. */
+  cores: AnyCore[];
+  threads: boolean;
+  /** Leaves out what was written after this time. */
+  until?: number | undefined;
+  /** The head that a bundle gives for itself. */
+  stated?: string | undefined;
+}
 
 const MAX_LISTED = 100;
 
-export async function audit(hub: Hub, cores: AnyCore[], onProgress?: (records: number) => void): Promise<Audit> {
-  const rootFingerprint = fingerprintOf(hub.keyring.genesis?.rootKey ?? "");
-  const report: Audit = {
-    ok: true,
-    logId: hub.logId,
-    rootFingerprint,
-    records: 0,
-    decisions: 0,
-    problems: [],
-    setAside: [],
+/** Reads no cache, and keeps nothing. `cut` is what was checked: on a log that is being written, a consistent part. */
+export async function audit(log: Log, survey: Survey): Promise<{ report: Audit; cut: Extent[] }> {
+  const root = survey.root === undefined ? undefined : parseFingerprint(survey.root);
+  const heads = new Map<string, Head>();
+  if (survey.head !== undefined) heads.set("the pinned head", parseHead(survey.head));
+  if (survey.stated !== undefined) heads.set("the bundle's own head", parseHead(survey.stated));
+  const source = await sourceOf(log, survey.threads);
+  const [problems, setAside] = [new Set<string>(), new Set<string>()];
+  let [records, total] = [0, 0];
+  const notes: Notes = {
+    problem: (text) => void (problems.size < MAX_LISTED && problems.add(text)),
+    setAside: (text) => void (setAside.size < MAX_LISTED && setAside.add(text)),
+    progress() {
+      survey.signal?.throwIfAborted();
+      survey.onProgress?.(++records, Math.max(records, total));
+    },
   };
-  const list = (lines: string[], line: string) =>
-    lines.length < MAX_LISTED && !lines.includes(line) && lines.push(line);
-  const noting = (check: Promise<unknown>) =>
-    check.catch((error) => {
-      if (!(error instanceof LogError)) throw error;
-      list(report.problems, error.message);
-    });
+  const rootFingerprint = fingerprintOf(source.keyring.genesis?.rootKey ?? "");
+  if (root !== undefined && root !== rootFingerprint)
+    notes.problem(`keys[0] offset 0: the root key is ${rootFingerprint}, and not the pinned ${root}.`);
 
-  async function checkTopic(topic: Topic, partition: number): Promise<void> {
-    const address = hub.address(topic, partition);
-    const witnesses = isJournal(topic) ? await witnessesOf(hub, topic, partition) : [];
-    const unseen = new Set(witnesses.map(({ hash }) => hash).filter(Boolean));
-    let last = START;
-    for await (const { cursor, setAside } of scan(hub, topic, partition)) {
-      if (setAside) list(report.setAside, `${placeName(address, cursor.offset - 1)}: ${setAside}.`);
-      unseen.delete(cursor.head.slice(0, HEAD_HASH_DIGITS));
-      last = cursor;
-      report.records++;
-      onProgress?.(report.records);
-    }
-    for (const offset of last.suspects.filter((suspect) => !hub.keyring.isVoided(address, suspect))) {
-      list(
-        report.problems,
-        `${placeName(address, offset)}: it is unreadable, and no later record shows that it was junk.`,
-      );
-    }
-    for (const witness of witnesses) {
-      if (witness.count > last.count) list(report.problems, lostTail(witness, partition, last));
-      else if (unseen.has(witness.hash))
-        list(report.problems, `${topic}[${partition}] is not the chain that ${witness.witness} read.`);
-    }
-  }
+  const lanes = placesOf(source.partitions).map((place, index) => {
+    const pinned = [...heads.values()].map(({ marks }) => marks[index]?.end ?? 0);
+    return new Lane(source, place, pinned, notes);
+  });
+  for (const lane of lanes) lane.goal = await endOf(log, lane);
+  total = lanes.reduce((sum, { goal }) => sum + goal, 0);
+  const decisions = await walkAll(source, lanes, survey, notes);
+  for (const offset of source.keyring.setAside) notes.setAside(`keys[0] offset ${offset}: the root did not sign it.`);
 
-  for (const offset of hub.keyring.setAside)
-    list(report.setAside, `keys[0] offset ${offset}: the root did not sign it.`);
-  for (const topic of TOPICS.filter((name) => name !== "keys")) {
-    for (let partition = 0; partition < partitionsOf(topic, hub.partitions); partition++) {
-      await noting(checkTopic(topic, partition));
-      const core = cores.find(({ journal }) => journal === topic) as Core<Journal, CoreState> | undefined;
-      if (!core) continue;
-      const end = await hub.log.end(topic, partition);
-      await noting(replay(hub, core, partition, end, () => report.decisions++));
-    }
+  for (const [name, head] of heads) {
+    const found = lanes.map(({ address, hash }, index) => ({ ...address, ...hash.at(head.marks[index]?.end) }));
+    for (const problem of departures(head, found, name)) notes.problem(problem);
   }
-  return { ...report, ok: report.problems.length === 0 };
+  const cut = lanes.map(({ address: { topic, partition }, hash }) => ({ topic, partition, ...hash.at() }));
+  const report = {
+    ok: problems.size === 0,
+    logId: source.logId,
+    rootFingerprint,
+    head: formatHead(cut),
+    pinned: { root: root !== undefined, head: survey.head !== undefined },
+    records: recordsIn(cut),
+    decisions,
+    problems: [...problems],
+    setAside: [...setAside],
+  };
+  return { report, cut };
+}
+
+export async function sourceOf(log: Log, threads: boolean): Promise<Source> {
+  const keyring = new Keyring(log);
+  await keyring.refresh();
+  if (!keyring.genesis) throw new LogError(`${log.location} has no valid genesis record at keys[0] offset 0.`);
+  return { log, keyring, logId: keyring.genesis.logId, partitions: keyring.genesis.partitions, threads };
+}
+
+/** Resolves with the number of decisions that were recomputed. */
+async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Notes): Promise<number> {
+  const { log, logId } = source;
+  const isShared = ({ address }: Lane) => address.topic === "keys" || address.topic === "artifacts";
+  let decisions = 0;
+  for (let partition = 0; partition < source.partitions; partition++) {
+    const own = lanes.filter((lane) => !isShared(lane) && lane.address.partition === partition);
+    const limited = await Promise.all(own.map(async (lane) => ({ lane, limit: await endOf(log, lane) })));
+    const replays = survey.cores.map((core) => new Replay(core, { logId, partition }, notes));
+    try {
+      await new Walk({ lanes: limited, replays, until: survey.until ?? Number.POSITIVE_INFINITY, notes }).run();
+      for (const replay of replays) replay.finish();
+    } finally {
+      for (const replay of replays) replay.stop();
+    }
+    for (const replay of replays) decisions += replay.decisions;
+    for (const lane of own) await lane.close();
+  }
+  // Keys and artifacts are stored before whatever needs them, so their ends are taken last.
+  for (const lane of lanes.filter(isShared).reverse()) {
+    lane.goal = await endOf(log, lane);
+    if (lane.address.topic === "keys") await lane.skim();
+    else await new Walk({ lanes: [{ lane, limit: 0 }], replays: [], until: Number.POSITIVE_INFINITY, notes }).run();
+    await lane.close();
+  }
+  return decisions;
+}
+
+const endOf = (log: Log, { address }: Lane) => log.end(address.topic, address.partition);
+
+function parseFingerprint(text: string): string {
+  const fingerprint = text.trim().toLowerCase();
+  if (/^[0-9a-f]{64}$/.test(fingerprint)) return fingerprint;
+  throw new InputError("That is not a root fingerprint, which is 64 hexadecimal digits.");
 }

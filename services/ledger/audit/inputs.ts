@@ -1,38 +1,42 @@
-// Finds each entry's cause in the topic that it came from, and notices any input that the journal passed over.
+// The inputs from one topic that a journal has yet to take.
 import { Fifo } from "../../../infra/fifo.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
-import type { Reading } from "../../../infra/stream/reader.ts";
-import type { EventId } from "../../../schemas/batches.ts";
+
+export interface Waiting {
+  delivery: Delivery;
+  offset: number;
+}
+
+/** On the embedded log, the owner's events overtake a guest's for a moment. They never do for this long. */
+const MAX_OVERTAKEN_MS = 60_000;
 
 export class Inputs {
-  readonly #readings: AsyncGenerator<Reading, void>;
-  readonly #takes: (delivery: Delivery) => boolean;
   /** By writer, since the events of different writers may be taken in another order than they were stored. */
-  readonly #waiting = new Map<string, Fifo<Delivery>>();
-  readonly #read = new Map<string, number>();
+  readonly #waiting = new Map<string, Fifo<Waiting>>();
+  #lastTaken: Waiting | undefined;
 
-  constructor(readings: AsyncGenerator<Reading, void>, takes: (delivery: Delivery) => boolean) {
-    this.#readings = readings;
-    this.#takes = takes;
+  add(waiting: Waiting): void {
+    const queue = this.#waiting.get(waiting.delivery.writer) ?? new Fifo();
+    this.#waiting.set(waiting.delivery.writer, queue);
+    queue.push(waiting);
   }
 
-  /** The next input of that writer. An honest entry names exactly this one. */
-  async next({ writer }: EventId): Promise<Delivery | undefined> {
-    while (!this.#waiting.get(writer)?.length) {
-      const { value: reading } = await this.#readings.next();
-      if (!reading) return undefined;
-      for (const delivery of reading.deliveries) this.#add(delivery);
-    }
-    return this.#waiting.get(writer)?.shift();
+  /** An honest entry that names this writer names exactly this input. */
+  next(writer: string): Waiting | undefined {
+    return this.#waiting.get(writer)?.peek();
   }
 
-  #add(delivery: Delivery): void {
-    const { writer, number } = delivery;
-    if (number <= (this.#read.get(writer) ?? 0)) return;
-    this.#read.set(writer, number);
-    if (!this.#takes(delivery)) return;
-    const queue = this.#waiting.get(writer) ?? new Fifo();
-    this.#waiting.set(writer, queue);
-    queue.push(delivery);
+  take(writer: string): void {
+    const queue = this.#waiting.get(writer);
+    this.#lastTaken = queue?.shift();
+    if (queue?.length === 0) this.#waiting.delete(writer);
+  }
+
+  /** An input that was never taken, though another was that came long after it. */
+  ignored(): Waiting | undefined {
+    const last = this.#lastTaken;
+    const longBefore = ({ offset, delivery }: Waiting) =>
+      last && offset < last.offset && delivery.entry.at + MAX_OVERTAKEN_MS < last.delivery.entry.at;
+    return [...this.#waiting.values()].flatMap((queue) => queue.peek() ?? []).find(longBefore);
   }
 }

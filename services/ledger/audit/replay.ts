@@ -1,75 +1,132 @@
 // Runs a core again over its journal's recorded inputs, and compares each decision with the one on record.
 import { type Core, type CoreState, step } from "../../../infra/shell/core.ts";
-import { temporaryStore } from "../../../infra/shell/store.ts";
-import { encode } from "../../../infra/stream/codec.ts";
+import { type Store, temporaryStore } from "../../../infra/shell/store.ts";
+import type { Cursor } from "../../../infra/stream/chain.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
-import type { Hub } from "../../../infra/stream/hub.ts";
-import { placeName } from "../../../infra/stream/reader.ts";
+import { placeName, type Reading } from "../../../infra/stream/reader.ts";
 import type { EventId, JournalEntry } from "../../../schemas/batches.ts";
-import { LogError, messageOf } from "../../../schemas/errors.ts";
-import { clip } from "../../../schemas/events/parts.ts";
-import type { Journal } from "../../../schemas/topics.ts";
+import { messageOf } from "../../../schemas/errors.ts";
+import type { Journal, Topic } from "../../../schemas/topics.ts";
+import { difference } from "./difference.ts";
 import { Inputs } from "./inputs.ts";
-import { scan } from "./scan.ts";
+import type { Notes } from "./lane.ts";
+
+export type AnyCore = { [J in Journal]: Core<J, CoreState> }[Journal];
 
 const SPILL_EVERY_ENTRIES = 10_000;
+/** A core that is given one of these looks no further, so an entry with a cause beside it would swallow that cause. */
+const OBSERVED_ALONE = new Set<string | undefined>(["Restarted", "CallEnded", "RecordSetAside"]);
 
-/** Throws a LogError at the first decision that differs. */
-export async function replay<J extends Journal, State extends CoreState>(
-  hub: Hub,
-  core: Core<J, State>,
-  partition: number,
-  end: number,
-  onDecision: () => void,
-): Promise<void> {
-  const { journal } = core;
-  const store = temporaryStore(journal, core.version);
-  const state = core.open(store, { logId: hub.logId, partition });
-  const inputs = new Map(core.reads.map((topic) => [topic, new Inputs(scan(hub, topic, partition), core.takes)]));
-  let decisions = 0;
-  let lastAt = 0;
+export class Replay {
+  readonly journal: Journal;
+  decisions = 0;
+  /** How many inputs it has been offered and has not taken. */
+  waiting = 0;
+  readonly #core: Core<Journal, CoreState>;
+  readonly #partition: number;
+  readonly #notes: Notes;
+  readonly #store: Store;
+  readonly #state: CoreState;
+  readonly #inputs: Map<Topic, Inputs>;
+  #lastAt = 0;
+  #stopped = false;
 
-  async function causeOf(id: EventId): Promise<Delivery> {
-    const input = await inputs.get(id.topic)?.next(id);
-    if (input?.number === id.number) return input;
-    const passedOver = input && input.number < id.number;
-    throw new Error(
-      passedOver
-        ? `it passes over event ${input.number} of ${id.topic}`
-        : `its cause, event ${id.number} of ${id.topic}, is not in the log`,
+  constructor(core: AnyCore, place: { logId: string; partition: number }, notes: Notes) {
+    this.journal = core.journal;
+    this.#core = core as Core<Journal, CoreState>;
+    this.#partition = place.partition;
+    this.#notes = notes;
+    this.#store = temporaryStore(core.journal, core.version);
+    this.#state = core.open(this.#store, place);
+    this.#inputs = new Map(core.reads.map((topic) => [topic, new Inputs()]));
+  }
+
+  offer(topic: Topic, { deliveries, cursor }: Reading): void {
+    const inputs = this.#inputs.get(topic);
+    if (!inputs) return;
+    for (const delivery of deliveries) {
+      if (!this.#core.takes(delivery)) continue;
+      inputs.add({ delivery, offset: cursor.offset - 1 });
+      this.waiting++;
+    }
+  }
+
+  holds({ topic, writer, number }: EventId): boolean {
+    return this.#inputs.get(topic)?.next(writer)?.delivery.number === number;
+  }
+
+  /** Call before the entries of each record. */
+  begin({ core, offset }: Cursor): void {
+    const { version } = this.#core;
+    if (this.#stopped || core === version) return;
+    this.#fail(
+      offset - 1,
+      `it was decided by core ${core} and this release has ${version}: audit it with the release that wrote it`,
     );
   }
 
-  async function check(entry: JournalEntry<J>): Promise<void> {
-    const { at, timer, observed } = entry;
-    if (at < lastAt) throw new Error("its time is before the last entry's");
-    if (timer !== null && (state.timers.get(timer) ?? Number.POSITIVE_INFINITY) > at)
-      throw new Error(`its timer, ${timer}, was not due`);
-    lastAt = at;
-    const events = step(core, state, { at, cause: entry.cause && (await causeOf(entry.cause)), timer, observed });
-    // Compared as stored, since Avro cannot keep half of a surrogate pair.
-    if (encode(journal, { entries: [entry] }).equals(encode(journal, { entries: [{ ...entry, events }] }))) return;
-    const show = (value: unknown) => clip(JSON.stringify(value), 600);
-    throw new Error(`it records ${show(entry.events)}, but the core decides ${show(events)}`);
+  /** After the first decision that differs the state is in doubt, so no later one is checked. */
+  check(entry: JournalEntry, offset: number): void {
+    if (this.#stopped) return;
+    try {
+      this.#decide(entry);
+    } catch (error) {
+      return this.#fail(offset, messageOf(error));
+    }
+    if (++this.decisions % SPILL_EVERY_ENTRIES === 0) this.#store.stage();
   }
 
-  try {
-    for await (const { cursor, deliveries } of scan(hub, journal, partition, end)) {
-      try {
-        if (cursor.epoch > 0 && cursor.core !== core.version)
-          throw new Error(`it was decided by core ${cursor.core}, and this release has core ${core.version}`);
-        for (const { entry } of deliveries.filter(({ opensEntry }) => opensEntry)) {
-          await check(entry as JournalEntry<J>);
-          onDecision();
-          if (++decisions % SPILL_EVERY_ENTRIES === 0) store.stage();
-        }
-      } catch (error) {
-        throw error instanceof LogError
-          ? error
-          : new LogError(`${placeName({ topic: journal, partition }, cursor.offset - 1)}: ${messageOf(error)}.`);
-      }
+  /** Call once every entry has been checked. */
+  finish(): void {
+    for (const [topic, inputs] of this.#inputs) {
+      const ignored = inputs.ignored();
+      if (!ignored) continue;
+      const where = placeName({ topic, partition: this.#partition }, ignored.offset);
+      this.#notes.problem(
+        `${where}: ${this.journal} passed over its ${ignored.delivery.event.type}, and took later ones.`,
+      );
     }
-  } finally {
-    store.close();
+  }
+
+  stop(): void {
+    if (this.#stopped) return;
+    this.#stopped = true;
+    this.#inputs.clear();
+    this.#store.close();
+  }
+
+  #decide(entry: JournalEntry): void {
+    const { at, timer, observed } = entry;
+    const { timers } = this.#state;
+    if (at < this.#lastAt) throw new Error("its time is before the last entry's");
+    this.#lastAt = at;
+    if (entry.cause && (timer !== null || OBSERVED_ALONE.has(observed?.type)))
+      throw new Error("it names a cause, and decides something else");
+    if (entry.cause && timers.nextDue() !== undefined)
+      throw new Error(`it takes an input before the timer ${timers.nextDue()}, which was due at once`);
+    if (timer !== null && (timers.get(timer) ?? Number.POSITIVE_INFINITY) > at)
+      throw new Error(`its timer, ${timer}, was not due`);
+    const cause = entry.cause && this.#take(entry.cause);
+    const differs = difference(this.journal, entry, step(this.#core, this.#state, { at, cause, timer, observed }));
+    if (differs) throw new Error(differs);
+  }
+
+  #take({ topic, writer, number }: EventId): Delivery {
+    const inputs = this.#inputs.get(topic);
+    const next = inputs?.next(writer);
+    if (next && next.delivery.number < number) {
+      const where = placeName({ topic, partition: this.#partition }, next.offset);
+      throw new Error(`it passes over the ${next.delivery.event.type} at ${where}`);
+    }
+    if (next?.delivery.number !== number)
+      throw new Error(`its cause, event ${number} of ${topic}, is no input of this journal, or was taken before`);
+    inputs?.take(writer);
+    this.waiting--;
+    return next.delivery;
+  }
+
+  #fail(offset: number, reason: string): void {
+    this.#notes.problem(`${placeName({ topic: this.journal, partition: this.#partition }, offset)}: ${reason}.`);
+    this.stop();
   }
 }
