@@ -1,22 +1,30 @@
+// The commands that prove what a log says, carry it elsewhere, and hold it against the world.
 import type { Command } from "commander";
-import { type CommonFlags, command, logOptions } from "../options.ts";
-import { print, printJson } from "../terminal.ts";
+import { command } from "../options.ts";
+
+const TIME = "as 2026-03-01T09:30Z, or how long ago, as 2h";
+
+const pins = (added: Command) =>
+  added
+    .option("--root <fingerprint>", "fail unless this is the root key's fingerprint")
+    .option("--head <head>", "fail unless the log still begins with all that this earlier head names");
 
 export function addEvidenceCommands(program: Command): void {
-  command(program, "audit", "check every signature and chain, and recompute every decision").action(
-    async (flags: CommonFlags) => {
-      const [{ connect }, { auditLog }] = await Promise.all([import("../../sdk/connect.ts"), import("../../sdk/audit.ts")]);
-      const { hub } = await connect(logOptions(flags), "guest");
-      try {
-        const report = await auditLog(hub);
-        process.exitCode = report.ok ? 0 : 1;
-        if (flags.json) return printJson(report);
-        for (const problem of report.problems) print(problem);
-        print(`The audit ${report.ok ? "is clean" : "failed"}: ${report.records} records, ${report.decisions} decisions.`);
-      } finally {
-        hub.stop();
-        await hub.log.close();
-      }
-    },
+  pins(command(program, "audit [bundle]", "check every signature and chain, and recompute every decision")).action(
+    async (bundle, flags) => (await import("../evidence/audit.ts")).audit(bundle, flags),
   );
+
+  command(program, "export", "write the log to one file, for an auditor or as a backup")
+    .requiredOption("--out <file>", "the bundle to write")
+    .option("--at <time>", `leave out what was written later: ${TIME}`)
+    .action(async (flags) => (await import("../evidence/transfer.ts")).exportBundle(flags));
+
+  pins(command(program, "import <source>", "restore a bundle or a log's folder into an empty log, or move it there"))
+    .option("--move", "the source is the log's last state and will not run again, so go on without pausing")
+    .action(async (source, flags) => (await import("../evidence/transfer.ts")).importSource(source, flags));
+
+  command(program, "reconcile <colony>", "compare the log with the targets' own records, and record the findings")
+    .option("--since <time>", `look only at effects begun since: ${TIME}`)
+    .option("--every <duration>", "compare again and again, as 15m, until stopped")
+    .action(async (file, flags) => (await import("../evidence/reconcile.ts")).reconcile(file, flags));
 }

@@ -1,0 +1,57 @@
+import { LogError } from "../../schemas/errors.ts";
+import { type Audit, auditEvidence } from "../../sdk/audit.ts";
+import type { CommonFlags } from "../options.ts";
+import { counted, print, printJson, printTable } from "../terminal.ts";
+import { reading, withProgress } from "./reading.ts";
+
+export interface PinFlags extends CommonFlags {
+  root?: string;
+  head?: string;
+}
+
+export async function audit(bundle: string | undefined, flags: PinFlags): Promise<void> {
+  const { root, head, json } = flags;
+  const checking = withProgress((onStage) =>
+    reading(bundle, flags, (evidence) =>
+      auditEvidence(evidence, { root, head, onProgress: (records, total) => onStage("Checking", records, total) }),
+    ),
+  );
+  const { report } = await checking.catch((error) => {
+    // A program that reads the result gets one even when the audit cannot begin.
+    if (json && error instanceof LogError) printJson({ ok: false, problems: [error.message] });
+    throw error;
+  });
+  process.exitCode = report.ok ? 0 : 1;
+  if (json) return printJson(report);
+
+  printPins(report);
+  printList("Set aside, and acted on by no service:", report.setAside);
+  printList("Problems:", report.problems);
+  print();
+  const checked = `${counted(report.records, "record")} checked, ${counted(report.decisions, "decision")} recomputed`;
+  print(
+    report.ok
+      ? `The audit is clean: ${checked}.`
+      : `The audit failed, with ${counted(report.problems.length, "problem")}: ${checked}.`,
+  );
+  if (!report.pinned.root)
+    print("The root is not pinned (--root): a log forged whole, under another root key, would pass too.");
+  if (!report.pinned.head)
+    print("The head is not pinned (--head): a log cut back, or rewritten by whoever holds its keys, would pass too.");
+}
+
+/** What an auditor keeps for the next audit. */
+export function printPins({ logId, rootFingerprint, head }: Audit): void {
+  printTable([
+    ["Log", logId],
+    ["Root", rootFingerprint],
+    ["Head", head],
+  ]);
+}
+
+export function printList(title: string, lines: string[]): void {
+  if (lines.length === 0) return;
+  print();
+  print(title);
+  for (const line of lines) print(`  ${line}`);
+}

@@ -1,0 +1,52 @@
+// What the commands that only read share: opening a log or a bundle, showing progress, and naming a time.
+import { DateTime } from "luxon";
+import { InputError } from "../../schemas/errors.ts";
+import type { Evidence } from "../../sdk/audit.ts";
+import { openMachine } from "../../sdk/connect.ts";
+import { parseDuration } from "../../services/council/policy/duration.ts";
+import { openBundle } from "../../services/ledger/bundle/read.ts";
+import { type CommonFlags, logOptions } from "../options.ts";
+import { Progress } from "../progress.ts";
+import { counted } from "../terminal.ts";
+
+/** Opens the bundle if one is named, and else the log that the flags name. It touches no key and no cache. */
+export async function reading<T>(
+  bundle: string | undefined,
+  flags: CommonFlags,
+  work: (evidence: Evidence) => Promise<T>,
+) {
+  const evidence =
+    bundle === undefined ? { log: (await openMachine(logOptions(flags), "guest")).log } : await openBundle(bundle);
+  try {
+    return await work(evidence);
+  } finally {
+    await evidence.log.close();
+  }
+}
+
+export async function withProgress<T>(
+  work: (onStage: (stage: string, records: number, total: number) => void) => Promise<T>,
+) {
+  let now = { stage: "Opening", records: 0, total: 0 };
+  const progress = new Progress(
+    () => `${now.stage}: ${now.records.toLocaleString("en")} of ${counted(now.total, "record")}`,
+  );
+  try {
+    return await work((stage, records, total) => {
+      now = { stage, records, total };
+      progress.tick();
+    });
+  } finally {
+    progress.stop();
+  }
+}
+
+/** A time with no offset is UTC, so that it means the same on every machine. */
+export function timeOf(flag: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const agoMs = parseDuration(text);
+  if (agoMs !== undefined) return Date.now() - agoMs;
+  const time = DateTime.fromISO(text.trim().replace(" ", "T"), { zone: "utc" });
+  if (time.isValid && /^\s*\d{4}-\d\d-\d\d/.test(text)) return time.toMillis();
+  throw new InputError(`${flag} ${text}: give a time such as 2026-03-01T09:30Z, or how long ago, such as 2h.`);
+}

@@ -1,0 +1,78 @@
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasOwner } from "../../infra/log/embedded-owner.ts";
+import { InputError, LogError } from "../../schemas/errors.ts";
+import type { Finding } from "../../schemas/events/findings.ts";
+import type { Colony } from "../../sdk/colony.ts";
+import { connect } from "../../sdk/connect.ts";
+import { Lifetime } from "../../sdk/lifetime.ts";
+import { type Reconciled, Reconciler } from "../../sdk/reconcile.ts";
+import { hostServices } from "../../sdk/session.ts";
+import { parseDuration } from "../../services/council/policy/duration.ts";
+import { loadColony } from "../colony-file.ts";
+import { type CommonFlags, logOptions } from "../options.ts";
+import { onStopSignal } from "../stopping.ts";
+import { counted, flushed, print, printJson, remark } from "../terminal.ts";
+import { visiting } from "../visiting.ts";
+import { timeOf } from "./reading.ts";
+
+const [SHORTEST_PERIOD_MS, LONGEST_PERIOD_MS] = [1_000, 7 * 86_400_000];
+
+export async function reconcile(file: string, flags: CommonFlags & { since?: string; every?: string }): Promise<void> {
+  const periodMs = periodOf(flags.every);
+  timeOf("--since", flags.since);
+  const colony = await loadColony(file);
+  const stopping = new AbortController();
+  if (periodMs !== undefined) onStopSignal(() => stopping.abort());
+
+  await visiting(flags, async (session) => {
+    const reconciler = new Reconciler(session, colony);
+    const { hub } = session.host;
+    const unattended = () => !flags.brokers && !hasOwner(dirname(hub.log.location));
+    const onFinding = (finding: Finding) => printFinding(finding, flags);
+    while (!stopping.signal.aborted) {
+      if (unattended()) session.client.patienceMs = 0;
+      // Worked out anew each time, so that `--since 1d` is a window that moves.
+      const results = await reconciler.run({ since: timeOf("--since", flags.since), onFinding });
+      if (results.some(({ raised, cleared }) => raised + cleared > 0) && unattended()) await runLedger(colony, flags);
+      for (const result of results) (flags.json ? remark : print)(summaryOf(result));
+      process.exitCode = results.some(({ findings, error }) => findings > 0 || error !== null) ? 1 : 0;
+      if (periodMs === undefined) return;
+      await hub.guard(sleep(periodMs, undefined, { signal: stopping.signal }).catch(() => {}));
+    }
+  });
+}
+
+function periodOf(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const periodMs = parseDuration(text) ?? 0;
+  if (periodMs >= SHORTEST_PERIOD_MS && periodMs <= LONGEST_PERIOD_MS) return periodMs;
+  throw new InputError(`--every ${text}: give a duration from 1s to 7d, such as 15m.`);
+}
+
+/** With no process on an embedded log, this one hosts the ledger for a moment, so that the findings show at once. */
+async function runLedger(colony: Colony, flags: CommonFlags): Promise<void> {
+  const host = await connect(logOptions(flags), "owner").catch((error) => {
+    // Another process has just taken the log, and will record them.
+    if (!(error instanceof LogError)) throw error;
+  });
+  if (!host) return;
+  const lifetime = new Lifetime(host);
+  await hostServices(host, lifetime, colony, ["ledger"], {});
+  await lifetime.close();
+}
+
+async function printFinding(finding: Finding, { json }: CommonFlags): Promise<void> {
+  const { kind, action, key, mission, detail } = finding;
+  if (json) printJson(finding);
+  else print(`${kind.padEnd(10)}  ${action} ${key}${mission === null ? "" : ` of mission ${mission}`}: ${detail}`);
+  if (process.stdout.writableNeedDrain) await flushed();
+}
+
+function summaryOf({ action, by, agreed, inFlight, findings, raised, cleared, error }: Reconciled): string {
+  if (by === null) return `${action}: not compared, since it has neither list nor lookup.`;
+  if (error !== null) return `${action}: the target could not be asked: ${error}`;
+  const counts = `${agreed.toLocaleString("en")} agree, ${counted(findings, "finding")} (${raised} new), ${cleared} cleared`;
+  if (by === "list") return `${action}: ${counts}, ${inFlight} in flight.`;
+  return `${action}: ${counts}. It has no list, so a record that the log lacks cannot be seen.`;
+}

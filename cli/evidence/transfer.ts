@@ -1,0 +1,45 @@
+import { exportLog, importLog } from "../../sdk/transfer.ts";
+import { type CommonFlags, logOptions } from "../options.ts";
+import { counted, print, printJson } from "../terminal.ts";
+import { type PinFlags, printList, printPins } from "./audit.ts";
+import { reading, timeOf, withProgress } from "./reading.ts";
+
+const RESTORED = [
+  "The colony is paused, and every effect is now looked up before it is sent, since the world may be ahead of the backup.",
+  "Compare the log with your targets (pawl reconcile), go on (pawl resume), and run any lost missions again.",
+  "Once they have ended, run: pawl restore end",
+];
+
+export async function exportBundle(flags: CommonFlags & { out: string; at?: string }): Promise<void> {
+  const { out: file } = flags;
+  const until = timeOf("--at", flags.at);
+  const report = await withProgress((onStage) =>
+    reading(undefined, flags, (evidence) => exportLog(evidence, file, { until, onStage })),
+  );
+  const { ok, logId, rootFingerprint, head, records, problems } = report;
+  process.exitCode = ok ? 0 : 1;
+  if (flags.json) return printJson({ ok, file, logId, rootFingerprint, head, records, problems });
+  printPins(report);
+  printList("The log is damaged, and so is the bundle:", problems);
+  print();
+  print(`Wrote ${counted(records, "record")} to ${file}. It holds no private key, so back the keys up apart.`);
+}
+
+export async function importSource(source: string, flags: PinFlags & { move?: boolean }): Promise<void> {
+  const { root, head, move = false } = flags;
+  const { report, location, resumed } = await withProgress((onStage) =>
+    importLog(source, logOptions(flags), { root, head, move, onStage }),
+  );
+  const { logId, rootFingerprint, records } = report;
+  if (flags.json)
+    return printJson({ location, logId, rootFingerprint, head: report.head, records, resumed, paused: !move });
+  printPins(report);
+  print();
+  print(
+    `Imported ${counted(records, "record")} into ${location}${resumed > 0 ? `, where an earlier import had left ${resumed}` : ""}.`,
+  );
+  for (const line of move
+    ? ["Work in flight goes on when the colony is run there. Never run the source again."]
+    : RESTORED)
+    print(line);
+}

@@ -1,0 +1,110 @@
+// Takes a log out as a bundle, and puts a bundle or a folder's log into an empty one.
+import { rmSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fingerprintOf, signerOf } from "../infra/keys/signer.ts";
+import { folderVault, type Vault } from "../infra/keys/vault.ts";
+import { openEmbeddedLog } from "../infra/log/embedded.ts";
+import type { Host } from "../infra/shell/host.ts";
+import { temporaryStore } from "../infra/shell/store.ts";
+import { InputError, LogError } from "../schemas/errors.ts";
+import { copyLog } from "../services/ledger/bundle/copy.ts";
+import { openBundle } from "../services/ledger/bundle/read.ts";
+import { holdsBundle, writeBundle } from "../services/ledger/bundle/write.ts";
+import { type Audit, type AuditOptions, auditEvidence, cutOf, type Evidence } from "./audit.ts";
+import { attach, DEFAULT_DATA, type LogOptions, type Machine, openMachine } from "./connect.ts";
+import { beginRestore, pauseColony } from "./restore.ts";
+
+export type OnStage = (stage: "Checking" | "Copying", records: number, total: number) => void;
+
+function counting(total: number, onStage: OnStage | undefined): (records: number) => void {
+  let copied = 0;
+  return (records) => {
+    copied += records;
+    onStage?.("Copying", copied, total);
+  };
+}
+
+/** A damaged log is exported too, as far as it can be read. The report then lists what is wrong with it. */
+export async function exportLog(
+  evidence: Evidence,
+  path: string,
+  { until, onStage }: { until?: number | undefined; onStage?: OnStage } = {},
+): Promise<Audit> {
+  const replaces = await holdsBundle(path);
+  const { report, cut } = await cutOf(evidence, until, { onProgress: (...done) => onStage?.("Checking", ...done) });
+  if (replaces && !report.ok)
+    throw new LogError(`${path} is left as it was, since the log is damaged. ${report.problems[0]}`);
+  await writeBundle(evidence.log, path, { head: report.head, cut, onRecords: counting(report.records, onStage) });
+  return report;
+}
+
+export interface ImportOptions extends Pick<AuditOptions, "root" | "head"> {
+  /** The source is the log's last state: nothing has run on it since, and nothing will. */
+  move?: boolean | undefined;
+  onStage?: OnStage;
+}
+
+/** `source` is a bundle, or the folder of an embedded log. It must pass an audit, and the root key must be at hand. */
+export async function importLog(
+  source: string,
+  destination: LogOptions,
+  { move = false, onStage, ...pins }: ImportOptions = {},
+): Promise<{ report: Audit; location: string; resumed: number }> {
+  const isFolder = statSync(source, { throwIfNoEntry: false })?.isDirectory() === true;
+  const data = resolve(destination.data ?? DEFAULT_DATA);
+  if (isFolder && !destination.brokers && resolve(source) === data)
+    throw new InputError(`${source} is both the source and the destination. Give another --data, or --brokers.`);
+  const evidence = isFolder ? await openFolder(source, move) : await openBundle(source);
+  try {
+    const { report, cut } = await auditEvidence(evidence, {
+      ...pins,
+      onProgress: (...done) => onStage?.("Checking", ...done),
+    });
+    if (!report.ok)
+      throw new LogError([`Nothing was imported, since ${source} fails its audit.`, ...report.problems].join("\n"));
+    requireRoot(folderVault(resolve(destination.keys ?? join(data, "keys"))), report);
+
+    const machine = await openMachine(destination, "owner");
+    try {
+      const resumed = await copyLog(evidence.log, machine.log, cut, counting(report.records, onStage));
+      if (!move) await signing(machine, beginRestore);
+      if (move && isFolder) {
+        const reason = `the log was moved to ${machine.log.location}, and must not run here again`;
+        await signing({ ...machine, log: evidence.log }, (host) => pauseColony(host, reason));
+      }
+      // The caches of the log's earlier life may be ahead of it.
+      rmSync(join(data, "cache", report.logId), { recursive: true, force: true });
+      return { report, location: machine.log.location, resumed };
+    } finally {
+      await machine.log.close();
+    }
+  } finally {
+    await evidence.log.close();
+  }
+}
+
+/** A log that moves is locked, so that it gains nothing while it is copied. */
+async function openFolder(folder: string, move: boolean): Promise<Evidence> {
+  const log = await openEmbeddedLog(folder, "guest");
+  if (!move) return { log };
+  await log.close();
+  return { log: await openEmbeddedLog(folder, "owner") };
+}
+
+function requireRoot(vault: Vault, { rootFingerprint }: Audit): void {
+  const key = vault.get("root");
+  if (key && fingerprintOf(signerOf(key).publicKey) === rootFingerprint) return;
+  throw new InputError(
+    `Nothing was imported: the log's root key is not in ${vault.location}, and a log cannot go on without its keys. ` +
+      "Copy its keys folder there, or point --keys at it.",
+  );
+}
+
+async function signing(machine: Machine, write: (host: Host) => Promise<void>): Promise<void> {
+  const host = await attach({ ...machine, stores: () => temporaryStore });
+  try {
+    await write(host);
+  } finally {
+    host.hub.stop();
+  }
+}
