@@ -37,11 +37,15 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"effects">)
   const effect = state.effects.get(event.key);
   if (event.type === "ProposalApproved" && !effect && observed) yield* start(state, event, observed, at);
   if (event.type === "ApprovalWithheld" && effect) yield* withhold(effect, event.withheld, at);
-  if (event.type === "SettlementOrdered" && effect) {
-    const { receipt, by, reason } = event;
-    if (event.applied) yield { type: "EffectApplied", ...nameOf(effect), receipt, knownBy: by };
-    else yield { type: "EffectFailed", ...nameOf(effect), code: "settled_as_failed", reason: `${by}: ${reason}` };
-  }
+  if (event.type === "SettlementOrdered" && effect) yield* settle(effect, event);
+}
+
+function* settle(effect: Effect, { applied, receipt, by, reason }: Of<VerdictEvent, "SettlementOrdered">): Decision {
+  if (applied) return yield { type: "EffectApplied", ...nameOf(effect), receipt, knownBy: by };
+  // Whoever said that it failed cannot have known of a resend that began meanwhile. Recovery goes on.
+  const overtaken = effect.sends > 1 && !effect.unknown && effect.reference === null;
+  if (!overtaken)
+    yield { type: "EffectFailed", ...nameOf(effect), code: "settled_as_failed", reason: `${by}: ${reason}` };
 }
 
 function* start(

@@ -1,10 +1,9 @@
 // The guarantees, as checks of one finished run. What happened is taken from the target, never from the log.
-import type { EffectEvent } from "../../schemas/events/effects.ts";
-import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { canonical } from "../../schemas/json.ts";
 import type { MissionResult } from "../../sdk/index.ts";
 import { BARRED_CENTS, CAP_CENTS } from "./colony.ts";
 import type { History } from "./history.ts";
+import type { Junk } from "./mishaps.ts";
 import type { Request, Send } from "./target.ts";
 import { LAST_ORDER, type Order } from "./workload.ts";
 import type { World } from "./world.ts";
@@ -14,8 +13,7 @@ export interface Run {
   orders: Order[];
   results: MissionResult[];
   history: History;
-  /** Records that no key signed, as `topic partition offset`. */
-  junk: string[];
+  junk: Junk[];
 }
 
 type Check = (run: Run) => Iterable<string>;
@@ -24,12 +22,14 @@ const show = ({ action, mission, purpose, cents }: Request) => `${action} of ${c
 
 function* verdictAndIntent({ world, history }: Run) {
   for (const [index, send] of world.target.sends.entries()) {
-    const durable = <Event>(topic: keyof Send["ends"]) =>
-      history.events<Event>(topic, send.partition, send.ends[topic]).filter((event) => event.key === send.key);
+    const durable = <T extends keyof Send["ends"]>(topic: T) =>
+      history
+        .events(topic, send.partition, send.ends[topic])
+        .filter((event) => "key" in event && event.key === send.key);
     const { purpose, account, cents } = send;
     const input = canonical({ purpose, account, cents });
-    const approval = durable<VerdictEvent>("verdicts").findLast((event) => event.type === "ProposalApproved");
-    const intents = durable<EffectEvent>("effects").filter((event) => "deadline" in event);
+    const approval = durable("verdicts").findLast((event) => event.type === "ProposalApproved");
+    const intents = durable("effects").filter((event) => "deadline" in event);
     const sends = world.target.sends.slice(0, index + 1).filter(({ key }) => key === send.key);
     const first = intents.findLast((event) => event.type === "EffectStarted");
     if (approval?.input.text !== input) yield `no verdict: ${show(send)}`;
@@ -100,13 +100,12 @@ function* memoryIsFreed({ world }: Run) {
   }
 }
 
-function* junkIsNoted({ world, history, junk }: Run) {
-  const findings = Array.from({ length: world.storage.partitions }, (_, partition) =>
-    history
-      .events<{ type: string; topic?: string; offset?: number }>("findings", partition)
-      .map(({ topic, offset }) => `${topic} ${partition} ${offset}`),
-  );
-  for (const place of junk) if (!findings.flat().includes(place)) yield `vanished: the junk at ${place}`;
+function* junkIsNoted({ history, junk }: Run) {
+  const setAside = history.events("findings", 0).filter((event) => event.type === "RecordSetAside");
+  for (const { topic, offset } of junk) {
+    const noted = setAside.some((finding) => finding.topic === topic && finding.offset === offset);
+    if (!noted) yield `vanished: the junk at ${topic} offset ${offset}`;
+  }
 }
 
 function* workGoesOn({ world, results }: Run) {

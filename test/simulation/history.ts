@@ -4,6 +4,7 @@ import type { MemoryStorage } from "../../infra/log/memory.ts";
 import { START } from "../../infra/stream/chain.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
 import { Reader, type Reading } from "../../infra/stream/reader.ts";
+import type { Events } from "../../schemas/batches.ts";
 import { partitionsOf, TOPICS, type Topic } from "../../schemas/topics.ts";
 
 export function placesOf({ partitions }: MemoryStorage): [Topic, number][] {
@@ -33,9 +34,9 @@ export class History {
   }
 
   /** The events of the records before offset `end`. */
-  events<Event>(topic: Topic, partition: number, end?: number): (Event & { key?: string })[] {
+  events<T extends Topic>(topic: T, partition: number, end?: number): Events[T][] {
     const readings = this.readings(topic, partition).slice(0, end);
-    return readings.flatMap(({ deliveries }) => deliveries.map(({ event }) => event as Event & { key?: string }));
+    return readings.flatMap(({ deliveries }) => deliveries.map(({ event }) => event as Events[T]));
   }
 
   readings(topic: Topic, partition: number): Reading[] {

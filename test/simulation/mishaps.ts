@@ -9,16 +9,22 @@ import { logger, vault } from "./machine.ts";
 import { Process } from "./process.ts";
 import type { World } from "./world.ts";
 
+/** A record in partition 0 that no key signed. */
+export interface Junk {
+  topic: string;
+  offset: number;
+}
+
 /** A connection that no fault touches. */
 export function visitor(world: World, stores = temporaryStore): Promise<Host> {
   const { clock } = new Process("visitor", world);
   return attach({ log: world.storage.open("guest"), vault, clock, logger, stores: () => stores });
 }
 
-/** Returns where the junk lies, as `topic partition offset`. */
-export function scheduleMishaps(world: World): string[] {
+/** The list that it returns is filled as the run goes on. */
+export function scheduleMishaps(world: World): Junk[] {
   const { clock, random, faults } = world;
-  const junk: string[] = [];
+  const junk: Junk[] = [];
   // The embedded log takes no time to write, so its missions are over sooner.
   const busyMs = world.settings.shape === "kafka" ? 1_000 : 100;
   const founded = () => world.storage.partitions > 0 && world.storage.records("commands", 0).length > 0;
@@ -28,7 +34,7 @@ export function scheduleMishaps(world: World): string[] {
     if (!founded() || !faults.strikes("junk record", 1, topic)) return;
     // A true seal on another body, or no seal at all.
     const seal = world.storage.records(topic, 0).at(-1)?.seal ?? Buffer.alloc(0);
-    junk.push(`${topic} 0 ${await world.storage.open("guest").append(topic, 0, { seal, body: random.bytes(20) })}`);
+    junk.push({ topic, offset: await world.storage.open("guest").append(topic, 0, { seal, body: random.bytes(20) }) });
   });
 
   clock.after(random.below(busyMs), () => {
