@@ -1,26 +1,19 @@
 // Fetches facts for the council, so that no rule rests on what the proposer says of the world.
-import { within } from "../../infra/clock.ts";
 import { reasonOf } from "../../infra/redact.ts";
-import type { Hub } from "../../infra/stream/hub.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { CallContext, Fact, Parts } from "../../schemas/definitions.ts";
 import { clip, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { validate } from "../../schemas/validation.ts";
-import type { Answerer } from "./requests.ts";
+import type { Answerer, Limited } from "./requests.ts";
 
 type Request = Of<VerdictEvent, "FactsRequested">;
 
-export function factFetcher(hub: Hub, parts: Parts): Answerer<Request> {
-  async function fetchAll({ mission, scope, facts }: Request, withinMs: number): Promise<Payload> {
+export function factFetcher(parts: Parts): Answerer<Request> {
+  async function fetchAll({ mission, scope, facts }: Request, limited: Limited): Promise<Payload> {
     const fetches = facts.map(async ({ name, fact, input }) => {
       try {
-        return [
-          name,
-          await within(hub.clock, withinMs, (signal) =>
-            fetchOne(parts.facts.get(fact), input, { mission, scope, signal }),
-          ),
-        ];
+        return [name, await limited((signal) => fetchOne(parts.facts.get(fact), input, { mission, scope, signal }))];
       } catch (error) {
         throw new Error(`${name} could not be fetched: ${reasonOf(error)}`);
       }
@@ -36,7 +29,7 @@ export function factFetcher(hub: Hub, parts: Parts): Answerer<Request> {
     identity: { principal: "facts", kind: "facts", roles: [] },
     opens: (event) => (event.type === "FactsRequested" ? { request: event, deadline: event.deadline } : undefined),
     closes: ({ type }) => type === "FactsNoted" || type === "ProposalRefused" || type === "ProposalResumed",
-    async answer(asked, withinMs) {
+    async answer(asked, limited) {
       const reply = {
         type: "FactsFetched",
         mission: asked.mission,
@@ -44,7 +37,7 @@ export function factFetcher(hub: Hub, parts: Parts): Answerer<Request> {
         request: asked.request,
       } as const;
       try {
-        return { ...reply, facts: await fetchAll(asked, withinMs), problem: null };
+        return { ...reply, facts: await fetchAll(asked, limited), problem: null };
       } catch (error) {
         return { ...reply, facts: pack(null), problem: clip(reasonOf(error)) };
       }

@@ -1,5 +1,6 @@
 // Follows the council's requests, and answers each that is still open, also after a restart.
 
+import { type Clock, within } from "../../infra/clock.ts";
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { Follower } from "../../infra/shell/follower.ts";
 import type { Host, Running } from "../../infra/shell/host.ts";
@@ -17,7 +18,25 @@ export interface Answerer<Request extends { proposal: string }> {
   opens(event: VerdictEvent, at: number): { request: Request; deadline: number } | undefined;
   /** Whether the event makes an answer to its proposal's request needless. */
   closes(event: VerdictEvent, request: Request): boolean;
-  answer(request: Request, withinMs: number): Promise<VerifierEvent>;
+  answer(request: Request, limited: Limited): Promise<VerifierEvent>;
+}
+
+/** Runs user code until the request lapses or is no longer needed. Then its signal aborts, and this rejects. */
+export type Limited = <T>(run: (signal: AbortSignal) => T | PromiseLike<T>) => Promise<T>;
+
+function limitedBy(clock: Clock, limitMs: number, needless: AbortSignal): Limited {
+  return (run) =>
+    within(clock, limitMs, (lapsed) => {
+      needless.throwIfAborted();
+      const controller = new AbortController();
+      const { signal } = controller;
+      for (const cause of [lapsed, needless]) cause.addEventListener("abort", () => controller.abort(cause.reason));
+      // Not waiting for code that ignores its signal also frees the timer, which would keep a closed process alive.
+      return new Promise((resolve, reject) => {
+        signal.addEventListener("abort", () => reject(signal.reason));
+        Promise.resolve(run(signal)).then(resolve, reject);
+      });
+    });
 }
 
 export async function answering<Request extends { proposal: string }>(
@@ -29,16 +48,28 @@ export async function answering<Request extends { proposal: string }>(
 
   return leased(hub, answerer.role, (partition) => {
     const writer = hub.writer("votes", partition, credential);
+    const underWay = new Map<string, AbortController>();
     let live = false;
 
     function answer(request: Request, deadline: number): void {
       const leftMs = deadline - hub.clock.now();
       if (leftMs <= 0) return follower.projection.open.delete(request.proposal);
       const after = [follower.positions.last("verdicts")];
+      const controller = new AbortController();
+      underWay.set(request.proposal, controller);
       answerer
-        .answer(request, leftMs)
-        .then((event) => live && writer.send(event, after))
+        .answer(request, limitedBy(hub.clock, leftMs, controller.signal))
+        .then((event) => {
+          if (controller.signal.aborted) return;
+          underWay.delete(request.proposal);
+          writer.send(event, after);
+        })
         .catch(hub.fail);
+    }
+
+    function abandon(proposal: string): void {
+      underWay.get(proposal)?.abort(new Error("The answer is no longer needed."));
+      underWay.delete(proposal);
     }
 
     function project(tables: Tables) {
@@ -48,8 +79,10 @@ export async function answering<Request extends { proposal: string }>(
         if (!("proposal" in event)) return;
         const opened = answerer.opens(event, entry.at);
         const known = open.get(event.proposal);
+        if (!opened && !(known && answerer.closes(event, known.request))) return;
+        abandon(event.proposal);
         if (opened) open.set(event.proposal, opened);
-        else if (known && answerer.closes(event, known.request)) open.delete(event.proposal);
+        else open.delete(event.proposal);
         if (opened && live) answer(opened.request, opened.deadline);
       }
       return { topics: ["verdicts"] as const, early: true, onEvent, open };
@@ -65,6 +98,7 @@ export async function answering<Request extends { proposal: string }>(
       finish: () => follower.finish(),
       close() {
         live = false;
+        for (const proposal of underWay.keys()) abandon(proposal);
         follower.close();
       },
     };

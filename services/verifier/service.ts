@@ -8,6 +8,6 @@ import { voter } from "./votes.ts";
 export async function startVerifiers(host: Host, parts: Parts): Promise<Running> {
   const local = [...parts.verifiers.values()].filter(({ check }) => check);
   const voters = local.map((verifier) => answering(host, voter(host, verifier)));
-  const fetchers = parts.facts.size > 0 ? [answering(host, factFetcher(host.hub, parts))] : [];
+  const fetchers = parts.facts.size > 0 ? [answering(host, factFetcher(parts))] : [];
   return together(await Promise.all([...fetchers, ...voters]));
 }

@@ -1,5 +1,4 @@
 // Runs one verifier's check on each proposal whose panel names it.
-import { within } from "../../infra/clock.ts";
 import { reasonOf, redact } from "../../infra/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Of } from "../../schemas/batches.ts";
@@ -19,14 +18,18 @@ export function voter({ hub, artifacts }: Host, { name, model, check }: Verifier
       const asked = event.deadline === null ? shadow : [...by, ...veto, ...shadow];
       return asked.includes(name) ? { request: event, deadline: event.deadline ?? at + timeoutMs } : undefined;
     },
-    closes: (event) => event.type === "VoteNoted" && event.verifier === name,
-    async answer({ mission, proposal, subject }, withinMs) {
+    closes(event) {
+      if (event.type === "VoteNoted") return event.verifier === name;
+      // After a verdict a late vote still goes on record, to compare verifiers by. After a stop it is only a cost.
+      return event.type === "ProposalRefused" && (event.code === "mission_stopped" || event.code === "task_ended");
+    },
+    async answer({ mission, proposal, subject }, limited) {
       const reply = { type: "VoteCast", mission, proposal, model } as const;
       try {
         // A judge spends money, so the request must be on disk first.
         if (hub.log.exclusive) await hub.synced();
         const whole = (await artifacts.load(subject)) as unknown as Subject;
-        const vote = await within(hub.clock, withinMs, (signal) => check?.(whole, { signal }));
+        const vote = await limited((signal) => check?.(whole, { signal }));
         if (typeof vote?.approve !== "boolean") throw new Error("its check did not return { approve: true | false }");
         return { ...reply, opinion: vote.approve ? "approve" : "reject", reason: redact(String(vote.reason ?? "")) };
       } catch (error) {
