@@ -1,6 +1,6 @@
 // Knows when a colony's own code is running, since it may be doing real I/O, which a fake clock must not overtake.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { EffectContext, Parts, Performer, Worker, WorkerContext } from "../../schemas/definitions.ts";
+import type { EffectContext, Parts, Performer, WorkerContext } from "../../schemas/definitions.ts";
 
 /** One call of a user's function. It is not running while it waits for the runtime. */
 interface Call {
@@ -55,7 +55,9 @@ export class UserCode {
       verifiers: each(parts.verifiers, ({ check }) => ({
         check: check && ((subject, context) => this.#run(context.signal, () => check(subject, context))),
       })),
-      workers: each(parts.workers, (worker) => ({ run: (input, context) => this.#runWorker(worker, input, context) })),
+      workers: each(parts.workers, ({ run }) => ({
+        run: run && ((input, context) => this.#run(context.signal, () => run(input, this.#context(context)))),
+      })),
     };
   }
 
@@ -72,18 +74,17 @@ export class UserCode {
     };
   }
 
-  #runWorker(worker: Worker, input: unknown, context: WorkerContext): Promise<unknown> {
+  #context(context: WorkerContext): WorkerContext {
     const { signal } = context;
     const waiting = <Method extends (...args: never[]) => Promise<unknown>>(method: Method) =>
       ((...args) => this.#wait(method(...args))) as Method;
-    const watched: WorkerContext = {
+    return {
       ...context,
       propose: waiting(context.propose),
       read: waiting(context.read),
       delegate: waiting(context.delegate),
       record: (name, compute) => this.#wait(context.record(name, () => this.#run(signal, compute))),
     };
-    return this.#run(signal, () => worker.run(input, watched));
   }
 
   async #run<T>(signal: AbortSignal, code: () => T | PromiseLike<T>): Promise<T> {

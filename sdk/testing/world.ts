@@ -11,7 +11,7 @@ import type { Colony } from "../colony.ts";
 import { attach } from "../connect.ts";
 import { policyDocument } from "../documents.ts";
 import { SERVICES, type ServiceName, type ServiceOptions } from "../services.ts";
-import { type Session, serve } from "../session.ts";
+import { hostServices, type Session, serve, visit } from "../session.ts";
 
 export interface WorldOptions {
   seed?: number | string | undefined;
@@ -55,6 +55,13 @@ export class World {
     const policy = policyDocument(colony);
     const host = await this.connect(this.#options.mode ?? "owner", options.through);
     return serve(host, colony, policy, options.services ?? SERVICES, options);
+  }
+
+  /** Starts a process that hosts only the named services, and leaves the policy as it is. */
+  async host(colony: Colony, services: readonly ServiceName[]): Promise<Session> {
+    const session = await visit(await this.connect("shared"));
+    await hostServices(session.host, session.lifetime, colony, services, {});
+    return session;
   }
 
   /** Audits the log as an outsider would, from its first record. */
