@@ -1,0 +1,60 @@
+// A mistake in a definition is reported when it is made, by name.
+import { action, colony, fact, judge, verifier, worker } from "pawl";
+import { openTest } from "pawl/testing";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { InputError } from "../../schemas/errors.ts";
+
+const input = z.object({ cents: z.int() });
+const pay = (changes = {}) => action({ name: "pay", input, reversibility: "irreversible", execute() {}, ...changes });
+const clerk = (changes = {}) => worker({ name: "clerk", input, run() {}, ...changes });
+const shop = (changes = {}) => colony({ name: "shop", workers: [clerk()], policy: { actions: {} }, ...changes });
+
+test.each([
+  [/^action\("pay"\).*timeout/, () => pay({ timeout: 5 })],
+  [/^action\("pay now"\): name/, () => pay({ name: "pay now" })],
+  [/reversibility/, () => pay({ reversibility: undefined })],
+  [/lookup and landsWithinMs go together/, () => pay({ lookup: () => null })],
+  [/a compensable action, and no other/, () => pay({ reversibility: "compensable" })],
+  [/a compensable action, and no other/, () => pay({ compensate() {} })],
+  [/input: must be a zod 4 schema/, () => pay({ input: { cents: "int" } })],
+  [/plain JSON/, () => pay({ input: z.object({ due: z.date() }) })],
+  [/plain JSON/, () => pay({ input: z.string().transform(Number) })],
+  [/^fact\("order"\): output/, () => fact({ name: "order", input, fetch() {} })],
+  [/^worker\("clerk"\): may.0: must be made by action\(\)/, () => clerk({ may: ["pay"] })],
+  [/attempts/, () => clerk({ attempts: 0 })],
+  [/^verifier\("fraud"\): check: must be a function/, () => verifier({ name: "fraud", check: true })],
+  [/^judge\("tone"\): model/, () => judge({ name: "tone", instructions: "Be fair." })],
+  [/two different actions are named pay/, () => shop({ actions: [pay(), pay()] })],
+  [/nobody judges their own work/, () => shop({ verifiers: [verifier({ name: "clerk" })] })],
+  [/nobody judges their own work/, () => shop({ verifiers: [verifier({ name: "worker" })] })],
+  [/needs one worker, or a plan/, () => shop({ workers: [clerk(), clerk({ name: "other" })] })],
+  [/^colony\("shop"\): policy/, () => shop({ policy: undefined })],
+])("a definition is refused with %s", (message, define) => {
+  expect(define).toThrow(message);
+  expect(define).toThrow(InputError);
+});
+
+test("what needs the whole colony is checked when it is opened", async () => {
+  await expect(openTest({ default: shop() })).rejects.toThrow("Expected a colony");
+  await expect(openTest(shop({ policy: "missing.yaml" }))).rejects.toThrow("missing.yaml: the policy cannot be read");
+  await expect(openTest(shop({ policy: { actions: { pay: {} } } }))).rejects.toThrow("pay");
+  const limited = { workers: [clerk({ may: [pay().only("input.cent < 5")] })], policy: { actions: { pay: {} } } };
+  await expect(openTest(shop(limited))).rejects.toThrow("did you mean cents?");
+  await expect(openTest(shop(), { concurrency: 0 })).rejects.toThrow("concurrency is a whole number");
+});
+
+test("a mission's id joins the same input, and refuses other input or input that does not fit", async () => {
+  const runtime = await openTest(shop());
+  for (const _ of [1, 2]) await runtime.start({ cents: 1 }, { id: "one" });
+  await expect(runtime.start({ cents: 2 }, { id: "one" })).rejects.toThrow("id_taken");
+  await expect(runtime.start({ cents: "2" })).rejects.toThrow("does not fit: cents");
+  expect((await runtime.status()).missions).toMatchObject({ done: 1, running: 0 });
+});
+
+test("an action's version follows its schema and its declared version, and not its wording", () => {
+  const { version } = pay();
+  expect(pay({ input: z.object({ cents: z.int().describe("In cents.") }) }).version).toBe(version);
+  expect(pay({ input: z.object({ cents: z.number() }) }).version).not.toBe(version);
+  expect(pay({ version: 2 }).version).not.toBe(version);
+});
