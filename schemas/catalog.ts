@@ -26,5 +26,8 @@ export interface Catalog {
   actions: Record<string, CatalogAction>;
   facts: Record<string, { input: JsonSchema; output: JsonSchema }>;
   workers: Record<string, CatalogWorker>;
-  verifiers: Record<string, { model: string | null }>;
+  verifiers: Record<
+    string,
+    { model: string | null; catches?: number | undefined; wronglyRefuses?: number | undefined }
+  >;
 }

@@ -18,6 +18,13 @@ export function canonical(value: unknown): string {
   return write(value, []);
 }
 
+/** Call before a schema that may coerce: it would turn a number that has lost digits into innocent text. */
+export function checkDigits(value: unknown, path: (string | number)[] = []): void {
+  if (typeof value === "number" && Number.isFinite(value)) writeNumber(value, path);
+  if (typeof value !== "object" || value === null || path.length >= MAX_DEPTH) return;
+  for (const [key, item] of Object.entries(value)) checkDigits(item, [...path, key]);
+}
+
 export function parse(text: string): Json {
   return JSON.parse(text) as Json;
 }

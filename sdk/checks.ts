@@ -42,6 +42,14 @@ export function loggedSchema(schema: z.ZodType | undefined, side: "input" | "out
   return schema ? (plainJsonSchema(schema) ?? toJsonSchema(schema, { io: side, unrepresentable: "any" })) : {};
 }
 
+/** What a sender that has no colony at hand checks a message against. */
+export function messageSchema(schema: z.ZodType): JsonSchema {
+  return JSON.parse(JSON.stringify(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), inRange));
+}
+
+const inRange = (_key: string, value: unknown) =>
+  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? undefined : value;
+
 function toJsonSchema(
   schema: z.ZodType,
   options: { io: "input" | "output"; unrepresentable: "any" | "throw" },
@@ -53,7 +61,5 @@ function toJsonSchema(
       for (const key of ["description", "title", "examples", "default"]) delete jsonSchema[key];
     },
   });
-  const inRange = (_key: string, value: unknown) =>
-    typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? undefined : value;
   return JSON.parse(JSON.stringify({ ...written, $schema: undefined }, inRange));
 }

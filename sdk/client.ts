@@ -7,6 +7,7 @@ import { type Delivery, precedents } from "../infra/stream/delivery.ts";
 import type { InboxWriter } from "../infra/stream/hub.ts";
 import { InputError } from "../schemas/errors.ts";
 import type { Command } from "../schemas/events/commands.ts";
+import { RecordReader } from "../services/ledger/records/reader.ts";
 import type { MissionRow, View } from "../services/ledger/state.ts";
 import { followView } from "../services/ledger/view.ts";
 
@@ -20,6 +21,7 @@ export interface Found {
 
 export class Client implements Running {
   readonly host: Host;
+  readonly records: RecordReader;
   readonly ready: Promise<void>;
   readonly finish: () => Promise<void>;
   readonly close: () => void;
@@ -38,9 +40,10 @@ export class Client implements Running {
 
   constructor(host: Host) {
     this.host = host;
+    this.records = new RecordReader(host);
     const listener = { onEvent: this.#onEvent.bind(this), onMissions: this.#onMissions.bind(this) };
     this.#followers = eachPartition(host.hub, (partition) => followView(host, partition, listener));
-    ({ ready: this.ready, finish: this.finish, close: this.close } = together(this.#followers));
+    ({ ready: this.ready, finish: this.finish, close: this.close } = together([...this.#followers, this.records]));
   }
 
   /** By partition. */
@@ -104,11 +107,14 @@ export class Client implements Running {
     return reply !== undefined;
   }
 
-  /** Resolves once `holds`, which is checked again whenever the mission changes. */
-  async until(id: string, holds: () => boolean): Promise<void> {
+  /** Resolves once `holds`, which is checked again whenever the mission changes, or once `signal` aborts. */
+  async until(id: string, holds: () => boolean, signal?: AbortSignal): Promise<void> {
     const conditions = this.#watches.get(id) ?? new Conditions();
     this.#watches.set(id, conditions);
-    await this.host.hub.guard(conditions.until(holds));
+    const recheck = () => conditions.check();
+    signal?.addEventListener("abort", recheck);
+    await this.host.hub.guard(conditions.until(() => signal?.aborted === true || holds()));
+    signal?.removeEventListener("abort", recheck);
     if (conditions.idle) this.#watches.delete(id);
   }
 
@@ -118,8 +124,8 @@ export class Client implements Running {
     const name = keyOf(cause.writer, cause.number);
     this.#replies.get(name)?.(delivery.event);
     this.#replies.delete(name);
-    // While the council had a command unread, no mission counted as waiting.
-    if (delivery.topic === "verdicts") this.#onMissions(new Set(this.#watches.keys()));
+    // While a command was unread, no mission counted as waiting. A start never is.
+    if (delivery.event.type !== "MissionStarted") this.#onMissions(new Set(this.#watches.keys()));
   }
 
   #onMissions(missions: Set<string>): void {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Action, Fact, Parts, Verifier, Worker } from "../schemas/definitions.ts";
 import { InputError } from "../schemas/errors.ts";
 import { check, madeBy, PartName } from "./checks.ts";
-import { type Plan, plan } from "./plan.ts";
+import { type Plan, plan, withDelegates } from "./plan.ts";
 
 /** A YAML file's path or URL, YAML text with a line break in it, or the same as an object. */
 export type PolicySource = string | URL | object;
@@ -87,12 +87,14 @@ export function colony<const Definition extends ColonyDefinition>(definition: De
   };
 
   const listed = definition.workers ?? [];
-  const workers = new Set([...listed, ...plans.flatMap((each) => each.workers)]);
-  for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
+  const planned = plans.flatMap((each) => each.workers);
+  const workers = withDelegates([...listed, ...planned]).filter(
+    (worker) => !planned.some(({ narrows }) => narrows === worker),
+  );
   const parts = {
-    workers: byName([...workers]),
-    actions: byName([...actions, ...[...workers].flatMap(({ may }) => may.map(({ target }) => target))]),
-    facts: byName([...facts, ...[...workers].flatMap(({ reads }) => reads.map(({ target }) => target))]),
+    workers: byName(workers),
+    actions: byName([...actions, ...workers.flatMap(({ may }) => may.map(({ target }) => target))]),
+    facts: byName([...facts, ...workers.flatMap(({ reads }) => reads.map(({ target }) => target))]),
     verifiers: byName(verifiers),
   };
   const clash = verifiers.find((verifier) => RESERVED.includes(verifier.name) || parts.workers.has(verifier.name));

@@ -8,9 +8,10 @@ import { InputError, messageOf } from "../schemas/errors.ts";
 import { type Capability, type Payload, pack } from "../schemas/events/parts.ts";
 import type { PlanGraph, WorkerSpec } from "../schemas/plan.ts";
 import { checkLimit, loadPolicy } from "../services/council/policy/load.ts";
-import { loggedSchema } from "./checks.ts";
+import { budgetOf } from "./budget.ts";
+import { loggedSchema, messageSchema } from "./checks.ts";
 import type { Colony, PolicySource } from "./colony.ts";
-import type { Plan } from "./plan.ts";
+import { type Plan, withDelegates } from "./plan.ts";
 
 /** Throws an InputError that names the file and line of each problem. */
 export function policyDocument(colony: Colony, source: PolicySource = colony.policy): Payload {
@@ -23,21 +24,34 @@ export function policyDocument(colony: Colony, source: PolicySource = colony.pol
   return pack(policy);
 }
 
-export function planDocument({ name, steps, output, workers: named }: Plan): Payload {
-  const workers = new Set(named);
-  for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
-  const graph: PlanGraph = {
-    name,
-    steps,
-    output,
-    workers: Object.fromEntries([...workers].map((worker) => [worker.name, specOf(worker)])),
+export function planDocument(plan: Plan): Payload {
+  return pack(graphOf(plan));
+}
+
+export function graphOf({ name, steps, blocks, workers, messages, objective, budget, requires }: Plan): PlanGraph {
+  return {
+    ...{ name, steps, blocks, requires, objective: objective ?? null, budget: budget ? budgetOf(budget) : null },
+    workers: Object.fromEntries(withDelegates(workers).map((worker) => [worker.name, specOf(worker)])),
+    messages: Object.fromEntries(messages.map((message) => [message.name, messageSchema(message.payload)])),
   };
-  return pack(graph);
 }
 
 function specOf(worker: Worker): WorkerSpec {
-  const { attempts, model, delegates } = worker;
-  return { capability: capabilityOf(worker), delegates: delegates.map(({ name }) => name), attempts, model };
+  const { attempts, model, goal, done, budget, once, reliability, votes, audited } = worker;
+  const delegates = worker.delegates.map(({ name }) => name);
+  return {
+    capability: capabilityOf(worker),
+    delegates,
+    attempts,
+    model,
+    goal,
+    done,
+    budget,
+    once,
+    reliability,
+    votes,
+    audited,
+  };
 }
 
 function capabilityOf({ name: worker, may, reads }: Worker): Capability {
@@ -67,7 +81,7 @@ function catalogOf({ parts, plans }: Colony): Catalog {
       output: loggedSchema(output, "output"),
       model,
     })),
-    verifiers: each(parts.verifiers, ({ model }) => ({ model })),
+    verifiers: each(parts.verifiers, ({ model, catches, wronglyRefuses }) => ({ model, catches, wronglyRefuses })),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { CallContext, Fact } from "../schemas/definitions.ts";
+import { RECORD_FACT } from "../schemas/records.ts";
 import { Callback, check, PartName, Schema } from "./checks.ts";
 
 export interface FactDefinition<Input extends z.ZodType, Output extends z.ZodType> {
@@ -11,7 +12,8 @@ export interface FactDefinition<Input extends z.ZodType, Output extends z.ZodTyp
   fetch(input: z.output<Input>, context: CallContext): z.input<Output> | PromiseLike<z.input<Output>>;
 }
 
-const Shape = z.strictObject({ name: PartName, input: Schema, output: Schema, fetch: Callback });
+const FactName = PartName.refine((name) => !name.startsWith(RECORD_FACT), `must not start with ${RECORD_FACT}`);
+const Shape = z.strictObject({ name: FactName, input: Schema, output: Schema, fetch: Callback });
 
 /**
  * A typed read of an outside system. A verifier fetches it, so that rules never rest on the proposer's word.

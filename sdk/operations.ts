@@ -177,7 +177,7 @@ async function findProposal(client: Client, wanted: (row: ProposalRow) => boolea
   return found[0];
 }
 
-async function signing(
+export async function signing(
   client: Client,
   { by = "operator", roles = [] }: Acting,
   role?: string,

@@ -1,68 +1,132 @@
 import { z } from "zod";
-import type { Worker } from "../schemas/definitions.ts";
+import type { Message, Worker } from "../schemas/definitions.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
-import type { PlanGraph } from "../schemas/plan.ts";
-import { Callback, check, PartName, Schema } from "./checks.ts";
-import { type Filled, type Ref, reference, type Template, templateOf } from "./references.ts";
+import { type Drawing, flawOf, Objective, Requirements } from "../schemas/plan.ts";
+import { MissionBudget } from "./budget.ts";
+import { Callback, check, madeBy, PartName, Schema } from "./checks.ts";
+import type { PlanBuilder } from "./plans/builder.ts";
+import { Canvas } from "./plans/canvas.ts";
+import { patternsOn } from "./plans/patterns.ts";
+import type { Filled, Ref } from "./plans/references.ts";
+import { drawRun, stepsOn } from "./plans/steps.ts";
 
-export interface PlanBuilder {
-  /** Adds a task. It starts once the result of the one before has been accepted. */
-  run<Input, Output>(worker: Worker<Input, Output>, input: NoInfer<Template<Input>>): Ref<Output>;
-}
-
-export interface Plan<Input = unknown, Output = unknown> extends Pick<PlanGraph, "name" | "steps" | "output"> {
+export interface Plan<Input = unknown, Output = unknown> extends Drawing {
   readonly kind: "plan";
+  readonly name: string;
   readonly input: z.ZodType<unknown, Input>;
   readonly workers: readonly Worker[];
+  readonly messages: readonly Message[];
+  readonly objective: Objective | undefined;
+  readonly budget: MissionBudget | undefined;
+  readonly requires: Requirements;
   /** For type inference alone. */
   readonly types?: { output: Output };
 }
+
+type Checker = Worker<unknown, { passed: boolean; reason: string }>;
 
 export interface PlanDefinition<Input extends z.ZodType, Output> {
   name: string;
   input: Input;
   /** Runs once, on references, to draw the plan. What it returns is the mission's output. */
   steps(input: Ref<z.output<Input>>, p: PlanBuilder): Output;
+  /** Every attempt is told it. A mission can be started with another. */
+  objective?: z.input<typeof Objective>;
+  /** Gets `{ input, output }` after the last step, and judges the objective's criteria. It takes no other part. */
+  check?: Checker;
+  /** Lets the check run on a model that one of the plan's workers runs on. */
+  allowSameModel?: boolean;
+  budget?: MissionBudget;
+  /** What `pawl check` holds the plan to. */
+  requires?: Requirements;
 }
 
-const Shape = z.strictObject({ name: PartName, input: Schema, steps: Callback });
+const Shape = z.strictObject({
+  name: PartName,
+  input: Schema,
+  steps: Callback,
+  objective: Objective.optional(),
+  check: madeBy("worker").optional(),
+  allowSameModel: z.boolean().optional(),
+  budget: MissionBudget.optional(),
+  requires: Requirements.optional(),
+});
 
 /**
- * The tasks of a mission, as data.
+ * The steps of a mission, as data.
  *
  * @example
  * const desk = plan({
  *   name: "desk",
  *   input: Ticket,
- *   steps: (ticket, p) => p.run(payer, { orderId: ticket.orderId, amountCents: p.run(assessor, ticket).amountCents }),
+ *   steps(ticket, p) {
+ *     const { due, amountCents } = p.run(assessor, ticket);
+ *     p.when(due, () => p.propose(refund, { orderId: ticket.orderId, amountCents }));
+ *   },
  * });
  */
 export function plan<Input extends z.ZodType, Output>(
   definition: PlanDefinition<Input, Output>,
 ): Plan<z.input<Input>, Filled<Output>> {
   check("plan", Shape, definition);
-  const steps: PlanGraph["steps"] = [];
-  const runs = new Map<Worker, number>();
-  const builder: PlanBuilder = {
-    run(worker, input) {
-      if (worker?.kind !== "worker") throw new InputError("p.run takes a worker, and then its input");
-      const count = (runs.get(worker) ?? 0) + 1;
-      runs.set(worker, count);
-      steps.push({
-        task: count === 1 ? worker.name : `${worker.name}#${count}`,
-        worker: worker.name,
-        input: templateOf(input),
-      });
-      return reference(steps.length);
-    },
-  };
-  const { name } = definition;
+  const { name, budget, requires = {} } = definition;
+  const objective = definition.objective && Objective.parse(definition.objective);
   try {
-    const drawn = definition.steps(reference(0), builder);
-    if (drawn instanceof Promise) throw new InputError("steps draws the plan at once, and cannot be async");
+    if (objective?.criteria.length && !definition.check)
+      throw new InputError("its objective has criteria, so it needs a check");
+    const { steps, blocks, workers, messages } = draw(definition);
+    const flaw = flawOf({ steps, blocks });
+    if (flaw) throw new InputError(flaw);
     const input = definition.input as z.ZodType<unknown, z.input<Input>>;
-    return { kind: "plan", name, input, steps, output: templateOf(drawn), workers: [...runs.keys()] };
+    return {
+      kind: "plan",
+      name,
+      input,
+      steps,
+      blocks,
+      workers: [...workers],
+      messages: [...messages],
+      objective,
+      budget,
+      requires,
+    };
   } catch (error) {
     throw new InputError(`plan("${name}"): ${messageOf(error)}`, { cause: error });
   }
+}
+
+function draw<Input extends z.ZodType>(definition: PlanDefinition<Input, unknown>): Canvas {
+  const canvas = new Canvas();
+  const steps = stepsOn(canvas);
+  canvas.block<z.output<Input>>((input) => {
+    const output = definition.steps(input, { ...steps, ...patternsOn(steps) });
+    if (!definition.check) return output;
+    checkIndependence(definition.check, withDelegates(canvas.workers), definition.allowSameModel);
+    const verdict = drawRun(canvas, definition.check, { input, output }, { role: "check" }) as Ref<{
+      passed: boolean;
+      reason: string;
+    }>;
+    steps.when(
+      verdict.passed,
+      () => null,
+      () => steps.fail("check_failed: ", verdict.reason),
+    );
+    return output;
+  });
+  return canvas;
+}
+
+function checkIndependence({ name, model, may, delegates }: Checker, others: Worker[], allowSameModel = false): void {
+  if (others.some((other) => other.name === name) || may.length + delegates.length > 0) {
+    throw new InputError(`its check, ${name}, must not run a step, propose or delegate: nobody judges their own work`);
+  }
+  const twin = others.find((other) => model !== null && other.model === model);
+  if (twin && !allowSameModel)
+    throw new InputError(`its check runs on ${model}, as ${twin.name} does; set allowSameModel if that is meant`);
+}
+
+export function withDelegates(named: Iterable<Worker>): Worker[] {
+  const workers = new Set(named);
+  for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
+  return [...workers];
 }

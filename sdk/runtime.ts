@@ -1,3 +1,4 @@
+import type { Message } from "../schemas/definitions.ts";
 import { InputError } from "../schemas/errors.ts";
 import type { Colony, PolicySource } from "./colony.ts";
 import { connect, type LogOptions } from "./connect.ts";
@@ -19,6 +20,15 @@ import { SERVICES, type ServiceOptions } from "./services.ts";
 import { checkColony, type Session, serve } from "./session.ts";
 import { Starter, type StartOptions } from "./starting.ts";
 import { type Status, statusOf } from "./status.ts";
+import {
+  type MissionRecords,
+  type ObjectiveInput,
+  recordFix,
+  recordsOf,
+  retract,
+  reviseObjective,
+  sendMessage,
+} from "./steering.ts";
 
 export interface OpenOptions extends LogOptions, ServiceOptions {
   /** On Kafka: host no services here, because they run elsewhere. */
@@ -35,7 +45,22 @@ export interface Runtime<Input = unknown, Output = unknown> {
   start(input: Input, options?: StartOptions): Promise<Mission<Output>>;
   /** The result of a mission that this or any other process started. */
   result(id: string, options?: ResultOptions): Promise<MissionResult<Output>>;
+  /** Gives a mission a message, which is kept until its plan waits for it. Sending an id again does nothing. */
+  send<Payload>(
+    mission: string,
+    message: Message<Payload>,
+    payload: NoInfer<Payload>,
+    options?: { id?: string },
+  ): Promise<void>;
   status(): Promise<Status>;
+  /** A mission's objective, evidence, attempts, backlog, budget and verifications. A list gives its latest rows. */
+  records(mission: string, page?: { limit?: number; skip?: number }): Promise<MissionRecords>;
+  /** Gives a mission a new version of its objective, which every later attempt is told. */
+  revise(mission: string, objective: ObjectiveInput, acting?: Acting): Promise<void>;
+  /** Withdraws evidence and all that was derived from it. Nothing that rests on it is approved any more. */
+  retract(mission: string, evidence: string, acting: Acting & { note: string }): Promise<void>;
+  /** Says that a cause, such as `worker:support`, is fixed. That clears its debt and closes its breaker. */
+  fix(cause: string, acting: Acting & { note: string }): Promise<void>;
   /** What waits for a person. */
   approvals(): Promise<Approval[]>;
   approve(id: string, acting?: Acting): Promise<void>;
@@ -102,7 +127,12 @@ export function runtimeOf<Input, Output>(
       return { id, result: (until) => result(id, until) };
     },
     result,
+    send: (mission, message, payload, options) => done(sendMessage(client(), mission, message, payload, options?.id)),
     status: () => statusOf(client()),
+    records: (mission, page) => recordsOf(client(), mission, page),
+    revise: (mission, objective, acting = {}) => done(reviseObjective(client(), mission, objective, acting)),
+    retract: (mission, evidence, acting) => done(retract(client(), mission, evidence, acting)),
+    fix: (cause, acting) => done(recordFix(client(), cause, acting)),
     approvals: () => approvals(client()),
     approve: (id, acting = {}) => done(answer(client(), id, "approve", acting)),
     reject: (id, acting = {}) => done(answer(client(), id, "reject", acting)),

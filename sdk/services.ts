@@ -1,13 +1,15 @@
 // Hosts any of the services in this process. They share a connection, and still talk only through the log.
-import type { Host, Running } from "../infra/shell/host.ts";
+import { type Host, type Running, together } from "../infra/shell/host.ts";
 import type { Parts } from "../schemas/definitions.ts";
 import { InputError } from "../schemas/errors.ts";
 import { startCouncil } from "../services/council/service.ts";
 import { startExecutor } from "../services/executor/service.ts";
+import { RecordReader } from "../services/ledger/records/reader.ts";
 import { startLedger } from "../services/ledger/service.ts";
 import { startOrchestrator } from "../services/orchestrator/service.ts";
 import { startVerifiers } from "../services/verifier/service.ts";
 import { startWorkers } from "../services/worker/service.ts";
+import { withRecords } from "./records.ts";
 
 /** In the order in which they are stopped: first whatever starts new work. */
 export const SERVICES = ["worker", "executor", "verifier", "council", "orchestrator", "ledger"] as const;
@@ -26,7 +28,10 @@ export function startService(name: ServiceName, host: Host, parts: Parts, option
   const starters = {
     worker: () => startWorkers(host, parts, { slots, leaseMs }),
     executor: () => startExecutor(host, parts),
-    verifier: () => startVerifiers(host, parts),
+    async verifier() {
+      const reader = new RecordReader(host);
+      return together([await startVerifiers(host, withRecords(parts, reader)), reader]);
+    },
     council: () => startCouncil(host, parts),
     orchestrator: () => startOrchestrator(host),
     ledger: () => startLedger(host),

@@ -1,16 +1,19 @@
 // Starts missions, each id once.
 import { randomUUID } from "node:crypto";
+import { z } from "zod";
 import { asStored } from "../infra/shell/artifacts.ts";
 import { digest, partitionOf } from "../schemas/digest.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
 import { MAX_NAME_LENGTH, type Payload } from "../schemas/events/parts.ts";
-import { canonical } from "../schemas/json.ts";
+import { canonical, checkDigits } from "../schemas/json.ts";
 import { validate } from "../schemas/validation.ts";
+import { budgetOf, MissionBudget } from "./budget.ts";
 import { plainJsonSchema } from "./checks.ts";
 import type { Client } from "./client.ts";
 import type { Colony } from "./colony.ts";
 import { planDocument } from "./documents.ts";
 import type { Plan } from "./plan.ts";
+import { type ObjectiveInput, objectiveOf } from "./steering.ts";
 
 export interface StartOptions {
   /** Starting an id again with the same input joins that mission. With other input it is an error. */
@@ -19,6 +22,12 @@ export interface StartOptions {
   plan?: string | undefined;
   /** The person who asks for the mission, who can then approve nothing in it. */
   by?: string | undefined;
+  /** From -100 to 100. Its tasks get free slots before those of a lower one. The default is 0. */
+  priority?: number | undefined;
+  /** Each limit given here replaces the plan's. */
+  budget?: MissionBudget | undefined;
+  /** In place of the plan's. */
+  objective?: ObjectiveInput | undefined;
 }
 
 interface Prepared {
@@ -44,6 +53,7 @@ export class Starter {
   async start(input: unknown, options: StartOptions = {}): Promise<string> {
     const { id = randomUUID(), by = null } = options;
     const prepared = this.#prepared(options.plan);
+    const terms = termsOf(prepared.plan, options);
     const { value, scope } = this.#logged(id, input, prepared);
     if (this.#exists(id, value)) return id;
     const { hub, artifacts } = this.#client.host;
@@ -53,7 +63,7 @@ export class Starter {
     const stored = await hub.guard(Promise.resolve(artifacts.store(value, credential)));
     await this.#client.command(
       partition,
-      { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by },
+      { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by, ...terms },
       credential,
     );
     return id;
@@ -77,6 +87,7 @@ export class Starter {
     if (!checked.ok) throw new InputError(`The input of mission ${id} does not fit: ${checked.problem}`);
     const value = plain ? checked.value : input;
     try {
+      checkDigits(input);
       canonical(value);
     } catch (error) {
       throw new InputError(`The input of mission ${id} cannot be logged: ${messageOf(error)}`);
@@ -116,6 +127,16 @@ export class Starter {
       published.set(partition, this.#client.command(partition, { type: "PublishPlan", plan: document }, credential));
     await published.get(partition);
   }
+}
+
+const Terms = z.object({ priority: z.int().min(-100).max(100).default(0), budget: MissionBudget.optional() });
+
+function termsOf(plan: Plan, options: StartOptions) {
+  const checked = validate(Terms, options);
+  if (!checked.ok) throw new InputError(`invalid_input: ${checked.problem}`);
+  const { priority, budget } = checked.value;
+  const objective = options.objective ? objectiveOf(options.objective) : null;
+  return { priority, budget: budget ? budgetOf({ ...plan.budget, ...budget }) : null, objective };
 }
 
 export function planNamed({ plans }: Colony, name: string | undefined): Plan {

@@ -1,7 +1,7 @@
 // The state of a whole colony, at a glance.
 
 import type { Finding } from "../schemas/events/findings.ts";
-import type { Total } from "../services/ledger/state.ts";
+import type { Total, View } from "../services/ledger/state.ts";
 import { type Waiting, waitsOf } from "../services/ledger/waiting.ts";
 import type { Client } from "./client.ts";
 
@@ -14,6 +14,12 @@ export interface Status {
   waiting: (Waiting & { mission: string })[];
   locks: { name: string; heldBy: string; mission: string; queued: string[] }[];
   pauses: { kind: string; name: string; by: string; reason: string }[];
+  /** What was worked around and is not fixed, by cause, with the latest reason. */
+  debts: { cause: string; units: number; reason: string }[];
+  /** Missions that debt has halted. With no mission, it is intake that is halted. */
+  halts: { mission: string | null; reason: string }[];
+  /** Open breakers. Each needs a person's look. */
+  breakers: { breaker: string; failures: number; until: string; reason: string }[];
   /** Commands that are on record, and that no council has read yet. */
   queuedCommands: number;
   /** Authentic inputs that a service refused, such as a proposal under a revoked capability. */
@@ -54,6 +60,9 @@ export async function statusOf(client: Client): Promise<Status> {
       turnedAway: total("turnedAway"),
       setAside: [],
       findings: [],
+      debts: debtsOf(views),
+      halts: views.flatMap((view) => [...view.halts.values()]),
+      breakers: views.flatMap(breakersOf),
     },
   };
   for (const [partition, view] of views.entries()) {
@@ -75,4 +84,19 @@ export async function statusOf(client: Client): Promise<Status> {
   }
   for (const finding of views[0]?.findings.scan() ?? []) if (status.findings.push(finding) >= MAX_LISTED) break;
   return status;
+}
+
+function debtsOf(views: View[]): Status["debts"] {
+  const debts = new Map<string, Status["debts"][number]>();
+  for (const debt of views.flatMap((view) => [...view.debts.scan()])) {
+    debts.set(debt.cause, { ...debt, units: debt.units + (debts.get(debt.cause)?.units ?? 0) });
+  }
+  return [...debts.values()].sort((a, b) => b.units - a.units).slice(0, MAX_LISTED);
+}
+
+function breakersOf(view: View): Status["breakers"] {
+  return Array.from(view.breakers.values(), ({ openUntil, ...open }) => ({
+    ...open,
+    until: new Date(openUntil).toISOString(),
+  }));
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Action, Fact, Limited, Worker, WorkerContext } from "../schemas/definitions.ts";
+import { allowanceOf, TaskBudget } from "./budget.ts";
 import { Callback, check, Milliseconds, madeBy, PartName, Schema } from "./checks.ts";
 import { type Model, ModelShape, modelName } from "./model.ts";
 
@@ -20,12 +21,24 @@ export interface WorkerDefinition<Input extends z.ZodType, Output> {
   attempts?: number;
   /** How long one attempt may take. The default is 10 minutes. */
   timeoutMs?: number;
+  /** Its slice of the objective, and its definition of done. Each attempt is told both. */
+  goal?: string;
+  done?: string;
+  /** The most that it may spend on one task. */
+  budget?: TaskBudget;
+  /** A mission that would give it the same input again gets the earlier result. Not for a worker with effects. */
+  once?: boolean;
+  /** For `pawl check`: the chance that one attempt is right, and that handoffs to it are needed for audit. */
+  reliability?: number;
+  audited?: boolean;
   /**
    * It may run more than once for a task. Put whatever must not vary in `record`, and every effect in `propose`.
    * Leave it out for a worker that takes its assignments from the gateway.
    */
   run?(input: z.output<Input>, context: WorkerContext): Output | PromiseLike<Output>;
 }
+
+const Sentence = z.string().min(1).max(4_000).optional();
 
 const Shape = z.strictObject({
   name: PartName,
@@ -37,6 +50,12 @@ const Shape = z.strictObject({
   model: ModelShape.optional(),
   attempts: z.int().positive().optional(),
   timeoutMs: Milliseconds.optional(),
+  goal: Sentence,
+  done: Sentence,
+  budget: TaskBudget.optional(),
+  once: z.boolean().optional(),
+  reliability: z.number().min(0).max(1).optional(),
+  audited: z.boolean().optional(),
   run: Callback.optional(),
 });
 
@@ -59,6 +78,7 @@ export function worker<Input extends z.ZodType, Output>(
 ): Worker<z.input<Input>, Output> {
   check("worker", Shape, definition);
   const { name, input, output, may = [], reads = [], delegates = [], attempts = 3, timeoutMs = 600_000 } = definition;
+  const { goal = null, done = null, budget, once = false, reliability = null, audited = false } = definition;
   return {
     kind: "worker",
     name,
@@ -70,6 +90,7 @@ export function worker<Input extends z.ZodType, Output>(
     model: modelName(definition.model),
     attempts,
     timeoutMs,
+    ...{ goal, done, budget: budget ? allowanceOf(budget) : null, once, reliability, votes: null, audited },
     run: definition.run,
   };
 }

@@ -3,14 +3,14 @@ import { digest } from "../../schemas/digest.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import { canonical, isJsonObject, type Json, parse } from "../../schemas/json.ts";
-import { ARTIFACT, member } from "../../schemas/plan.ts";
+import { ARTIFACT, member } from "../../schemas/template.ts";
 import type { Credential } from "../keys/authority.ts";
 import type { Delivery } from "../stream/delivery.ts";
 import type { Hub, InboxWriter } from "../stream/hub.ts";
 import { Follower } from "./follower.ts";
 import type { OpenStore, Tables } from "./store.ts";
 
-/** A string or list whose JSON is longer than this is stored apart, as is an object that stays four times as long. */
+/** A string whose JSON is longer than this is stored apart, as is a list or object that stays four times as long. */
 const INLINE_LENGTH = 4_000;
 const CHUNK_LENGTH = 16_000;
 export const MAX_VALUE_LENGTH = 64_000_000;
@@ -116,13 +116,14 @@ export class Artifacts {
 /** Replaces the large parts only, so that rules can still read the small fields beside them. */
 function deflate(value: Json, put: (hash: string, chunks: [name: string, text: string][]) => void): Json {
   const members = isJsonObject(value) && Object.entries(value).map(([key, item]) => [key, deflate(item, put)]);
-  const kept: Json = members ? Object.fromEntries(members) : value;
+  const items = Array.isArray(value) && value.map((item) => deflate(item, put));
+  const kept: Json = members ? Object.fromEntries(members) : items || value;
   const text = canonical(kept);
-  if (text.length <= (members ? 4 : 1) * INLINE_LENGTH) return kept;
+  if (text.length <= (members || items ? 4 : 1) * INLINE_LENGTH) return kept;
   const chunks = split(text).map((chunk): [string, string] => [digest(chunk), chunk]);
   const hash = digest(chunks.map(([name]) => name).join());
   put(hash, chunks);
-  return { [ARTIFACT]: [hash] };
+  return { [ARTIFACT]: [hash], ...(items && { length: items.length }) };
 }
 
 /** Cuts from the start, so that a value that only grew shares all its full chunks with the one before. */

@@ -1,7 +1,7 @@
 // What operators and people ask for.
 import { z } from "zod";
 import { ReportFindings } from "./findings.ts";
-import { CheckedPayload, checkedPayload, event, Name, named, PauseKind, Person, Text } from "./parts.ts";
+import { Budget, CheckedPayload, checkedPayload, event, Name, named, PauseKind, Person, Text } from "./parts.ts";
 
 const Document = checkedPayload(800_000);
 
@@ -15,6 +15,33 @@ export const Command = z.discriminatedUnion("type", [
     input: CheckedPayload,
     /** The person who asked for it, who can then approve nothing in it. */
     by: Name.nullable(),
+    /** Tasks of a higher priority get free slots first. */
+    priority: z.int().min(-100).max(100),
+    /** In place of the plan's own. */
+    budget: Budget.nullable(),
+    objective: CheckedPayload.nullable(),
+  }),
+  event("SendMessage", "Gives a mission a message, once for each id. It is kept until the plan waits for it.", {
+    mission: Name,
+    message: Name,
+    id: Name.min(1),
+    payload: CheckedPayload,
+  }),
+  event("ReviseObjective", "Gives a mission a new version of its objective.", {
+    mission: Name,
+    objective: CheckedPayload,
+    by: Person,
+  }),
+  event("RetractEvidence", "Withdraws evidence, and with it all that was derived from it.", {
+    mission: Name,
+    evidence: Name,
+    reason: Text,
+    by: Person,
+  }),
+  event("RecordFix", "Says that a cause was fixed, which clears its debt and closes its breaker.", {
+    cause: Name,
+    reason: Text,
+    by: Person,
   }),
   event("CancelMission", "Stops a mission and undoes what can be undone.", { mission: Name, reason: Text, by: Person }),
   event("AnswerRequest", "A person's answer to a proposal that waits for one.", {

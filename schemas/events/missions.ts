@@ -1,9 +1,53 @@
 // The orchestrator's journal: missions, tasks, and who is trying them.
 import { z } from "zod";
-import { Capability, Count, Ending, event, InputRefused, NamedValue, Noted, named, Payload, Time } from "./parts.ts";
+import {
+  Allowance,
+  Budget,
+  Capability,
+  Count,
+  Ending,
+  EvidenceIds,
+  event,
+  InputRefused,
+  NamedValue,
+  Noted,
+  named,
+  Payload,
+  Time,
+} from "./parts.ts";
 
 const mission = z.string();
 const task = { mission, task: z.string() };
+/** `block` is the path of an open block, empty for the mission's own. `step` is a step's number in the plan. */
+const step = { mission, block: z.string(), step: Count };
+
+/** `broke` leaves the nearest loop. */
+export const StepEnding = named("StepEnding", z.enum(["done", "failed", "cancelled", "broke"]));
+export type StepEnding = z.infer<typeof StepEnding>;
+const outcome = { status: StepEnding, output: Payload, reason: z.string(), evidence: EvidenceIds };
+
+/** `refused` is a result that the gate turned down. A `parked` attempt was dropped while it waits. */
+export const AttemptEnding = named("AttemptEnding", z.enum(["failed", "refused", "escalated", "lost", "parked"]));
+export type AttemptEnding = z.infer<typeof AttemptEnding>;
+
+/** A hypothesis in a search's backlog. */
+export const Lead = named(
+  "Lead",
+  z.object({
+    name: z.string(),
+    note: z.string(),
+    status: named("LeadStatus", z.enum(["open", "promising", "taken", "explored", "abandoned"])),
+    /** The leads that must be explored first. */
+    after: z.array(z.string()),
+    /** The round that took it. */
+    round: Count.nullable(),
+  }),
+);
+export type Lead = z.infer<typeof Lead>;
+
+/** What keeps a task from its turn. `debt` halts one mission, and `intake` those that start while it lasts. */
+export const Hold = named("Hold", z.enum(["colony", "mission", "debt", "intake", "concurrency"]));
+export type Hold = z.infer<typeof Hold>;
 
 /** What a grant gives its holder. */
 export const grant = {
@@ -16,6 +60,10 @@ export const grant = {
   expiresAt: Time,
   input: Payload,
   capability: Capability,
+  /** The task's own budget. */
+  budget: Allowance.nullable(),
+  /** What its input rests on. */
+  evidence: EvidenceIds,
 };
 
 export const MissionEvent = z.discriminatedUnion("type", [
@@ -37,11 +85,71 @@ export const MissionEvent = z.discriminatedUnion("type", [
     plan: z.string(),
     input: Payload,
     by: z.string().nullable(),
+    priority: z.int(),
+    budget: Budget.nullable(),
+  }),
+  event("ObjectiveSet", "A new version of the mission's objective.", {
+    mission,
+    version: Count,
+    objective: Payload,
+    by: z.string().nullable(),
+  }),
+  event("PlanAdopted", "A planner's verified result is the mission's current plan.", { ...task, plan: Payload }),
+  event("RubricNoted", "Attempts from here on are judged by this version of the policy.", { rubric: z.string() }),
+  event("MessageKept", "A message is held for the plan's next wait for it.", {
+    mission,
+    message: z.string(),
+    id: z.string(),
+    payload: Payload,
+  }),
+  event("RetractionNoted", "Evidence was withdrawn, so no earlier task of the mission is reused.", { mission }),
+  event("StepBegan", "A step that opens blocks began, with its items, state, times or nothing.", {
+    ...step,
+    value: Payload,
+    evidence: EvidenceIds,
+  }),
+  event("StepWaiting", "A step waits for a time, a message, or the end of the mission's open effects.", {
+    ...step,
+    on: named("StepWait", z.enum(["timer", "message", "settled"])),
+    message: z.string().nullable(),
+    until: Time.nullable(),
+  }),
+  event("BlockOpened", "A step opened one of its blocks: a case, an item, a round or a tick.", {
+    ...step,
+    /** The block's number in the plan, and which of the step's openings this is. */
+    opens: Count,
+    index: Count,
+    path: z.string(),
+    argument: Payload,
+    evidence: EvidenceIds,
+  }),
+  event("BlockEnded", "A block is over, and with it whatever was open in it.", {
+    mission,
+    path: z.string(),
+    ...outcome,
+  }),
+  event("BacklogChanged", "A search's leads changed, and a finished round gave these new findings.", {
+    ...step,
+    leads: z.array(Lead),
+    round: Count.nullable(),
+    findings: z.array(Payload),
+    evidence: EvidenceIds,
+  }),
+  event("StepEnded", "A step that has no task of its own is over.", {
+    ...step,
+    path: z.string(),
+    ...outcome,
+    /** The message that it took, or the earlier task whose ending it shares. */
+    took: z.string().nullable(),
+    repeats: z.string().nullable(),
   }),
   event("TaskOpened", "A task is ready for a worker.", {
     ...task,
     worker: z.string(),
     input: Payload,
+    evidence: EvidenceIds,
+    /** Its step in the plan, unless it is delegated. */
+    step: Count.nullable(),
     /** For a delegated task: who asked, under what name, and the narrowed capability. */
     delegation: named(
       "Delegation",
@@ -56,22 +164,36 @@ export const MissionEvent = z.discriminatedUnion("type", [
     recorded: z.array(NamedValue),
     /** Why the last attempt that failed did. */
     lastFailure: z.string().nullable(),
+    /** How many attempts have failed, by any worker. */
+    failures: Count,
+    /** The versions of the objective (0 if there is none) and of the policy that will judge it. */
+    objective: Count,
+    rubric: z.string(),
+    /** The objective, the mission's budget and the thread's earlier turns, where there are any. */
+    brief: Payload.nullable(),
   }),
   event("LeasesExtended", "These attempts have more time.", { attempts: z.array(Count), expiresAt: Time }),
   event("ValueKept", "Later attempts at the task get this value.", { ...task, name: z.string(), value: Payload }),
   event("AttemptEnded", "The attempt is over and its capability revoked, but the task is not.", {
     ...task,
     attempt: Count,
-    how: named("AttemptEnding", z.enum(["failed", "lost", "parked"])),
+    how: AttemptEnding,
     reason: z.string(),
     awaits: z.array(z.string()),
   }),
-  event("PauseNoted", "No attempt is granted in a paused colony or mission.", {
-    /** Null is the whole colony. */
+  event("TaskEscalated", "A worker used its attempts, and another takes the task over.", {
+    ...task,
+    from: z.string(),
+    worker: z.string(),
+    reason: z.string(),
+  }),
+  event("PauseNoted", "Attempts are held back, or no longer are.", {
+    hold: Hold,
+    /** Null for the colony and for intake. */
     mission: mission.nullable(),
     paused: z.boolean(),
   }),
-  event("TaskHeld", "The task's turn came during a pause.", task),
+  event("TaskHeld", "The task's turn came, but it may not run yet.", { ...task, hold: Hold }),
   event("TaskWoken", "Something that the task waits for has ended.", { ...task, failure: z.string().nullable() }),
   event("TaskEnded", "The task is over, and with it any attempt.", {
     ...task,
@@ -79,6 +201,7 @@ export const MissionEvent = z.discriminatedUnion("type", [
     status: Ending,
     output: Payload,
     reason: z.string(),
+    evidence: EvidenceIds,
   }),
   event("MissionClosing", "No more tasks will run. The mission ends once the council has cleared it.", {
     mission,

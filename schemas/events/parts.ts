@@ -67,7 +67,10 @@ export type NamedValue = z.infer<typeof NamedValue>;
 export const Person = named("Person", z.object({ name: Name.min(1), roles: z.array(Name).max(100) }));
 export type Person = z.infer<typeof Person>;
 
-export const ProposalKind = named("ProposalKind", z.enum(["action", "undo", "result", "read"]));
+export const ProposalKind = named(
+  "ProposalKind",
+  z.enum(["action", "undo", "result", "read", "claim", "artifact", "spend"]),
+);
 export type ProposalKind = z.infer<typeof ProposalKind>;
 
 export const Ending = named("Ending", z.enum(["done", "failed", "cancelled"]));
@@ -75,6 +78,32 @@ export type Ending = z.infer<typeof Ending>;
 
 export const PauseKind = named("PauseKind", z.enum(["colony", "mission", "action"]));
 export type PauseKind = z.infer<typeof PauseKind>;
+
+/** What was spent, or is set aside to be. Money is in millionths of the currency's unit. */
+export const Cost = named("Cost", z.object({ tokens: Count, costMicros: Count, toolCalls: Count }));
+export type Cost = z.infer<typeof Cost>;
+
+const allowance = { tokens: Count.nullable(), costMicros: Count.nullable(), toolCalls: Count.nullable() };
+
+/** The most that may be spent. Null is no limit. */
+export const Allowance = named("Allowance", z.object(allowance));
+export type Allowance = z.infer<typeof Allowance>;
+
+export const Budget = named(
+  "Budget",
+  z.object({
+    ...allowance,
+    timeMs: Count.nullable(),
+    /** How many attempts may run at once. */
+    concurrency: z.int().positive().nullable(),
+    escalations: Count.nullable(),
+  }),
+);
+export type Budget = z.infer<typeof Budget>;
+
+/** The ids of the evidence that something rests on: the proposals that recorded it, or `input`. */
+export const EvidenceIds = z.array(z.string());
+export const MISSION_INPUT = "input";
 
 /** What an attempt may do. */
 export const Capability = named(

@@ -1,6 +1,6 @@
 // What workers say. All of it is a claim: the council and the orchestrator check who holds the attempt.
 import { z } from "zod";
-import { CheckedPayload, Count, event, Name, named, ProposalKind, Text } from "./parts.ts";
+import { CheckedPayload, Cost, Count, event, Name, named, ProposalKind, Text } from "./parts.ts";
 
 const Names = z.array(Name).max(1_000);
 const attempt = { mission: Name, attempt: Count };
@@ -14,11 +14,11 @@ export const WorkerEvent = z.discriminatedUnion("type", [
     sole: z.boolean(),
   }),
   event("LeasesRenewed", "The host still works on these attempts.", { attempts: z.array(Count).max(10_000) }),
-  event("Proposed", "Asks to perform an action, to read a fact, or to have the task's result accepted.", {
+  event("Proposed", "Asks to perform an action, read a fact or spend, or to have a result or evidence accepted.", {
     ...attempt,
     index: Count,
     kind: ProposalKind,
-    /** The action, the fact, or for a result the worker. */
+    /** The action, the fact or the model; or else the worker. */
     name: Name,
     version: Name,
     value: CheckedPayload,
@@ -26,6 +26,23 @@ export const WorkerEvent = z.discriminatedUnion("type", [
     label: Name.nullable(),
     /** Why the value could not be sent whole, in which case `value` is null. */
     problem: Text.nullable(),
+    /** The evidence that it cites. */
+    evidence: Names,
+  }),
+  event("SpendReported", "What became of a reservation, which was the proposal of that index.", {
+    ...attempt,
+    index: Count,
+    used: Cost,
+    /** Why the call failed, if it did. */
+    failure: Text.nullable(),
+    /** Why each reply that was thrown away was, and a digest of each that was kept. */
+    discards: z.array(Name).max(100),
+    answers: z.array(Name).max(100),
+  }),
+  event("WorkaroundReported", "The attempt went round a failure, and left its cause unfixed.", {
+    ...attempt,
+    cause: Name.min(1),
+    reason: Text,
   }),
   event("ValueRecorded", "A value that later attempts must get too.", {
     ...attempt,

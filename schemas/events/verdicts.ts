@@ -1,8 +1,11 @@
 // The council's journal: every proposal's way from admission to its end.
 import { z } from "zod";
-import { grant } from "./missions.ts";
+import { AttemptEnding, grant } from "./missions.ts";
 import {
+  Budget,
+  Cost,
   Count,
+  EvidenceIds,
   event,
   InputRefused,
   Noted,
@@ -13,10 +16,11 @@ import {
   RestartNoted,
   Time,
 } from "./parts.ts";
-import { Opinion } from "./votes.ts";
+import { Fault, Opinion } from "./votes.ts";
 
 const mission = z.string();
 const proposal = { mission, proposal: z.string() };
+const step = { mission, block: z.string(), step: Count };
 /** The hash of the policy that was in force. */
 const policy = z.string();
 const ending = {
@@ -25,6 +29,8 @@ const ending = {
   kind: ProposalKind,
   /** It had been parked, so its task may be waiting for this. */
   wakes: z.boolean(),
+  /** What it cited, and what its task's input rests on. */
+  evidence: EvidenceIds,
 };
 
 export const Charge = named(
@@ -80,7 +86,10 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     scope: z.string(),
     input: Payload,
     by: z.string().nullable(),
+    budget: Budget.nullable(),
   }),
+  event("SettlingNoted", "A step waits for the mission's open effects to end.", step),
+  event("MissionSettled", "No effect of the mission is open.", step),
   event("MissionStopped", "A person cancelled the mission. Nothing more is approved in it, but its undoing.", {
     mission,
     reason: z.string(),
@@ -90,8 +99,13 @@ export const VerdictEvent = z.discriminatedUnion("type", [
   event("MissionCleared", "Nothing of the mission is open any more.", { mission }),
   event("GrantNoted", "The council honours this capability.", grant),
   event("LeasesNoted", "These capabilities last longer.", { attempts: z.array(Count), expiresAt: Time }),
-  event("GrantRevoked", "The attempt can propose nothing more.", { mission, attempt: Count }),
-  event("TaskForgotten", "The task has ended, and no attempt at it can follow.", { mission, task: z.string() }),
+  event("GrantRevoked", "The attempt can propose nothing more.", { mission, attempt: Count, how: AttemptEnding }),
+  event("TaskForgotten", "The task has ended, and no attempt at it can follow.", {
+    mission,
+    task: z.string(),
+    /** It failed or was cancelled, so its open actions are no longer wanted. */
+    abandoned: z.boolean(),
+  }),
 
   event("ProposalAdmitted", "The proposal is valid and within its capability. It now belongs to the task.", {
     ...proposal,
@@ -109,6 +123,7 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     label: z.string().nullable(),
     /** The proposal that a person changed into this one. */
     replaces: z.string().nullable(),
+    cites: EvidenceIds,
   }),
   event("ProposalMatched", "An earlier proposal of the task asked for the same, so this one shares its outcome.", {
     ...proposal,
@@ -150,6 +165,8 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     opinion: Opinion,
     reason: z.string(),
     model: z.string().nullable(),
+    fault: Fault.nullable(),
+    cost: Cost.nullable(),
     discounted: z.string().nullable(),
   }),
   event("ConsentRequested", "A person must approve this exact value.", {
@@ -208,6 +225,51 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     by: z.string(),
   }),
 
+  event("SpendReserved", "This much is set aside before a model is called. Unless it is settled, it stays charged.", {
+    mission,
+    task: z.string(),
+    spend: z.string(),
+    model: z.string(),
+    reserved: Cost,
+  }),
+  event("SpendSettled", "What was really spent takes the place of the reservation.", {
+    mission,
+    task: z.string(),
+    spend: z.string(),
+    model: z.string(),
+    used: Cost,
+    failure: z.string().nullable(),
+    discards: z.array(z.string()),
+    answers: z.array(z.string()),
+  }),
+  event("EvidenceRetracted", "The evidence no longer stands, and nothing that rests on it is approved.", {
+    mission,
+    evidence: z.string(),
+    /** The retracted evidence that it was derived from, unless a person named it. */
+    through: z.string().nullable(),
+    reason: z.string(),
+    by: z.string(),
+  }),
+  event("BreakerSet", "A breaker's count of failures in a row, and until when it is open.", {
+    /** `action:`, `fact:` or `model:`, and a name. */
+    breaker: z.string(),
+    failures: Count,
+    openUntil: Time.nullable(),
+    reason: z.string(),
+  }),
+  event("DebtAdded", "A failure was worked around, and its cause is not fixed.", {
+    mission,
+    cause: z.string(),
+    how: named("Workaround", z.enum(["fallback", "override", "retry"])),
+    reason: z.string(),
+  }),
+  event("DebtCleared", "A cause was fixed.", { cause: z.string(), units: Count, reason: z.string(), by: z.string() }),
+  event("HaltSet", "Debt passed a limit, or is within it again. With no mission, it is intake that halts.", {
+    mission: mission.nullable(),
+    halted: z.boolean(),
+    reason: z.string(),
+  }),
+
   event("ProposalRefused", "The verdict that ends a proposal with no effect.", {
     ...ending,
     code: z.string(),
@@ -217,8 +279,13 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     /** The name and value of a proposal that was refused before it was admitted. */
     unadmitted: named("Unadmitted", z.object({ name: z.string(), value: Payload })).nullable(),
   }),
-  event("ProposalFailed", "The effect surely did not happen.", { ...ending, code: z.string(), reason: z.string() }),
-  event("ProposalFulfilled", "The effect was applied, the result accepted, or the read answered.", {
+  event("ProposalFailed", "The effect surely did not happen.", {
+    ...ending,
+    code: z.string(),
+    reason: z.string(),
+    policy,
+  }),
+  event("ProposalFulfilled", "The effect was applied, the read answered, or whatever else was proposed accepted.", {
     ...ending,
     /** The receipt, the output or the fact. */
     value: Payload,
@@ -226,6 +293,9 @@ export const VerdictEvent = z.discriminatedUnion("type", [
   }),
 ]);
 export type VerdictEvent = z.infer<typeof VerdictEvent>;
+
+/** Refusals that the worker's code never sees: its attempt is over. */
+export const endsAttempt = (code: string) => code === "budget_exhausted" || code === "loop_detected";
 
 /** What the council's process saw that a pure core cannot. */
 export const CouncilObservation = z.discriminatedUnion("type", [

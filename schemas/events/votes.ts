@@ -1,9 +1,13 @@
 // What verifiers say. Who they are is told by the key that signed the batch.
 import { z } from "zod";
-import { CheckedPayload, Count, event, Name, named, Text } from "./parts.ts";
+import { CheckedPayload, Cost, Count, event, Name, named, Text } from "./parts.ts";
 
 export const Opinion = named("Opinion", z.enum(["approve", "reject", "unavailable"]));
 export type Opinion = z.infer<typeof Opinion>;
+
+/** The part of a step that failed: it did another task, was not handed enough, is malformed, or is of no use next. */
+export const Fault = named("Fault", z.enum(["task", "handoff", "output", "downstream"]));
+export type Fault = z.infer<typeof Fault>;
 
 export const VerifierEvent = z.discriminatedUnion("type", [
   event("FactsFetched", "The answer to one request for facts: all of them, or why not.", {
@@ -21,6 +25,8 @@ export const VerifierEvent = z.discriminatedUnion("type", [
     reason: Text,
     /** The model that judged, if one did. */
     model: Name.nullable(),
+    fault: Fault.nullable(),
+    cost: Cost.nullable(),
   }),
 ]);
 export type VerifierEvent = z.infer<typeof VerifierEvent>;

@@ -4,7 +4,10 @@ import type { Of } from "../../schemas/batches.ts";
 import { proposalId } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
-import { type Asked, fulfilled, refused, turnedAway } from "./endings.ts";
+import { ONE_CALL, overBudget, reserveSpend } from "./budgets.ts";
+import { type Asked, fulfilled, refused, restsOn, turnedAway } from "./endings.ts";
+import { missingEvidence, unsoundEvidence } from "./evidence.ts";
+import { looping } from "./loops.ts";
 import { effectKey, matchEarlier } from "./places.ts";
 import { inForce } from "./policies.ts";
 import { advance } from "./rounds.ts";
@@ -19,29 +22,29 @@ export function* admit(
   observed: CouncilObservation | null,
   at: number,
 ): Decision {
-  const { mission, attempt, index, kind, name, version, value, label } = event;
+  const { mission, attempt, index, kind, name, version, value, label, evidence: cites } = event;
   const grant = state.grants.get(String(attempt));
-  const what = `${kind} ${name} was proposed under attempt ${attempt}`;
-  if (!grant)
-    return yield turnedAway(from.signer, mission, "capability_revoked", `${what}, which has ended or never was`);
-  if (grant.holder !== from.writer || grant.mission !== mission) {
-    return yield turnedAway(
-      from.signer,
-      grant.mission,
-      "capability_forged",
-      `${what}, which is another holder's or mission's`,
-    );
-  }
+  if (grant?.holder !== from.writer || grant.mission !== mission) return yield unheld(event, grant, from);
   if (index <= grant.lastIndex) return;
 
   const task = state.tasks.must(taskKey(grant));
   const proposal = proposalId(state.partition, attempt, index);
-  const asked: Asked = { mission, proposal, task: grant.task, kind, name, value, wasParked: false };
+  const evidence = restsOn(kind, cites, task.origin);
+  const asked: Asked = { mission, proposal, task: grant.task, kind, name, value, wasParked: false, evidence };
   const objection = outsideCapability(state, event, grant, task, at) ?? invalid(event, observed);
   if (objection) return yield refused(state, asked, objection);
-  if (kind === "result" && !inForce(state)?.gates.result(name)) return yield fulfilled(state, asked, value);
+  if (kind === "spend") return yield* reserveSpend(state, asked, at);
+  // A repeat gets the outcome of the earlier effect, whatever has changed since.
   const settled = kind === "action" && matchEarlier(state, task, asked, label);
   if (settled) return yield settled;
+
+  const isCall = kind === "action" || kind === "read";
+  const excess = isCall ? (looping(state, task, asked) ?? overBudget(state, asked, ONE_CALL)) : undefined;
+  const unfounded = kind === "claim" ? missingEvidence(state, mission, cites, []) : undefined;
+  const refusal = excess ?? unsoundEvidence(state, asked) ?? unfounded;
+  if (refusal) return yield refused(state, asked, refusal);
+  const gated = kind === "result" && (inForce(state)?.gates.result(name) ?? state.halts.get(mission));
+  if (!isCall && !gated) return yield fulfilled(state, asked, value);
 
   const place = kind === "action" ? task.places.length + 1 : null;
   const key = place === null ? "" : effectKey(state, grant, place);
@@ -60,8 +63,15 @@ export function* admit(
     place,
     label,
     replaces: null,
+    cites,
   };
   yield* advance(state, state.proposals.must(proposal), at);
+}
+
+function unheld({ mission, attempt, kind, name }: Proposed, grant: Grant | undefined, { signer }: Delivery) {
+  const what = `${kind} ${name} was proposed under attempt ${attempt}`;
+  if (!grant) return turnedAway(signer, mission, "capability_revoked", `${what}, which has ended or never was`);
+  return turnedAway(signer, grant.mission, "capability_forged", `${what}, which is another holder's or mission's`);
 }
 
 function outsideCapability(state: State, { kind, name }: Proposed, grant: Grant, task: Task, at: number) {
@@ -70,6 +80,7 @@ function outsideCapability(state: State, { kind, name }: Proposed, grant: Grant,
   if (stopped !== null) return { code: "mission_stopped", reason: stopped };
   if (task.done) return { code: "capability_revoked", reason: "the task already has its result" };
   if (at > grant.expiresAt) return { code: "capability_expired", reason: "the attempt's lease had run out" };
+  if (kind === "spend" || kind === "claim" || kind === "artifact") return undefined;
   const allowed = { action: capability.actions, read: capability.facts, result: [worker], undo: [] as string[] }[kind];
   if (allowed.includes(name)) return undefined;
   const verb = { action: "propose", read: "read", result: "give the result of", undo: "undo" }[kind];

@@ -5,6 +5,7 @@ import type { EffectEvent } from "../../schemas/events/effects.ts";
 import { clip, MAX_PAYLOAD_BYTES, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
 import { isJsonObject, type JsonObject } from "../../schemas/json.ts";
+import { noteOutcome } from "./breakers.ts";
 import { failed, fulfilled, refused, turnedAway } from "./endings.ts";
 import { conflictOf, tally } from "./quorum.ts";
 import { advance, obsolescence, parked, pauseOver, resume } from "./rounds.ts";
@@ -24,6 +25,7 @@ export function* onFacts(
   const proposal = state.proposals.get(event.proposal);
   if (proposal?.stage !== "facts" || proposal.request !== event.request) return;
   const unavailable = (reason: string) => refused(state, proposal, { code: "fact_unavailable", reason });
+  if (proposal.kind === "read") yield* noteOutcome(state, `fact:${proposal.name}`, event.problem, at);
   if (event.problem !== null) return yield unavailable(event.problem);
 
   const fetched = unpack(event.facts);
@@ -50,7 +52,14 @@ export function* onVote(state: State, event: Of<VerifierEvent, "VoteCast">, sign
     reason: clip(event.reason, 1_000),
     model: event.model,
   };
-  yield { type: "VoteNoted", ...nameOf(proposal ?? event), ...vote, discounted: discount(proposal, vote) ?? null };
+  yield {
+    type: "VoteNoted",
+    ...nameOf(proposal ?? event),
+    ...vote,
+    fault: event.fault,
+    cost: event.cost,
+    discounted: discount(proposal, vote) ?? null,
+  };
   if (proposal?.stage !== "votes" || !proposal.panel) return;
   const votes = tally(proposal, proposal.panel);
   if (votes.kind === "refused") yield refused(state, proposal, votes);
@@ -69,6 +78,8 @@ function discount(proposal: Proposal | undefined, vote: Vote): string | undefine
 export function* onEffect(state: State, event: Extract<EffectEvent, { key: string }>, at: number): Decision {
   const proposal = state.proposals.get(event.proposal);
   if (proposal?.stage !== "approved") return;
+  const failure = failureIn(event, proposal);
+  if (failure !== undefined) yield* noteOutcome(state, `action:${proposal.name}`, failure, at);
   switch (event.type) {
     case "EffectApplied":
       return yield fulfilled(state, proposal, event.receipt);
@@ -97,10 +108,18 @@ export function* onEffect(state: State, event: Extract<EffectEvent, { key: strin
   }
 }
 
+/** For the action's breaker: why the target failed, null if it worked, and undefined if the event says neither. */
+function failureIn(event: EffectEvent, { parkedOn }: Proposal): string | null | undefined {
+  if (event.type === "EffectApplied" || event.type === "EffectAccepted") return null;
+  if (event.type === "EffectFailed" || (event.type === "EffectUnknown" && parkedOn !== "unknown")) return event.reason;
+  return event.type === "EffectSkipped" && event.why === "absent" ? "the request never landed" : undefined;
+}
+
 export function* onDeadline(state: State, proposal: Proposal, at: number): Decision {
   const refuse = (code: string, reason: string) => refused(state, proposal, { code, reason });
   if (proposal.parkedOn === "hours") return yield* resume(state, proposal, "hours", at);
   if (proposal.parkedOn === "person") return yield refuse("approval_expired", "nobody approved it in time");
+  if (proposal.kind === "read") yield* noteOutcome(state, `fact:${proposal.name}`, "it gave no answer in time", at);
   if (proposal.stage === "facts")
     return yield refuse("fact_unavailable", `no verifier supplied ${proposal.asked.join(", ")} in time`);
   const votes = proposal.panel && tally(proposal, proposal.panel);

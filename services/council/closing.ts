@@ -1,6 +1,7 @@
 // A mission is cleared once nothing of it is open. If it failed or was cancelled, its compensable effects are first
 // undone, one at a time and the last first, each through the gate.
 import { keyOf } from "../../infra/shell/table.ts";
+import { AT_ONCE } from "../../infra/shell/timers.ts";
 import { digest } from "../../schemas/digest.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import { actionIn, inForce } from "./policies.ts";
@@ -31,8 +32,21 @@ export function* clear(state: State, id: string, at: number): Decision {
     place: null,
     label: null,
     replaces: null,
+    cites: [],
   };
   yield* advance(state, state.proposals.must(proposal), at);
+}
+
+/** Has the steps that wait for the mission's effects told, once none is open. */
+export function watchSettling(state: State, id: string): void {
+  const { settling, open } = state.missions.must(id);
+  const quiet = settling.length > 0 && open.every((proposal) => state.proposals.must(proposal).kind !== "action");
+  if (quiet) state.timers.set(`settle:${id}`, AT_ONCE);
+}
+
+export function* settled(state: State, mission: string): Decision {
+  const step = state.missions.get(mission)?.settling[0];
+  if (step) yield { type: "MissionSettled", mission, ...step };
 }
 
 export function noteApplied(state: State, effect: Proposal, receipt: Payload): void {

@@ -2,22 +2,28 @@
 import type { Core, Input } from "../../infra/shell/core.ts";
 import { splitTimer } from "../../infra/shell/timers.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
+import type { Of } from "../../schemas/batches.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
+import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { admit } from "./admission.ts";
 import { onDeadline, onEffect, onFacts, onVote, review } from "./answers.ts";
-import { clear } from "./closing.ts";
+import { settleSpend } from "./budgets.ts";
+import { clear, settled } from "./closing.ts";
+import { addDebt, restore } from "./debt.ts";
+import { passRetraction } from "./evidence.ts";
 import { evolve } from "./evolve.ts";
+import { isMirrored, mirror } from "./mirror.ts";
 import { onCommand } from "./people.ts";
-import { type Decision, openState, type State, taskKey } from "./state.ts";
+import { type Decision, openState, type State } from "./state.ts";
 
 const reads = ["effects", "missions", "commands", "votes", "proposals"] as const;
 
 const INPUTS = new Set<Delivery<(typeof reads)[number]>["event"]["type"]>([
   ...(["EffectApplied", "EffectFailed", "EffectSkipped", "EffectAccepted", "EffectUnknown", "EffectDoubted"] as const),
-  ...(["MissionStarted", "AttemptGranted", "LeasesExtended", "AttemptEnded", "TaskEnded", "MissionClosing"] as const),
   ...(["PublishPolicy", "CancelMission", "AnswerRequest", "SetPause", "SettleEffect"] as const),
-  ...(["FactsFetched", "VoteCast", "Proposed"] as const),
+  ...(["RetractEvidence", "RecordFix"] as const),
+  ...(["FactsFetched", "VoteCast", "Proposed", "SpendReported", "WorkaroundReported"] as const),
 ]);
 
 export const council: Core<"verdicts", State> = {
@@ -25,52 +31,44 @@ export const council: Core<"verdicts", State> = {
   version: 1,
   reads,
   open: openState,
-  takes: ({ event }) => (INPUTS as Set<string>).has(event.type),
+  takes: ({ event, topic }) =>
+    topic === "missions" ? isMirrored(event as MissionEvent) : (INPUTS as Set<string>).has(event.type),
   decide,
   evolve,
 };
 
 function* decide(state: State, { at, cause, timer, observed }: Input<"verdicts">): Decision {
-  if (timer !== null) {
-    const [kind, subject] = splitTimer(timer);
-    if (kind === "clear") return yield* clear(state, subject, at);
-    return yield* (kind === "review" ? review : onDeadline)(state, state.proposals.must(subject), at);
-  }
+  if (timer !== null) return yield* onTimer(state, timer, at);
   if (observed?.type === "Restarted") return yield { type: "RestartNoted" };
   if (!cause) return;
   const { event, signer, topic } = cause as Delivery<(typeof reads)[number]>;
   if (event.type === "Proposed") yield* admit(state, event, cause, observed, at);
+  else if (event.type === "SpendReported") yield* settleSpend(state, event, cause.writer, at);
+  else if (event.type === "WorkaroundReported") yield* onWorkaround(state, event, cause.writer, at);
   else if (event.type === "FactsFetched") yield* onFacts(state, event, signer, at);
   else if (event.type === "VoteCast") yield* onVote(state, event, signer, at);
   else if (topic === "effects" && "key" in event) yield* onEffect(state, event, at);
-  else if (topic === "missions") yield* mirror(state, event as MissionEvent);
+  else if (topic === "missions") yield* mirror(state, event as MissionEvent, at);
   else yield* onCommand(state, event as Command, signer, observed, at);
 }
 
-/** Copies what the council needs of the orchestrator's journal into its own, so that recovery is a fold of one topic. */
-function* mirror(state: State, event: MissionEvent): Decision {
-  switch (event.type) {
-    case "MissionStarted":
-      return yield {
-        type: "MissionNoted",
-        mission: event.mission,
-        scope: event.scope,
-        input: event.input,
-        by: event.by,
-      };
-    case "AttemptGranted": {
-      const { mission, task, attempt, worker, model, holder, expiresAt, input, capability } = event;
-      return yield { type: "GrantNoted", mission, task, attempt, worker, model, holder, expiresAt, input, capability };
-    }
-    case "LeasesExtended":
-      return yield { type: "LeasesNoted", attempts: event.attempts, expiresAt: event.expiresAt };
-    case "AttemptEnded":
-      return yield { type: "GrantRevoked", mission: event.mission, attempt: event.attempt };
-    case "TaskEnded":
-      if (state.tasks.get(taskKey(event))) yield { type: "TaskForgotten", mission: event.mission, task: event.task };
-      return;
-    case "MissionClosing":
-      if (state.missions.get(event.mission))
-        yield { type: "ClosingNoted", mission: event.mission, failed: event.status === "failed" };
-  }
+function* onTimer(state: State, timer: string, at: number): Decision {
+  const [kind, subject] = splitTimer(timer);
+  if (kind === "clear") yield* clear(state, subject, at);
+  else if (kind === "settle") yield* settled(state, subject);
+  else if (kind === "retract") yield* passRetraction(state, subject);
+  else if (kind === "restore") yield* restore(state, subject, at);
+  else yield* (kind === "review" ? review : onDeadline)(state, state.proposals.must(subject), at);
+}
+
+function* onWorkaround(
+  state: State,
+  event: Of<WorkerEvent, "WorkaroundReported">,
+  writer: string,
+  at: number,
+): Decision {
+  const { mission, attempt, cause, reason } = event;
+  const grant = state.grants.get(String(attempt));
+  if (grant?.holder === writer && grant.mission === mission)
+    yield* addDebt(state, { mission, cause, how: "fallback", reason }, at);
 }

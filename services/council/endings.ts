@@ -2,13 +2,16 @@
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { clip, type Payload } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import type { Proposal, State } from "./state.ts";
+import type { Origin, Proposal, State } from "./state.ts";
 
 /** A proposal, whether or not it was admitted. */
-export type Asked = Pick<Proposal, "mission" | "proposal" | "task" | "kind" | "name" | "value" | "wasParked">;
+export type Asked = Pick<
+  Proposal,
+  "mission" | "proposal" | "task" | "kind" | "name" | "value" | "wasParked" | "evidence"
+>;
 
-function ending({ mission, proposal, task, kind, wasParked }: Asked) {
-  return { mission, proposal, task, kind, wakes: wasParked };
+function ending({ mission, proposal, task, kind, wasParked, evidence }: Asked) {
+  return { mission, proposal, task, kind, wakes: wasParked, evidence };
 }
 
 const policyOf = (state: State) => state.policies.get("current")?.hash ?? "";
@@ -31,12 +34,18 @@ export function refused(
   };
 }
 
-export function failed(asked: Asked, code: string, reason: string): VerdictEvent {
-  return { type: "ProposalFailed", ...ending(asked), code, reason };
+export function failed(asked: Proposal, code: string, reason: string): VerdictEvent {
+  return { type: "ProposalFailed", ...ending(asked), code, reason, policy: asked.policy ?? "" };
 }
 
 export function fulfilled(state: State, asked: Asked & { policy?: string | null }, value: Payload): VerdictEvent {
   return { type: "ProposalFulfilled", ...ending(asked), value, policy: asked.policy ?? policyOf(state) };
+}
+
+/** Evidence has no parents but those that it cites, so a read or an artifact stands by itself. */
+export function restsOn(kind: Proposal["kind"], cites: string[], { evidence }: Origin): string[] {
+  if (kind === "read" || kind === "artifact" || kind === "spend" || kind === "undo") return [];
+  return [...new Set([...cites, ...evidence])];
 }
 
 export function turnedAway(signer: Identity, mission: string | null, code: string, reason: string): VerdictEvent {

@@ -2,10 +2,13 @@
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { popUndoable } from "./closing.ts";
-import { reopenPlaces } from "./places.ts";
-import { progress } from "./progress.ts";
-import { type Proposal, pauseKey, type State, taskKey } from "./state.ts";
+import { evolveSpend, NO_COST } from "./budgets.ts";
+import { popUndoable, watchSettling } from "./closing.ts";
+import { evolveDebt, reviewHalts } from "./debt.ts";
+import { noteRetraction } from "./evidence.ts";
+import { forgetRefusals, reopenPlaces } from "./places.ts";
+import { noteIndex, progress } from "./progress.ts";
+import { type Proposal, pauseKey, type State, type Task, taskKey } from "./state.ts";
 
 export function evolve(state: State, event: VerdictEvent, at: number): void {
   if ("proposal" in event) return progress(state, event, at);
@@ -18,7 +21,36 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
     case "PolicyAdopted":
       state.policies.set("current", { hash: event.hash, policy: event.policy });
       reviewAll(state, ({ parkedOn }) => parkedOn === "hours");
+      return reviewHalts(state);
+    case "HaltSet":
+      if (event.halted) state.halts.set(event.mission ?? "", event.reason);
+      else state.halts.delete(event.mission ?? "");
+      reviewAll(
+        state,
+        ({ mission, stage, parkedOn }) => mission === event.mission && (stage === "approved" || parkedOn === "pause"),
+      );
       return;
+    case "DebtAdded":
+    case "DebtCleared":
+      return evolveDebt(state, event, at);
+    case "BreakerSet": {
+      const { breaker, failures, openUntil, reason } = event;
+      return failures > 0
+        ? state.breakers.set(breaker, { failures, openUntil, reason })
+        : state.breakers.delete(breaker);
+    }
+    case "SpendReserved":
+    case "SpendSettled":
+      noteIndex(state, event.spend);
+      return evolveSpend(state, event);
+    case "EvidenceRetracted":
+      return noteRetraction(state, event);
+    case "SettlingNoted":
+      state.missions.edit(event.mission).settling.push({ block: event.block, step: event.step });
+      return watchSettling(state, event.mission);
+    case "MissionSettled":
+      state.missions.edit(event.mission).settling.shift();
+      return watchSettling(state, event.mission);
     case "PauseSet":
       if (event.paused)
         state.pauses.set(
@@ -28,19 +60,8 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
       else state.pauses.delete(pauseKey(event.kind, event.name));
       reviewAll(state, ({ stage, parkedOn }) => stage === "approved" || parkedOn === "pause");
       return;
-    case "MissionNoted": {
-      const { scope, input, by } = event;
-      return state.missions.set(event.mission, {
-        scope,
-        input,
-        by,
-        stopped: null,
-        closing: false,
-        open: [],
-        applied: [],
-        undoable: 0,
-      });
-    }
+    case "MissionNoted":
+      return noteMission(state, event);
     case "MissionStopped":
       return stop(state, event.mission, `${event.by} cancelled the mission${event.reason && `: ${event.reason}`}`);
     case "ClosingNoted":
@@ -49,15 +70,19 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
       return state.timers.set(`clear:${event.mission}`, AT_ONCE);
     case "MissionCleared":
       while (state.missions.must(event.mission).undoable > 0) popUndoable(state, event.mission);
+      state.halts.delete(event.mission);
       return state.missions.delete(event.mission);
     case "GrantNoted":
       return noteGrant(state, event);
     case "LeasesNoted":
       for (const attempt of event.attempts) state.grants.edit(String(attempt)).expiresAt = event.expiresAt;
       return;
-    case "GrantRevoked":
-      state.tasks.edit(taskKey(state.grants.must(String(event.attempt)))).attempt = null;
+    case "GrantRevoked": {
+      const task = state.tasks.edit(taskKey(state.grants.must(String(event.attempt))));
+      task.attempt = null;
+      forgetRefusals(task, event.how);
       return state.grants.delete(String(event.attempt));
+    }
     case "TaskForgotten":
       return forgetTask(state, event);
   }
@@ -76,17 +101,31 @@ function stop(state: State, id: string, reason: string): void {
   for (const proposal of mission.open) state.timers.set(`review:${proposal}`, AT_ONCE);
 }
 
+function noteMission(state: State, { mission, scope, input, by, budget }: Of<VerdictEvent, "MissionNoted">): void {
+  // biome-ignore format: grouped as in the type
+  state.missions.set(mission, {
+    scope, input, by, stopped: null, closing: false, open: [], applied: [], undoable: 0, settling: [],
+    budget, used: { ...NO_COST }, spends: [], debts: [],
+  });
+}
+
 function noteGrant(state: State, event: Of<VerdictEvent, "GrantNoted">): void {
-  const { mission, task: path, attempt, holder, expiresAt, worker, model, input, capability } = event;
-  const origin = { worker, model, input, capability };
-  const task = {
-    done: false,
-    places: [],
-    unmatched: [],
-    declined: [],
-    ...state.tasks.get(taskKey(event)),
+  const { mission, task: path, attempt, holder, expiresAt, worker, model, input, capability, evidence, budget } = event;
+  const origin = { worker, model, input, capability, evidence };
+  const known = state.tasks.get(taskKey(event));
+  // A worker that takes the task over has its own budget, and has repeated nothing.
+  const own = known?.origin.worker === worker ? known : { used: { ...NO_COST }, calls: [] };
+  const { done = false, places = [], declined = [] } = known ?? {};
+  const task: Task = {
     origin,
     attempt,
+    done,
+    places,
+    unmatched: [],
+    declined,
+    budget,
+    used: own.used,
+    calls: own.calls,
   };
   reopenPlaces(task);
   state.tasks.set(taskKey(event), task);
@@ -98,6 +137,8 @@ function forgetTask(state: State, event: Of<VerdictEvent, "TaskForgotten">): voi
   state.tasks.delete(taskKey(event));
   for (const id of state.missions.must(event.mission).open) {
     const { task, kind } = state.proposals.must(id);
-    if (task === event.task && kind !== "action") state.timers.set(`review:${id}`, AT_ONCE);
+    if (task !== event.task || (kind === "action" && !event.abandoned)) continue;
+    state.proposals.edit(id).abandoned = true;
+    state.timers.set(`review:${id}`, AT_ONCE);
   }
 }

@@ -6,8 +6,10 @@ import { digest } from "../../schemas/digest.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import { clip, type Person, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
-import type { CouncilObservation, VerdictEvent } from "../../schemas/events/verdicts.ts";
+import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
+import { addDebt, fix } from "./debt.ts";
 import { refused, turnedAway } from "./endings.ts";
+import { retract } from "./evidence.ts";
 import { actionIn, compile, inForce } from "./policies.ts";
 import { advance, hasConsent, resume } from "./rounds.ts";
 import { type Decision, nameOf, type State, taskKey } from "./state.ts";
@@ -22,7 +24,7 @@ export function* onCommand(
   at: number,
 ): Decision {
   if (command.type === "PublishPolicy") return yield* adoptPolicy(state, command, signer);
-  if (command.type === "PublishPlan" || command.type === "StartMission" || command.type === "ReportFindings") return;
+  if (!("reason" in command || command.type === "AnswerRequest")) return;
   // A person's own key says who they are. An operator's key vouches for whomever the command names.
   const person = signer.kind === "person" ? { name: signer.principal, roles: signer.roles } : command.by;
   if (command.type === "AnswerRequest") return yield* answer(state, command, person, signer, observed, at);
@@ -31,18 +33,21 @@ export function* onCommand(
   }
   const { reason } = command;
   const by = person.name;
-  if (command.type === "SetPause")
-    yield { type: "PauseSet", kind: command.kind, name: command.name, paused: command.paused, reason, by };
-  else if (command.type === "SettleEffect") yield settle(state, command, by, signer);
-  else if (state.missions.get(command.mission)?.stopped === null)
-    yield { type: "MissionStopped", mission: command.mission, reason, by };
-  else
-    yield turnedAway(
-      signer,
-      command.mission,
-      "not_running",
-      `mission ${command.mission} has ended, is stopping, or never was`,
-    );
+  switch (command.type) {
+    case "SetPause":
+      return yield { type: "PauseSet", kind: command.kind, name: command.name, paused: command.paused, reason, by };
+    case "SettleEffect":
+      return yield* settle(state, command, by, signer, at);
+    case "RetractEvidence":
+      return yield* retract(state, command, by, signer);
+    case "RecordFix":
+      return yield* fix(state, command, by, signer, at);
+    case "CancelMission": {
+      const { mission } = command;
+      if (state.missions.get(mission)?.stopped === null) return yield { type: "MissionStopped", mission, reason, by };
+      yield turnedAway(signer, mission, "not_running", `mission ${mission} has ended, is stopping, or never was`);
+    }
+  }
 }
 
 function* adoptPolicy(state: State, { policy }: Of<Command, "PublishPolicy">, signer: Identity): Decision {
@@ -114,23 +119,33 @@ function* answer(
     place,
     label,
     replaces: proposal.proposal,
+    cites: proposal.cites,
   };
   const reason = `${person.name} changed it to ${clip(value.text, 300)}, which goes through the council in its place${note}`;
   yield refused(state, proposal, { code: "changed", reason });
+  yield* addDebt(state, { mission, cause: `worker:${proposal.origin.worker}`, how: "override", reason }, at);
   yield* advance(state, state.proposals.must(changed), at);
 }
 
-function settle(state: State, command: Of<Command, "SettleEffect">, by: string, signer: Identity): VerdictEvent {
+function* settle(
+  state: State,
+  command: Of<Command, "SettleEffect">,
+  by: string,
+  signer: Identity,
+  at: number,
+): Decision {
   const { applied, receipt, reason, source } = command;
   const proposal = state.proposals.get(command.proposal);
   // The target's word may come before its answer to the call does. A person's must wait until recovery has given up.
   if (proposal?.stage !== "approved" || (source === "person" && proposal.parkedOn === null)) {
-    return turnedAway(
+    return yield turnedAway(
       signer,
       proposal?.mission ?? null,
       "not_waiting",
       `${command.proposal} is neither unknown nor accepted by its target`,
     );
   }
-  return { type: "SettlementOrdered", ...nameOf(proposal), key: proposal.key, applied, receipt, reason, by };
+  yield { type: "SettlementOrdered", ...nameOf(proposal), key: proposal.key, applied, receipt, reason, by };
+  const debt = { mission: proposal.mission, cause: `action:${proposal.name}`, reason };
+  if (source === "person") yield* addDebt(state, { ...debt, how: "override" }, at);
 }

@@ -2,6 +2,7 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { digest } from "../../schemas/digest.ts";
+import type { AttemptEnding } from "../../schemas/events/missions.ts";
 import { clip, type Payload, pack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { type Asked, refused } from "./endings.ts";
@@ -71,7 +72,16 @@ export function takePlace(state: State, event: Of<VerdictEvent, "ProposalAdmitte
   const task = state.tasks.edit(taskKey(event));
   const { proposal, name: action, label } = event;
   const quote = clip(event.value.text, QUOTE_LENGTH);
-  task.places[event.place - 1] = { proposal, action, hash: hashOf(event), quote, label, outcome: null, void: false };
+  task.places[event.place - 1] = {
+    proposal,
+    action,
+    hash: hashOf(event),
+    quote,
+    label,
+    outcome: null,
+    void: false,
+    fleeting: false,
+  };
   // No attempt has proposed what a person changed it into.
   if (event.replaces !== null && !task.unmatched.includes(event.place)) task.unmatched.push(event.place);
 }
@@ -95,11 +105,20 @@ export function settlePlace(state: State, proposal: Proposal, event: Ending): vo
   if (place?.proposal !== proposal.proposal) return;
   if (event.type === "ProposalFulfilled") {
     place.outcome = { encoding: "json", text: `{"receipt":${event.value.text},"status":"applied"}` };
-  } else if (proposal.wasParked) {
-    // Its attempt was dropped to wait for this answer. Without it, the next attempt would ask and wait again, for ever.
-    const [status, rules] = event.type === "ProposalRefused" ? ["refused", event.rules] : ["failed", []];
-    Object.assign(place, { void: true, outcome: pack({ status, code: event.code, reason: event.reason, rules }) });
   } else {
-    task.places[proposal.place - 1] = null;
+    const [status, rules] = event.type === "ProposalRefused" ? ["refused", event.rules] : ["failed", []];
+    const outcome = pack({ status, code: event.code, reason: event.reason, rules });
+    // An answer that an attempt was dropped to wait for must be kept, or the next would ask and wait again, for ever.
+    Object.assign(place, { void: true, fleeting: !proposal.wasParked, outcome });
   }
+}
+
+/**
+ * A refusal holds no place against a retry. But an attempt that only resumes another must be told the refusals that
+ * the other acted on, or it would take a different way and make the effects of both.
+ */
+export function forgetRefusals(task: Task, how: AttemptEnding): void {
+  if (how === "parked") return;
+  const actedOn = how === "lost" ? task.places.findLastIndex((place) => place && !place.void) : -1;
+  task.places = task.places.map((place, index) => (place?.fleeting && index > actedOn ? null : place));
 }

@@ -9,6 +9,7 @@ import type { Proposal, State } from "./state.ts";
 export interface InForce {
   hash: string;
   catalog: Policy["catalog"];
+  containment: Policy["containment"];
   gates: Gates;
 }
 
@@ -28,8 +29,9 @@ export function inForce(state: State): InForce | undefined {
 /** Throws if the payload is no policy. */
 export function compile(payload: Payload): Omit<InForce, "hash"> {
   const policy = unpack(payload) as unknown as Policy;
-  if (!policy.catalog.actions) throw new Error("it has no catalog");
-  return { catalog: policy.catalog, gates: compilePolicy(policy) };
+  if (!policy.catalog.actions || !policy.containment.breakers || !policy.containment.debt)
+    throw new Error("parts of it are missing");
+  return { catalog: policy.catalog, containment: policy.containment, gates: compilePolicy(policy) };
 }
 
 export function actionIn(policy: InForce | undefined, name: string) {

@@ -3,9 +3,13 @@ import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { originOf } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { charge, ONE_CALL } from "./budgets.ts";
 import { reserve, spend } from "./caps.ts";
-import { noteApplied, popUndoable } from "./closing.ts";
+import { noteApplied, popUndoable, watchSettling } from "./closing.ts";
+import { restsOn } from "./endings.ts";
+import { noteEvidence } from "./evidence.ts";
 import { alertSuccessors, joinQueues, leaveQueues } from "./locks.ts";
+import { noteCall } from "./loops.ts";
 import { noteMatch, settlePlace, takePlace } from "./places.ts";
 import { count, type Proposal, type State, taskKey } from "./state.ts";
 
@@ -22,27 +26,30 @@ export function progress(state: State, event: Event, at: number): void {
 }
 
 /** A proposal that is delivered again has an index that its grant has already seen. */
-function noteIndex(state: State, proposal: string): void {
+export function noteIndex(state: State, proposal: string): void {
   const { attempt, index } = originOf(proposal);
   const grant = state.grants.get(String(attempt));
   if (grant && index > grant.lastIndex) state.grants.edit(String(attempt)).lastIndex = index;
 }
 
 function open(state: State, event: Of<Event, "ProposalAdmitted">): void {
-  const { mission, proposal, task, kind, name, version, value, proposer, key, place, replaces } = event;
+  const { mission, proposal, task, kind, name, version, value, proposer, key, place, replaces, cites } = event;
   const undone = kind === "undo" ? popUndoable(state, mission) : undefined;
   const { origin } =
     undone?.effect ?? (replaces === null ? state.tasks.must(taskKey(event)) : state.proposals.must(replaces));
   // biome-ignore format: grouped as in the type
   state.proposals.set(proposal, {
-    mission, proposal, task, kind, name, version, value, proposer, key, place,
-    turn: count(state, "turns"), origin, undoes: undone?.receipt ?? null,
+    mission, proposal, task, kind, name, version, value, proposer, key, place, cites,
+    turn: count(state, "turns"), origin, evidence: restsOn(kind, cites, origin), abandoned: false, undoes: undone?.receipt ?? null,
     stage: "deciding", parkedOn: null, wasParked: false,
     policy: null, locks: [], facts: null, factsSince: null,
     asked: [], request: 0, charges: [], panel: null, votes: [], consent: null, approvers: [], withheld: false, unsent: 0,
   });
   state.missions.edit(mission).open.push(proposal);
   takePlace(state, event);
+  if ((kind !== "action" && kind !== "read") || replaces !== null) return;
+  charge(state, event, ONE_CALL);
+  noteCall(state.tasks.edit(taskKey(event)), event);
 }
 
 function update(state: State, proposal: Proposal, event: Event): void {
@@ -119,6 +126,7 @@ function end(state: State, event: Ending, at: number): void {
   const fulfilled = event.type === "ProposalFulfilled";
   if (fulfilled && event.kind === "result") state.tasks.edit(taskKey(event)).done = true;
   const proposal = state.proposals.get(event.proposal);
+  if (fulfilled) noteEvidence(state, event, proposal?.name ?? "");
   if (!proposal) return;
   if (fulfilled) spend(state, proposal, at);
   reserve(state, proposal, []);
@@ -130,5 +138,6 @@ function end(state: State, event: Ending, at: number): void {
   state.timers.clear(`review:${event.proposal}`);
   const mission = state.missions.edit(event.mission);
   mission.open.splice(mission.open.indexOf(event.proposal), 1);
+  watchSettling(state, event.mission);
   if (mission.closing && mission.open.length === 0) state.timers.set(`clear:${event.mission}`, AT_ONCE);
 }

@@ -2,10 +2,12 @@
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
 
 import type { Of } from "../../schemas/batches.ts";
-import { MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
+import { MAX_COUNT, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
+import { breakerObjection, takeTrial } from "./breakers.ts";
 import { shortName, usageFor } from "./caps.ts";
 import { fulfilled, refused } from "./endings.ts";
+import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { holdsLocks, stuckBehind } from "./locks.ts";
 import { actionIn, type InForce, inForce, subjectOf } from "./policies.ts";
 import type { Assessment, Consent, FactRequest, Facts, Gate, Subject } from "./policy/gate.ts";
@@ -34,12 +36,13 @@ export function obsolescence(state: State, proposal: Proposal): { code: string; 
   const { stopped } = state.missions.must(proposal.mission);
   if (proposal.kind === "undo") return undefined;
   if (stopped !== null) return { code: "mission_stopped", reason: stopped };
-  const ended = proposal.kind !== "action" && (state.tasks.get(taskKey(proposal))?.done ?? true);
-  return ended ? { code: "task_ended", reason: "its task has ended" } : undefined;
+  const ended = proposal.abandoned || (proposal.kind !== "action" && state.tasks.get(taskKey(proposal))?.done);
+  return ended ? { code: "task_ended", reason: "its task has ended" } : unsoundEvidence(state, proposal);
 }
 
 export function pauseOver(state: State, { kind, mission, name }: Proposal): string | undefined {
-  if (kind !== "action" && kind !== "undo") return undefined;
+  const halt = kind === "action" || kind === "result" ? state.halts.get(mission) : undefined;
+  if (halt !== undefined || (kind !== "action" && kind !== "undo")) return halt;
   const { pauses } = state;
   return (
     pauses.get(pauseKey("colony", "")) ??
@@ -68,6 +71,10 @@ export function* advance(state: State, proposal: Proposal, at: number): Decision
   const gate = gateOf(policy, proposal);
   if (gate === undefined) return yield fulfilled(state, proposal, proposal.value);
   if ("code" in gate) return yield refused(state, proposal, gate);
+  const unfounded = gate.evidence && missingEvidence(state, proposal.mission, proposal.cites, gate.evidence);
+  const objection =
+    unfounded ?? (proposal.kind === "action" ? breakerObjection(state, `action:${proposal.name}`, at) : undefined);
+  if (objection) return yield refused(state, proposal, objection);
   if (!(yield* acquireLocks(state, proposal, gate, subject))) return;
 
   const requests = gate.nextFacts(subject, facts);
@@ -81,7 +88,7 @@ export function* advance(state: State, proposal: Proposal, at: number): Decision
 }
 
 /** Undefined for a result of which the policy asks nothing. */
-function gateOf(
+export function gateOf(
   policy: InForce,
   { kind, name, version }: Proposal,
 ): Gate | { code: string; reason: string } | undefined {
@@ -137,11 +144,14 @@ function factsRequested(state: State, proposal: Proposal, requests: FactRequest[
 function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Subject, facts: Facts): Decision {
   const { name } = proposal;
   const value = proposal.facts ? (facts[name] ?? null) : undefined;
-  const refusal = gates.read(name, subject, value);
-  if (refusal) yield refused(state, proposal, refusal);
-  else if (value !== undefined) yield fulfilled(state, proposal, pack(value));
-  else
-    yield factsRequested(state, proposal, [{ name, fact: name, input: subject.value }], subject.at + READ_TIMEOUT_MS);
+  const breaker = `fact:${name}`;
+  const refusal =
+    gates.read(name, subject, value) ??
+    (value === undefined ? breakerObjection(state, breaker, subject.at) : undefined);
+  if (refusal) return yield refused(state, proposal, refusal);
+  if (value !== undefined) return yield fulfilled(state, proposal, pack(value));
+  yield* takeTrial(state, breaker, subject.at);
+  yield factsRequested(state, proposal, [{ name, fact: name, input: subject.value }], subject.at + READ_TIMEOUT_MS);
 }
 
 /** The rules, hours and caps allow it. What remains is who else must agree. */
@@ -155,7 +165,14 @@ function* pass(
   const { panel, consent, validUntil } = assessment;
   const name = nameOf(proposal);
   const facts = proposal.facts ?? pack({});
-  const charges = assessment.charges.map((charge) => ({ ...charge, counter: shortName(charge.counter) }));
+  const charges = assessment.charges.map((charge) => ({
+    ...charge,
+    counter: shortName(charge.counter),
+    max: Math.min(charge.max, MAX_COUNT),
+  }));
+  const huge = charges.find(({ amount, used }) => Math.max(amount, Math.abs(used)) > MAX_COUNT);
+  if (huge)
+    return yield refused(state, proposal, { code: "too_large", reason: `${huge.cap} counts up to ${MAX_COUNT}` });
   if (charges.length + proposal.charges.length > 0) yield { type: "CapsReserved", ...name, charges };
 
   if (panel) {
@@ -176,6 +193,7 @@ function* pass(
   if (proposal.kind === "result") return yield fulfilled(state, proposal, proposal.value);
   const { key, name: action, version, value: input, undoes } = proposal;
   const { scope } = subject.mission;
+  if (proposal.kind === "action") yield* takeTrial(state, `action:${action}`, subject.at);
   yield {
     type: "ProposalApproved",
     ...name,

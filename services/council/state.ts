@@ -4,7 +4,7 @@ import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Capability, PauseKind, Payload, Person } from "../../schemas/events/parts.ts";
+import type { Allowance, Capability, Cost, PauseKind, Payload, Person } from "../../schemas/events/parts.ts";
 import type { Charge, Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
 import type { Opinion } from "../../schemas/events/votes.ts";
 
@@ -22,6 +22,22 @@ export interface Mission {
   applied: { action: string; length: number; effects: { input: Payload; receipt: Payload }[] | null }[];
   /** The height of its stack of compensable effects. */
   undoable: number;
+  /** Steps that wait for its open effects to end. */
+  settling: { block: string; step: number }[];
+  budget: Allowance | null;
+  /** What is spent or reserved, and the reservations that are open. */
+  used: Cost;
+  spends: { spend: string; task: string; model: string; reserved: Cost; holder: string }[];
+  /** Its share of each cause's debt. It stands while `fixes` is still the cause's count of fixes. */
+  debts: { cause: string; fixes: number; units: number }[];
+}
+
+export interface Evidence {
+  /** Where its chains end: the names of facts, `input` or `artifact`. */
+  sources: string[];
+  /** How many rows it has in `derived`. */
+  derived: number;
+  retracted: { reason: string; by: string } | null;
 }
 
 /** What a proposal keeps of the task that it came from, which may end before it does. */
@@ -30,6 +46,8 @@ export interface Origin {
   model: string | null;
   input: Payload;
   capability: Capability;
+  /** What the task's input rests on. */
+  evidence: string[];
 }
 
 /** One numbered effect of a task. */
@@ -45,6 +63,8 @@ export interface EffectPlace {
   outcome: Payload | null;
   /** It ended with no effect, so it stands in the way of no other input. */
   void: boolean;
+  /** It is void, and no attempt was dropped to wait for it. */
+  fleeting: boolean;
 }
 
 export interface Task {
@@ -59,6 +79,10 @@ export interface Task {
   unmatched: number[];
   /** Inputs that a person turned down. */
   declined: { hash: string; code: string; reason: string }[];
+  budget: Allowance | null;
+  used: Cost;
+  /** The hashes of its latest calls, and how often each was made. */
+  calls: [hash: string, times: number][];
 }
 
 export interface Grant {
@@ -79,6 +103,10 @@ export interface Vote {
 export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces" | "label"> {
   turn: number;
   origin: Origin;
+  /** What it cites, and what its task's input rests on. */
+  evidence: string[];
+  /** Its task failed or was cancelled. */
+  abandoned: boolean;
   /** For an undo: the receipt of the effect that it undoes. */
   undoes: Payload | null;
   /** `stale` awaited facts or votes when the council stopped. */
@@ -129,6 +157,16 @@ export function openState(tables: Tables, place: Place) {
     counters: tables.paged<Counter>("counters"),
     /** Each mission's compensable effects, by their height in its stack. */
     undoable: tables.paged<{ effect: Proposal; receipt: Payload }>("undoable"),
+    evidence: tables.paged<Evidence>("evidence"),
+    /** What was derived from each piece of evidence, by index. */
+    derived: tables.paged<string>("derived"),
+    breakers: tables.resident<Omit<Of<VerdictEvent, "BreakerSet">, "type" | "breaker">>("breakers"),
+    /** By cause. */
+    debts: tables.paged<{ units: number; fixes: number }>("debts"),
+    /** One row, `recent`. */
+    debtChanges: tables.resident<[at: number, units: number][]>("debtChanges"),
+    /** Why debt halts a mission or, under the empty key, intake. */
+    halts: tables.resident<string>("halts"),
     counts: tables.resident<number>("counts"),
   };
 }

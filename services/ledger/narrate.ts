@@ -19,6 +19,14 @@ const RESUMED = {
   unsent: "was not used, and is checked again",
 };
 
+const HELD = {
+  colony: "a pause",
+  mission: "a pause",
+  debt: "its mission's debt",
+  intake: "the colony's debt",
+  concurrency: "its mission's limit of concurrency",
+};
+
 const SKIPPED = {
   lapsed: "was not sent: its approval lapsed",
   withheld: "was not sent: the council withheld it",
@@ -40,7 +48,34 @@ export function narrate(event: Events[StoryTopic]): string | undefined {
     case "AttemptEnded":
       return `task ${event.task}: attempt ${event.how === "parked" ? "dropped while it waits" : event.how}${aside(event.reason)}`;
     case "TaskHeld":
-      return `task ${event.task}: held by a pause`;
+      return `task ${event.task}: held by ${HELD[event.hold]}`;
+    case "TaskEscalated":
+      return `task ${event.task}: ${event.worker} takes over from ${event.from}`;
+    case "ObjectiveSet":
+      return `objective, version ${event.version}${event.by ? `, by ${event.by}` : ""}: ${quote(event.objective)}`;
+    case "PlanAdopted":
+      return `task ${event.task}: its result is the current plan`;
+    case "MessageKept":
+      return `message ${event.message} (${event.id}): ${quote(event.payload)}`;
+    case "StepWaiting": {
+      const what = { timer: "a timer", message: `the message ${event.message}`, settled: "its open effects" }[event.on];
+      return `the plan waits for ${what}${event.until === null ? "" : `, until ${time(event.until)}`}`;
+    }
+    case "StepEnded":
+      if (event.repeats !== null) return `step ${event.path}: repeats ${event.repeats}, and shares its ending`;
+      return event.status === "failed" ? `step failed: ${event.reason}` : undefined;
+    case "BacklogChanged":
+      return `leads: ${clip(event.leads.map(({ name, status }) => `${name} (${status})`).join(", "), 400)}`;
+    case "SpendSettled": {
+      const setbacks = [event.failure ?? [], event.discards.map((discard) => `discarded: ${discard}`)].flat();
+      return `task ${event.task}: ${event.model} used ${event.used.tokens} tokens${aside(clip(setbacks.join("; "), 400))}`;
+    }
+    case "EvidenceRetracted":
+      return `evidence ${event.evidence} retracted by ${event.by}${event.through ? `, through ${event.through}` : ""}${aside(event.reason)}`;
+    case "DebtAdded":
+      return `debt of ${event.cause} (${event.how})${aside(event.reason)}`;
+    case "HaltSet":
+      return `mission ${event.halted ? "halted" : "goes on"}: ${event.reason}`;
     case "TaskEnded":
       return `task ${event.task}: ${event.status}${aside(event.reason)}`;
     case "MissionStopped":
@@ -87,7 +122,8 @@ function narrateProposal(event: Extract<Events[StoryTopic], { proposal: string }
       return `${what}refused under policy ${event.policy}, ${event.code}: ${event.reason}`;
     }
     case "ProposalFulfilled":
-      return event.kind === "result" ? `result accepted: ${quote(event.value)}` : undefined;
+      if (event.kind === "action" || event.kind === "undo") return undefined;
+      return `${event.kind} ${event.kind === "read" ? "answered" : "accepted"}: ${quote(event.value)}${event.evidence.length > 0 ? `, resting on ${clip(event.evidence.join(", "), 200)}` : ""}`;
     case "EffectStarted":
       return `intent recorded, under the key ${event.key}`;
     case "EffectResent":

@@ -3,20 +3,12 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { type Delivery, precedents } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Catalog } from "../../schemas/catalog.ts";
-import { digest } from "../../schemas/digest.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import {
-  endingKey,
-  type MissionRow,
-  type ProposalRow,
-  pauseKey,
-  type StoryTopic,
-  type Total,
-  type View,
-} from "./state.ts";
+import { onMissionEvent } from "./missions.ts";
+import { addTo, endingKey, type ProposalRow, pauseKey, type StoryTopic, type View } from "./state.ts";
 
 /** Offsets this close share a span, and a mission has no more spans than this, so its row stays small. */
 const SPAN_GAP = 32;
@@ -25,14 +17,14 @@ const MAX_SPANS = 200;
 export function project(view: View, delivery: Delivery): void {
   const { event, topic } = delivery as Delivery<StoryTopic | "findings" | "commands">;
   const [cause] = precedents(delivery);
-  if (topic === "verdicts" && cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
+  if (cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
   if (topic === "commands") {
     const command = event as Command;
-    const forCouncil =
+    const steers =
       command.type !== "PublishPlan" && command.type !== "StartMission" && command.type !== "ReportFindings";
-    if (forCouncil) view.unread.set(keyOf(delivery.writer, delivery.number), command);
+    if (steers) view.unread.set(keyOf(delivery.writer, delivery.number), command);
   } else if (event.type === "InputRefused") {
-    add(view, "turnedAway");
+    addTo(view, "turnedAway");
   } else if (event.type === "RecordSetAside") {
     const { topic, offset, reason } = event;
     view.setAside.set(keyOf(topic, offset), { topic, offset, reason });
@@ -44,7 +36,7 @@ export function project(view: View, delivery: Delivery): void {
   } else if (event.type === "EffectAccepted" && view.proposals.get(event.proposal)) {
     Object.assign(view.proposals.edit(event.proposal), { reference: event.reference, lookupAt: event.lookupAt });
   } else if (topic === "missions") {
-    onMissionEvent(view, event as MissionEvent);
+    onMissionEvent(view, event as MissionEvent, delivery.entry.at);
   } else if (topic === "verdicts") {
     onVerdict(view, event as VerdictEvent);
   }
@@ -58,63 +50,24 @@ export function noteOffset(view: View, mission: string, topic: StoryTopic, offse
   else spans.push([offset, offset]);
 }
 
-function add(view: View, total: Total): void {
-  view.totals.set(total, (view.totals.get(total) ?? 0) + 1);
-}
-
-function onMissionEvent(view: View, event: MissionEvent): void {
-  const setAwaits = (task: { mission: string; task: string }, awaits: MissionRow["tasks"][number]["awaits"]) => {
-    for (const open of view.missions.edit(task.mission).tasks) if (open.path === task.task) open.awaits = awaits;
-  };
-  switch (event.type) {
-    case "PlanPublished":
-      return view.plans.set(event.hash, true);
-    case "MissionStarted": {
-      const { mission: id, scope, input } = event;
-      const fresh = { closing: null, ended: false, output: null, reason: "", tasks: [], open: [], endings: 0 };
-      view.missions.set(id, {
-        id,
-        scope,
-        inputDigest: digest(input.text),
-        ...fresh,
-        spans: { missions: [], verdicts: [], effects: [] },
-      });
-      view.unfinished.set(id, id);
-      return;
-    }
-    case "TaskOpened":
-      view.missions.edit(event.mission).tasks.push({ path: event.task, awaits: null });
-      return;
-    case "AttemptEnded":
-      return setAwaits(event, event.how === "parked" ? event.awaits : null);
-    case "TaskHeld":
-      return setAwaits(event, "pause");
-    case "TaskWoken":
-    case "AttemptGranted":
-      return setAwaits(event, null);
-    case "TaskEnded": {
-      const mission = view.missions.edit(event.mission);
-      mission.tasks = mission.tasks.filter(({ path }) => path !== event.task);
-      return;
-    }
-    case "MissionClosing":
-      Object.assign(view.missions.edit(event.mission), {
-        closing: event.status,
-        output: event.output,
-        reason: event.reason,
-      });
-      return;
-    case "MissionEnded":
-      view.missions.edit(event.mission).ended = true;
-      view.unfinished.delete(event.mission);
-      return add(view, `missions.${event.status}`);
-  }
-}
-
 function onVerdict(view: View, event: VerdictEvent): void {
   if (event.type === "PolicyAdopted") {
     const { catalog } = unpack(event.policy) as unknown as { catalog: Catalog };
     view.policy.set("current", { hash: event.hash, actions: Object.keys(catalog.actions) });
+    view.policies.set(event.hash, event.policy);
+  } else if (event.type === "DebtAdded") {
+    const { cause, reason } = event;
+    view.debts.set(cause, { cause, units: (view.debts.get(cause)?.units ?? 0) + 1, reason });
+  } else if (event.type === "DebtCleared") {
+    view.debts.delete(event.cause);
+  } else if (event.type === "BreakerSet") {
+    const { breaker, failures, openUntil, reason } = event;
+    if (openUntil === null) view.breakers.delete(breaker);
+    else view.breakers.set(breaker, { breaker, failures, openUntil, reason });
+  } else if (event.type === "HaltSet") {
+    const { mission, reason } = event;
+    if (event.halted) view.halts.set(mission ?? "", { mission, reason });
+    else view.halts.delete(mission ?? "");
   } else if (event.type === "PauseSet") {
     const { kind, name, by, reason } = event;
     if (event.paused) view.pauses.set(pauseKey(kind, name), { kind, name, by, reason });
@@ -213,5 +166,5 @@ function onEnding(
     key: row?.key ?? "",
   };
   view.endings.set(endingKey(mission.id, ++mission.endings), { ...what, ...ending });
-  add(view, `proposals.${ending.status}`);
+  addTo(view, `proposals.${ending.status}`);
 }

@@ -4,6 +4,7 @@ import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { Finding, FindingEvent } from "../../schemas/events/findings.ts";
+import type { Hold, MissionEvent, StepEnding } from "../../schemas/events/missions.ts";
 import type { Ending, PauseKind, Payload, Person, ProposalKind } from "../../schemas/events/parts.ts";
 import type { Charge, Wait } from "../../schemas/events/verdicts.ts";
 
@@ -15,12 +16,20 @@ export interface MissionRow {
   scope: string;
   /** A digest of its input, to tell a rerun from another mission under the same id. */
   inputDigest: string;
+  /** The hash of its plan. */
+  plan: string;
+  startedAt: number;
+  endedAt: number | null;
   closing: Ending | null;
   ended: boolean;
   output: Payload | null;
   reason: string;
   /** Its open tasks. `awaits` is null while one is queued or running. */
-  tasks: { path: string; awaits: string[] | "pause" | null }[];
+  tasks: { path: string; step: number | null; awaits: string[] | Hold | null }[];
+  /** Its steps that wait. */
+  waits: Omit<Of<MissionEvent, "StepWaiting">, "type" | "mission">[];
+  /** How often each step of its plan has ended, and how. */
+  tally: Record<number, Partial<Record<StepEnding, number>>>;
   open: string[];
   /** How many rows it has in `endings`. */
   endings: number;
@@ -69,7 +78,7 @@ export function openView(tables: Tables) {
     /** The ids of missions that have not ended. */
     unfinished: tables.paged<string>("unfinished"),
     proposals: tables.resident<ProposalRow>("proposals"),
-    /** Commands that the council has not read yet. */
+    /** Commands that steer missions, and that no service has read yet. */
     unread: tables.resident<Exclude<Command, { type: "PublishPlan" | "StartMission" | "ReportFindings" }>>("unread"),
     /** Keyed by `endingKey`. */
     endings: tables.paged<EndingRow>("endings"),
@@ -79,7 +88,13 @@ export function openView(tables: Tables) {
     /** One row, `current`. */
     policy: tables.resident<{ hash: string; actions: string[] }>("policy"),
     /** By hash. */
-    plans: tables.paged<true>("plans"),
+    plans: tables.paged<Payload>("plans"),
+    policies: tables.paged<Payload>("policies"),
+    /** By cause: what is not yet fixed. */
+    debts: tables.paged<{ cause: string; units: number; reason: string }>("debts"),
+    breakers: tables.resident<{ breaker: string; failures: number; openUntil: number; reason: string }>("breakers"),
+    /** By mission, with intake under the empty key. */
+    halts: tables.resident<{ mission: string | null; reason: string }>("halts"),
     setAside: tables.paged<Omit<Of<FindingEvent, "RecordSetAside">, "type">>("setAside"),
     /** Where the log and a target disagree. */
     findings: tables.paged<Finding>("findings"),
@@ -93,3 +108,7 @@ export type View = ReturnType<typeof openView>;
 
 export const endingKey = (mission: string, index: number) => keyOf(mission, String(index).padStart(10, "0"));
 export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === "colony" ? "" : name);
+
+export function addTo(view: View, total: Total): void {
+  view.totals.set(total, (view.totals.get(total) ?? 0) + 1);
+}

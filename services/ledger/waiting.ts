@@ -1,10 +1,11 @@
 // Whether a mission can still move by itself.
+import type { Hold } from "../../schemas/events/missions.ts";
 import type { Wait } from "../../schemas/events/verdicts.ts";
 import { type MissionRow, type ProposalRow, pauseKey, type View } from "./state.ts";
 
 export interface Waiting {
-  on: Wait;
-  /** The proposal that waits, unless it is the whole mission. */
+  on: Wait | "message";
+  /** The proposal that waits, or the name of the message that is waited for. */
   id: string | null;
   reason: string;
   /** When the wait ends by itself, if it does. */
@@ -21,20 +22,37 @@ export function waitsOf(view: View, mission: MissionRow, now: number): Waiting[]
     const proposal = view.proposals.must(id);
     if (!proposal.parked || movesSoon(proposal, now)) return [];
     const { on, reason, until } = proposal.parked;
-    waits.push({ on, id, reason, until: until === null ? null : new Date(until).toISOString() });
+    waits.push({ on, id, reason, until: timeOf(until) });
   }
   for (const { path, awaits } of mission.tasks) {
-    if (awaits === "pause") {
-      const pause = view.pauses.get(pauseKey("colony", "")) ?? view.pauses.get(pauseKey("mission", mission.id));
-      if (!pause) return [];
-      waits.push({ on: "pause", id: null, reason: `${pause.by} paused the ${pause.kind}`, until: null });
+    if (awaits === "concurrency") {
+      return [];
+    } else if (typeof awaits === "string") {
+      const reason = holdReason(view, mission.id, awaits);
+      if (reason === undefined) return [];
+      waits.push({ on: "pause", id: null, reason, until: null });
     } else if (awaits === null || !awaits.every((id) => mission.open.includes(id))) {
       return [];
     } else if (awaits.length === 0 && !mission.tasks.some((child) => child.path.startsWith(`${path}/`))) {
       return [];
     }
   }
+  for (const { on, message, until } of mission.waits) {
+    if (on === "timer" || (until !== null && until <= now) || (on === "settled" && mission.open.length === 0))
+      return [];
+    if (on === "message")
+      waits.push({ on, id: message, reason: `the plan waits for the message ${message}`, until: timeOf(until) });
+  }
   return waits;
+}
+
+const timeOf = (at: number | null) => (at === null ? null : new Date(at).toISOString());
+
+/** Undefined once the hold has been lifted. */
+function holdReason(view: View, mission: string, hold: Exclude<Hold, "concurrency">): string | undefined {
+  if (hold === "debt" || hold === "intake") return view.halts.get(hold === "debt" ? mission : "")?.reason;
+  const pause = view.pauses.get(pauseKey(hold, mission));
+  return pause && `${pause.by} paused the ${pause.kind}`;
 }
 
 function movesSoon({ parked, lookupAt }: ProposalRow, now: number): boolean {

@@ -3,17 +3,27 @@ import type { Core, Input } from "../../infra/shell/core.ts";
 import { splitTimer } from "../../infra/shell/timers.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
+import type { Command } from "../../schemas/events/commands.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { delegate } from "./delegation.ts";
 import { evolve } from "./evolve.ts";
 import { announce, dispatch, expire, renew } from "./leases.ts";
-import { close, publishPlan, refusal, startMission } from "./missions.ts";
+import { keepMessage, publishPlan, refusal, reviseObjective, startMission, stop } from "./missions.ts";
+import { advance, onStepTimer } from "./plan/moves.ts";
+import { done, NOTHING, runningAt, stepEnded } from "./plan/place.ts";
 import { keep } from "./recorded.ts";
 import { type Decision, nameOf, openState, type State } from "./state.ts";
 import { fail, finish, lose, onProposalEnded } from "./tasks.ts";
 
 const reads = ["verdicts", "proposals", "commands"] as const;
 type Cause = Delivery<(typeof reads)[number]>;
+
+const INPUTS = new Set<Cause["event"]["type"]>([
+  ...(["PolicyAdopted", "HaltSet", "MissionSettled", "MissionStopped", "MissionCleared"] as const),
+  ...(["HostAnnounced", "LeasesRenewed", "ValueRecorded", "TaskDelegated", "AttemptAbandoned"] as const),
+  ...(["PublishPlan", "StartMission", "SendMessage", "ReviseObjective"] as const),
+]);
 
 export const orchestrator: Core<"missions", State> = {
   journal: "missions",
@@ -27,59 +37,75 @@ export const orchestrator: Core<"missions", State> = {
 
 function takes(delivery: Delivery): boolean {
   const { event } = delivery as Cause;
-  switch (event.type) {
-    case "ProposalFulfilled":
-    case "ProposalRefused":
-    case "ProposalFailed":
-      return event.wakes || event.kind === "result";
-    case "PauseSet":
-      return event.kind !== "action";
-    case "PublishPlan":
-    case "StartMission":
-    case "MissionStopped":
-    case "MissionCleared":
-      return true;
-    default:
-      return delivery.topic === "proposals" && event.type !== "Proposed";
-  }
+  if ("wakes" in event) return event.wakes || event.kind === "result" || ("code" in event && endsAttempt(event.code));
+  if (event.type === "PauseSet") return event.kind !== "action";
+  if (event.type === "EvidenceRetracted") return event.through === null;
+  return INPUTS.has(event.type);
 }
 
 function* decide(state: State, { at, cause, timer }: Input<"missions">): Decision {
-  if (cause) return yield* onEvent(state, cause as Cause, at);
-  const [kind, subject] = splitTimer(timer ?? "");
-  if (kind === "dispatch") yield* dispatch(state, at);
-  if (kind === "lease") yield* expire(state, subject);
-  if (kind === "unhold" && state.held.get(subject))
-    yield { type: "TaskWoken", ...nameOf(state.tasks.must(subject)), failure: null };
+  if (!cause) return yield* onTimer(state, timer ?? "", at);
+  const { event, topic } = cause as Cause;
+  if (topic === "commands") yield* onCommand(state, event as Command, cause as Cause);
+  else if (topic === "proposals") yield* onWorkerEvent(state, event as WorkerEvent, cause as Cause, at);
+  else yield* onVerdict(state, event as VerdictEvent);
+  if ("mission" in event && event.mission !== null) yield* advance(state, event.mission, at);
 }
 
-function* onEvent(state: State, cause: Cause, at: number): Decision {
-  const { event, signer, writer } = cause;
-  if (cause.topic === "commands" && signer.kind !== "operator") {
-    return yield refusal(signer, null, "not_permitted", "only an operator's key can publish a plan or start a mission");
+function* onTimer(state: State, timer: string, at: number): Decision {
+  const [kind, subject] = splitTimer(timer);
+  if (kind === "dispatch") yield* dispatch(state, at);
+  if (kind === "advance") yield* advance(state, subject, at);
+  if (kind === "lease") yield* expire(state, subject);
+  if (kind === "unhold") yield { type: "TaskWoken", ...nameOf(state.tasks.must(subject)), failure: null };
+  if (kind === "overdue") {
+    const mission = state.missions.must(subject);
+    yield* stop(mission, "failed", `budget_exhausted: the mission may take ${mission.budget?.timeMs} ms`);
   }
+  if (kind === "step") {
+    const [mission = "", block = "", step] = subject.split("\n");
+    const place = runningAt(state, { mission, block, step: Number(step) });
+    if (place) yield* onStepTimer(place, at);
+    yield* advance(state, mission, at);
+  }
+}
+
+function* onCommand(state: State, command: Command, { signer }: Cause): Decision {
+  const operates =
+    signer.kind === "operator" || (command.type === "ReviseObjective" && signer.roles.includes("operator"));
+  if (!operates) yield refusal(signer, null, "not_permitted", `only an operator's key can send ${command.type}`);
+  else if (command.type === "PublishPlan") yield* publishPlan(state, command, signer);
+  else if (command.type === "StartMission") yield* startMission(state, command, signer);
+  else if (command.type === "SendMessage") yield* keepMessage(state, command, signer);
+  else if (command.type === "ReviseObjective") yield* reviseObjective(state, command, signer);
+}
+
+function* onVerdict(state: State, event: VerdictEvent): Decision {
+  if ("wakes" in event) return yield* onProposalEnded(state, event);
   switch (event.type) {
-    case "PublishPlan":
-      return yield* publishPlan(state, event, signer);
-    case "StartMission":
-      return yield* startMission(state, event, signer);
-    case "HostAnnounced":
-      return yield* announce(state, writer, event);
-    case "LeasesRenewed":
-      return yield* renew(state, writer, event.attempts, at);
-    case "ValueRecorded":
-    case "TaskDelegated":
-    case "AttemptAbandoned":
-      return yield* onAttemptEvent(state, event, cause);
-    case "ProposalFulfilled":
-    case "ProposalRefused":
-    case "ProposalFailed":
-      return yield* onProposalEnded(state, event);
-    case "PauseSet":
-      return yield { type: "PauseNoted", mission: event.kind === "mission" ? event.name : null, paused: event.paused };
+    case "PolicyAdopted":
+      return yield { type: "RubricNoted", rubric: event.hash };
+    case "PauseSet": {
+      const mission = event.kind === "mission" ? event.name : null;
+      return yield { type: "PauseNoted", hold: mission === null ? "colony" : "mission", mission, paused: event.paused };
+    }
+    case "HaltSet":
+      return yield {
+        type: "PauseNoted",
+        hold: event.mission === null ? "intake" : "debt",
+        mission: event.mission,
+        paused: event.halted,
+      };
+    case "EvidenceRetracted":
+      if (state.missions.get(event.mission)) yield { type: "RetractionNoted", mission: event.mission };
+      return;
+    case "MissionSettled": {
+      const place = runningAt(state, event);
+      if (place) yield stepEnded(place, done(NOTHING));
+      return;
+    }
     case "MissionStopped":
-      return yield* close(
-        state,
+      return yield* stop(
         state.missions.must(event.mission),
         "cancelled",
         `cancelled by ${event.by}${event.reason && `: ${event.reason}`}`,
@@ -90,6 +116,14 @@ function* onEvent(state: State, cause: Cause, at: number): Decision {
         mission: event.mission,
         status: state.missions.must(event.mission).closing ?? "failed",
       };
+  }
+}
+
+function* onWorkerEvent(state: State, event: WorkerEvent, cause: Cause, at: number): Decision {
+  if (event.type === "HostAnnounced") yield* announce(state, cause.writer, event);
+  if (event.type === "LeasesRenewed") yield* renew(state, cause.writer, event.attempts, at);
+  if (event.type === "ValueRecorded" || event.type === "TaskDelegated" || event.type === "AttemptAbandoned") {
+    yield* onAttemptEvent(state, event, cause);
   }
 }
 
@@ -112,11 +146,11 @@ function* onAttemptEvent(
   if (event.type === "TaskDelegated") return yield* delegate(state, task, event, signer);
   if (event.type === "ValueRecorded") {
     const problem = yield* keep(task, `record:${event.name}`, event.value);
-    if (problem) yield* finish(state, task, { reason: problem });
+    if (problem) yield* finish(state, task, problem);
     return;
   }
   const { how, reason, awaits } = event;
-  if (how === "failed") return yield* fail(state, task, reason);
+  if (how === "failed") return yield* fail(state, task, how, reason);
   if (how === "lost") return yield* lose(state, task, event.attempt, reason);
   yield { type: "AttemptEnded", ...nameOf(task), attempt: event.attempt, how, reason, awaits };
   if (task.woken) yield { type: "TaskWoken", ...nameOf(task), failure: null };

@@ -35,6 +35,8 @@ export function* delegate(state: State, parent: Task, request: Request, signer: 
       task: path,
       worker,
       input,
+      evidence: parent.evidence,
+      step: null,
       delegation: { parent: parent.path, name, capability },
     };
   }
@@ -66,9 +68,13 @@ function narrow(
     limits: [...inherited, ...wanted.limits],
   };
   const tooMuch =
-    parent.path.split("/").length > MAX_DEPTH ||
+    depthOf(state, parent) >= MAX_DEPTH ||
     state.missions.must(mission).tasks.length >= MAX_OPEN_TASKS ||
     JSON.stringify(capability).length > MAX_CAPABILITY_LENGTH;
   const limits = `${MAX_DEPTH} levels, ${MAX_OPEN_TASKS} open tasks a mission and ${MAX_CAPABILITY_LENGTH} characters of limits`;
   return tooMuch ? { code: "too_large", reason: `delegation allows ${limits}` } : capability;
+}
+
+function depthOf(state: State, { mission, delegation }: Task): number {
+  return delegation ? 1 + depthOf(state, state.tasks.must(keyOf(mission, delegation.parent))) : 0;
 }

@@ -1,3 +1,4 @@
+// How events about missions, hosts and pauses change the state. Tasks are in `progress.ts`, and blocks in `plan/`.
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
@@ -5,22 +6,34 @@ import { digest } from "../../schemas/digest.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { PlanGraph } from "../../schemas/plan.ts";
-import { dequeue, enqueue, nextMatch } from "./queues.ts";
-import { pauseKey, type State, type Task, taskKey } from "./state.ts";
+import { drop, endBlock, evolveStep, openBlock, scheduleMoves, stirAll } from "./plan/evolve.ts";
+import { progress } from "./progress.ts";
+import { nextMatch } from "./queues.ts";
+import { count, pauseKey, type State } from "./state.ts";
 
 export function startDigest({ scope, input }: { scope: string; input: Payload }): string {
   return digest(keyOf(scope, input.text));
 }
 
-export function evolve(state: State, event: MissionEvent): void {
-  apply(state, event);
-  if (nextMatch(state)) state.timers.set("dispatch:", AT_ONCE);
+export function messageDigest({ message, payload }: { message: string; payload: Payload }): string {
+  return digest(keyOf(message, payload.text));
 }
 
-function apply(state: State, event: MissionEvent): void {
+export function evolve(state: State, event: MissionEvent, at: number): void {
+  if ("task" in event) progress(state, event);
+  else if ("block" in event) evolveStep(state, event);
+  else apply(state, event, at);
+  if ("mission" in event && event.mission !== null) scheduleMoves(state, event.mission);
+  if (nextMatch(state)) state.timers.set("dispatch:", AT_ONCE);
+  else state.timers.clear("dispatch:");
+}
+
+function apply(state: State, event: MissionEvent, at: number): void {
   switch (event.type) {
     case "PlanPublished":
       return state.plans.set(event.hash, unpack(event.plan) as PlanGraph);
+    case "RubricNoted":
+      return state.rubric.set("current", event.rubric);
     case "HostJoined": {
       const { holder, workers, slots, leaseMs } = event;
       const busy = [...state.attempts.values()].filter((attempt) => attempt.holder === holder).length;
@@ -32,109 +45,51 @@ function apply(state: State, event: MissionEvent): void {
         if (holder === event.holder) state.timers.set(`lease:${id}`, AT_ONCE);
       }
       return;
-    case "MissionStarted": {
-      const { mission: id, scope, plan, input } = event;
-      state.started.set(id, startDigest(event));
-      return state.missions.set(id, { id, scope, plan, values: [input], tasks: [], closing: null });
-    }
-    case "TaskOpened":
-      return openTask(state, event);
-    case "AttemptGranted":
-      return grant(state, event);
     case "LeasesExtended":
       for (const attempt of event.attempts) state.timers.set(`lease:${attempt}`, event.expiresAt);
       return;
-    case "ValueKept":
-      state.tasks.edit(taskKey(event)).recorded.push({ name: event.name, value: event.value });
-      return;
-    case "AttemptEnded":
-      return endAttempt(state, event);
     case "PauseNoted":
-      if (event.paused) return state.pauses.set(pauseKey(event.mission), true);
-      state.pauses.delete(pauseKey(event.mission));
-      for (const [key] of [...state.held.entries()].sort((a, b) => a[1] - b[1]))
-        state.timers.set(`unhold:${key}`, AT_ONCE);
+      return notePause(state, event);
+    case "MissionStarted":
+      return start(state, event, at);
+    case "ObjectiveSet":
+      state.missions.edit(event.mission).objective = { version: event.version, text: event.objective };
       return;
-    case "TaskHeld": {
-      const task = state.tasks.edit(taskKey(event));
-      leaveStage(state, task);
-      task.stage = "held";
-      return state.held.set(taskKey(event), task.turn);
-    }
-    case "TaskWoken":
-      return wake(state, event);
-    case "TaskEnded":
-      return endTask(state, event);
+    case "RetractionNoted":
+      state.missions.edit(event.mission).retractions++;
+      return;
+    case "MessageKept":
+      state.messages.set(keyOf(event.mission, event.id), messageDigest(event));
+      state.missions.edit(event.mission).mailbox.push({ message: event.message, payload: event.payload });
+      return stirAll(state.missions.edit(event.mission));
+    case "BlockEnded":
+      return endBlock(state, event);
     case "MissionClosing":
       state.missions.edit(event.mission).closing = event.status;
-      return;
+      state.timers.clear(`overdue:${event.mission}`);
+      return drop(state, state.missions.edit(event.mission), "");
     case "MissionEnded":
+      state.pauses.delete(pauseKey("debt", event.mission));
       return state.missions.delete(event.mission);
   }
 }
 
-function openTask(state: State, event: Of<MissionEvent, "TaskOpened">): void {
-  const { mission, task: path, worker, input, delegation } = event;
-  state.missions.edit(mission).tasks.push(path);
-  state.tasks.set(taskKey(event), {
-    ...{ mission, path, worker, input, delegation },
-    ...{ stage: "queued", turn: 0, previous: null, next: null, attempt: null, woken: false, awaits: [] },
-    ...{ attempts: 0, failures: 0, losses: 0, lastFailure: null, recorded: [] },
+function start(state: State, event: Of<MissionEvent, "MissionStarted">, at: number): void {
+  const { mission: id, scope, plan, input, priority, budget } = event;
+  state.started.set(id, startDigest(event));
+  // biome-ignore format: grouped as in the type
+  state.missions.set(id, {
+    id, scope, plan, priority, budget, objective: null, intake: state.pauses.get(pauseKey("intake", null)) ?? null,
+    tasks: [], blocks: [], stirred: [], orphans: [], mailbox: [], threads: [],
+    running: 0, crowded: [], escalations: 0, retractions: 0, stopped: null, closing: null,
   });
-  enqueue(state, taskKey(event));
+  if (budget?.timeMs != null) state.timers.set(`overdue:${id}`, at + budget.timeMs);
+  openBlock(state, id, "", 0, null, { value: input, evidence: [] });
 }
 
-function grant(state: State, event: Of<MissionEvent, "AttemptGranted">): void {
-  const task = state.tasks.edit(taskKey(event));
-  leaveStage(state, task);
-  Object.assign(task, { stage: "running", attempt: event.attempt, attempts: event.number, woken: false, awaits: [] });
-  state.counts.set("attempts", event.attempt);
-  state.attempts.set(String(event.attempt), { task: taskKey(event), holder: event.holder });
-  state.hosts.edit(event.holder).busy++;
-  state.timers.set(`lease:${event.attempt}`, event.expiresAt);
-}
-
-function endAttempt(state: State, event: Of<MissionEvent, "AttemptEnded">): void {
-  const task = state.tasks.edit(taskKey(event));
-  leaveStage(state, task);
-  if (event.how === "failed") noteFailure(task, event.reason);
-  if (event.how === "lost") task.losses++;
-  if (event.how !== "parked") return enqueue(state, taskKey(event));
-  task.stage = "parked";
-  task.awaits = event.awaits;
-}
-
-function wake(state: State, event: Of<MissionEvent, "TaskWoken">): void {
-  const task = state.tasks.edit(taskKey(event));
-  if (event.failure !== null) noteFailure(task, event.failure);
-  task.woken = true;
-  if (task.stage !== "parked" && task.stage !== "held") return;
-  leaveStage(state, task);
-  enqueue(state, taskKey(event));
-}
-
-function endTask(state: State, event: Of<MissionEvent, "TaskEnded">): void {
-  const task = state.tasks.must(taskKey(event));
-  leaveStage(state, task);
-  state.tasks.delete(taskKey(event));
-  const mission = state.missions.edit(event.mission);
-  mission.tasks = mission.tasks.filter((path) => path !== event.task);
-  if (event.status === "done" && !task.delegation) mission.values.push(event.output);
-}
-
-function noteFailure(task: Task, reason: string): void {
-  task.failures++;
-  task.lastFailure = reason;
-}
-
-/** Gives up whatever the task's stage holds: a place in a queue, a slot and a lease, or a hold. */
-function leaveStage(state: State, task: Task): void {
-  if (task.stage === "queued") dequeue(state, task);
-  if (task.stage === "held") state.held.delete(keyOf(task.mission, task.path));
-  if (task.attempt === null) return;
-  const { holder } = state.attempts.must(String(task.attempt));
-  if (state.hosts.get(holder)) state.hosts.edit(holder).busy--;
-  state.attempts.delete(String(task.attempt));
-  state.timers.clear(`lease:${task.attempt}`);
-  task.attempt = null;
+function notePause(state: State, { hold, mission, paused }: Of<MissionEvent, "PauseNoted">): void {
+  if (paused) return state.pauses.set(pauseKey(hold, mission), count(state, "pauses"));
+  state.pauses.delete(pauseKey(hold, mission));
+  const held = [...state.held.entries()].filter(([key]) => mission === null || key.startsWith(keyOf(mission, "")));
+  for (const [key] of held.sort((a, b) => a[1] - b[1])) state.timers.set(`unhold:${key}`, AT_ONCE);
 }

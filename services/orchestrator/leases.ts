@@ -1,9 +1,11 @@
 // Hosts announce their slots, a grant names one of them, and its lease runs from then on.
 import type { Of } from "../../schemas/batches.ts";
+import type { Hold } from "../../schemas/events/missions.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import { briefOf } from "./briefs.ts";
 import { capabilityOf } from "./delegation.ts";
 import { nextMatch } from "./queues.ts";
-import { type Decision, nameOf, pauseKey, type State, specOf } from "./state.ts";
+import { type Decision, type Mission, nameOf, pauseKey, type State, specOf } from "./state.ts";
 import { lose } from "./tasks.ts";
 
 export function* announce(state: State, holder: string, event: Of<WorkerEvent, "HostAnnounced">): Decision {
@@ -19,24 +21,39 @@ export function* dispatch(state: State, at: number): Decision {
   const match = nextMatch(state);
   if (!match) return;
   const { task, host } = match;
-  if (state.pauses.get(pauseKey(null)) || state.pauses.get(pauseKey(task.mission))) {
-    return yield { type: "TaskHeld", ...nameOf(task) };
-  }
+  const mission = state.missions.must(task.mission);
+  const hold = holdOn(state, mission);
+  if (hold) return yield { type: "TaskHeld", ...nameOf(task), hold };
+  const { model, budget } = specOf(state, task.mission, task.worker);
   yield {
     type: "AttemptGranted",
     ...nameOf(task),
     attempt: (state.counts.get("attempts") ?? 0) + 1,
     worker: task.worker,
-    model: specOf(state, task.mission, task.worker).model,
+    model,
     holder: host.holder,
     expiresAt: at + host.leaseMs,
     input: task.input,
     capability: capabilityOf(state, task),
-    scope: state.missions.must(task.mission).scope,
+    budget,
+    evidence: task.evidence,
+    scope: mission.scope,
     number: task.attempts + 1,
     recorded: [...task.recorded],
     lastFailure: task.lastFailure,
+    failures: task.failures,
+    objective: mission.objective?.version ?? 0,
+    rubric: state.rubric.get("current") ?? "",
+    brief: briefOf(state, task),
   };
+}
+
+function holdOn(state: State, { id, intake, running, budget }: Mission): Hold | undefined {
+  if (state.pauses.get(pauseKey("colony", null))) return "colony";
+  if (state.pauses.get(pauseKey("mission", id))) return "mission";
+  if (state.pauses.get(pauseKey("debt", id))) return "debt";
+  if (state.pauses.get(pauseKey("intake", null)) === intake) return "intake";
+  return running >= (budget?.concurrency ?? Number.POSITIVE_INFINITY) ? "concurrency" : undefined;
 }
 
 export function* renew(state: State, holder: string, asked: number[], at: number): Decision {

@@ -1,18 +1,18 @@
-// A mission from its start, through its plan's steps, to its end.
-
+// What comes to a mission from outside: its plan, its start, messages, a new objective, and an order to stop.
 import type { Identity } from "../../infra/keys/keyring.ts";
+import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { digest } from "../../schemas/digest.ts";
-import { messageOf } from "../../schemas/errors.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
-import { clip, type Ending, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
-import type { Json } from "../../schemas/json.ts";
-import { fill, PlanGraph } from "../../schemas/plan.ts";
-import { startDigest } from "./evolve.ts";
-import { type Decision, type Mission, planOf, type State, taskKey } from "./state.ts";
+import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
+import { MAX_OBJECTIVE_BYTES, Objective, PlanGraph } from "../../schemas/plan.ts";
+import { messageDigest, startDigest } from "./evolve.ts";
+import { missionClosing } from "./plan/moves.ts";
+import { failure, outcomeOf } from "./plan/place.ts";
+import { type Decision, type Mission, planOf, type State } from "./state.ts";
 
-export const NOTHING = pack(null);
+const MAX_MAILBOX = 1_000;
 
 export function refusal(signer: Identity, mission: string | null, code: string, reason: string): MissionEvent {
   return { type: "InputRefused", mission, signer: signer.principal, code, reason };
@@ -26,60 +26,69 @@ export function* publishPlan(state: State, { plan }: Of<Command, "PublishPlan">,
 }
 
 export function* startMission(state: State, command: Of<Command, "StartMission">, signer: Identity): Decision {
-  const { mission, scope, plan, input, by } = command;
+  const { mission, scope, plan, input, by, priority } = command;
+  const refuse = (code: string, reason: string) => refusal(signer, mission, code, reason);
   const earlier = state.started.get(mission);
   if (earlier === startDigest(command)) return;
-  if (earlier)
-    return yield refusal(signer, mission, "id_taken", `mission ${mission} was already started with other input`);
+  if (earlier) return yield refuse("id_taken", `mission ${mission} was already started with other input`);
   if (/\p{Cc}/u.test(mission + scope))
     return yield refusal(signer, null, "invalid_id", "an id or scope holds a control character");
-  if (!state.plans.get(plan)) return yield refusal(signer, mission, "unknown_plan", `no plan is published as ${plan}`);
-  yield { type: "MissionStarted", mission, scope, plan, input, by };
-  yield* proceed(state, state.missions.must(mission));
+  const graph = state.plans.get(plan);
+  if (!graph) return yield refuse("unknown_plan", `no plan is published as ${plan}`);
+  const objective = command.objective ?? (graph.objective && pack(graph.objective));
+  const flaw = objective && flawIn(objective, graph);
+  if (flaw) return yield refuse("invalid_objective", flaw);
+  yield { type: "MissionStarted", mission, scope, plan, input, by, priority, budget: command.budget ?? graph.budget };
+  if (objective) yield { type: "ObjectiveSet", mission, version: 1, objective, by };
 }
 
-/** Opens the plan's next task, or closes the mission after the last. */
-export function* proceed(state: State, mission: Mission): Decision {
-  const plan = planOf(state, mission.id);
-  const step = plan.steps[mission.values.length - 1];
-  let value: Payload;
-  try {
-    value = resolve(step ? step.input : plan.output, mission);
-  } catch (error) {
-    return yield* close(
-      state,
-      mission,
-      "failed",
-      `${step ? `the input of ${step.task}` : "the output"}: ${messageOf(error)}`,
-    );
-  }
-  if (step)
-    yield {
-      type: "TaskOpened",
-      mission: mission.id,
-      task: step.task,
-      worker: step.worker,
-      input: value,
-      delegation: null,
-    };
-  else yield { type: "MissionClosing", mission: mission.id, status: "done", output: value, reason: "" };
+const checkOf = ({ steps }: PlanGraph) => steps.findIndex((step) => step.kind === "run" && step.role === "check");
+
+function flawIn(text: Payload, graph: PlanGraph): string | undefined {
+  const objective = Objective.safeParse(unpack(text)).data;
+  if (!objective || Buffer.byteLength(text.text) > MAX_OBJECTIVE_BYTES)
+    return `an objective needs a goal, and takes up to ${MAX_OBJECTIVE_BYTES} bytes`;
+  return objective.criteria.length > 0 && checkOf(graph) < 0
+    ? "it has completion criteria, but the plan has no check"
+    : undefined;
 }
 
-function resolve(template: Json, { values }: Mission): Payload {
-  const value = pack(fill(template, (step) => unpack(values[step] ?? NOTHING)));
-  if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES) throw new Error(`it is over ${MAX_PAYLOAD_BYTES} bytes`);
-  return value;
+export function* reviseObjective(state: State, command: Of<Command, "ReviseObjective">, signer: Identity): Decision {
+  const { mission: id, objective } = command;
+  const root = state.blocks.get(keyOf(id, ""));
+  if (!root) return yield refusal(signer, id, "not_running", `mission ${id} has ended, is stopping, or never was`);
+  const graph = planOf(state, id);
+  const checking = root.tasks[checkOf(graph)] ?? root.outputs[checkOf(graph)];
+  const flaw = checking ? "its final check has begun" : flawIn(objective, graph);
+  if (flaw) return yield refusal(signer, id, "invalid_objective", flaw);
+  const version = (state.missions.must(id).objective?.version ?? 0) + 1;
+  yield {
+    type: "ObjectiveSet",
+    mission: id,
+    version,
+    objective,
+    by: signer.kind === "person" ? signer.principal : command.by.name,
+  };
 }
 
-/** Children first. */
-export function* cancelTasks(state: State, mission: string, paths: string[]): Decision {
-  for (const task of paths.toReversed()) {
-    const { attempt } = state.tasks.must(taskKey({ mission, task }));
-    yield { type: "TaskEnded", mission, task, attempt, status: "cancelled", output: NOTHING, reason: "" };
-  }
+export function* keepMessage(state: State, command: Of<Command, "SendMessage">, signer: Identity): Decision {
+  const { mission, message, id, payload } = command;
+  const refuse = (code: string, reason: string) => refusal(signer, mission, code, reason);
+  const earlier = state.messages.get(keyOf(mission, id));
+  if (earlier === messageDigest(command)) return;
+  if (earlier) return yield refuse("id_taken", `message ${id} was already sent with other content`);
+  if (!state.blocks.get(keyOf(mission, "")))
+    return yield refuse("not_running", `mission ${mission} has ended, is stopping, or never was`);
+  if (!Object.hasOwn(planOf(state, mission).messages, message))
+    return yield refuse("unknown_message", `its plan never waits for ${message}`);
+  if (state.missions.must(mission).mailbox.length >= MAX_MAILBOX)
+    return yield refuse("too_large", `it already holds ${MAX_MAILBOX} unread messages`);
+  yield { type: "MessageKept", mission, message, id, payload };
 }
 
-export function* close(state: State, mission: Mission, status: Ending, reason: string): Decision {
-  yield* cancelTasks(state, mission.id, mission.tasks);
-  yield { type: "MissionClosing", mission: mission.id, status, output: NOTHING, reason: clip(reason) };
+/** A mission that is already closing can still be cancelled, until the council has cleared it. */
+export function* stop(mission: Mission, status: "failed" | "cancelled", reason: string): Decision {
+  const result = { ...failure(reason), status };
+  if (mission.closing) yield missionClosing(mission.id, result);
+  else if (!mission.stopped) yield { type: "BlockEnded", mission: mission.id, path: "", ...outcomeOf(result) };
 }

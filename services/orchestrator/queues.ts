@@ -1,37 +1,34 @@
-// Tasks that wait for a free slot: one linked list for each worker, so that any task can leave at no cost.
-import type { State, Task, WorkerHost } from "./state.ts";
+// Tasks that wait for a free slot: one linked list for each worker and priority, so that any task can leave at no cost.
+import { keyOf } from "../../infra/shell/table.ts";
+import { count, type State, type Task, type WorkerHost } from "./state.ts";
+
+const queueKey = ({ worker, priority }: Task) => keyOf(worker, priority);
 
 export function enqueue(state: State, key: string): void {
   const task = state.tasks.edit(key);
-  const queue = state.queues.get(task.worker);
-  task.stage = "queued";
-  task.turn = (state.counts.get("turns") ?? 0) + 1;
-  task.previous = queue?.last ?? null;
-  task.next = null;
-  state.counts.set("turns", task.turn);
+  const queue = state.queues.get(queueKey(task));
+  Object.assign(task, { stage: "queued", turn: count(state, "turns"), previous: queue?.last ?? null, next: null });
   if (queue) state.tasks.edit(queue.last).next = key;
-  state.queues.set(task.worker, { first: queue?.first ?? key, last: key });
+  state.queues.set(queueKey(task), { worker: task.worker, first: queue?.first ?? key, last: key });
 }
 
-export function dequeue(state: State, { worker, previous, next }: Task): void {
-  const { first, last } = state.queues.must(worker);
+export function dequeue(state: State, task: Task): void {
+  const { previous, next } = task;
+  if (previous === null && next === null) return state.queues.delete(queueKey(task));
   if (previous !== null) state.tasks.edit(previous).next = next;
+  else if (next !== null) state.queues.edit(queueKey(task)).first = next;
   if (next !== null) state.tasks.edit(next).previous = previous;
-  if (previous === null && next === null) state.queues.delete(worker);
-  else
-    state.queues.set(worker, {
-      first: previous === null ? (next ?? first) : first,
-      last: next === null ? (previous ?? last) : last,
-    });
+  else if (previous !== null) state.queues.edit(queueKey(task)).last = previous;
 }
 
-/** The task that has waited longest among those that some host can take, and the freest such host. */
+/** Among the tasks that some host can take, the oldest of the highest priority, and the freest such host. */
 export function nextMatch(state: State): { task: Task; host: WorkerHost } | undefined {
   let match: { task: Task; host: WorkerHost } | undefined;
-  for (const [worker, { first }] of state.queues.entries()) {
+  for (const { worker, first } of state.queues.values()) {
     const host = freestHost(state, worker);
     const task = host && state.tasks.must(first);
-    if (task && (!match || task.turn < match.task.turn)) match = { task, host };
+    if (task && (!match || (task.priority - match.task.priority || match.task.turn - task.turn) > 0))
+      match = { task, host };
   }
   return match;
 }

@@ -1,32 +1,93 @@
 // What the orchestrator knows. Only `evolve` changes it.
-
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { MissionEvent } from "../../schemas/events/missions.ts";
-import type { Ending, NamedValue, Payload } from "../../schemas/events/parts.ts";
+import type { Hold, Lead, MissionEvent, StepEnding } from "../../schemas/events/missions.ts";
+import type { Budget, Ending, NamedValue, Payload } from "../../schemas/events/parts.ts";
 import type { PlanGraph } from "../../schemas/plan.ts";
+
+/** A value, and the evidence that it rests on. */
+export interface Sourced {
+  value: Payload;
+  evidence: string[];
+  /** Evidence that `evidence` was itself derived from, and so need not be listed beside it. */
+  implies?: string[];
+}
+
+/** How a step or a block ended. */
+export interface Result extends Sourced {
+  status: StepEnding;
+  reason: string;
+}
 
 export interface Mission {
   id: string;
   scope: string;
   plan: string;
-  /** The mission's input, then each finished step's output. */
-  values: Payload[];
-  /** The paths of its open tasks. */
+  priority: number;
+  budget: Budget | null;
+  objective: { version: number; text: Payload } | null;
+  /** The halt of intake during which it started, if any. */
+  intake: number | null;
+  /** The paths of its open tasks and blocks. */
   tasks: string[];
+  blocks: string[];
+  /** Blocks that may have a move to make, and tasks whose block is gone. */
+  stirred: string[];
+  orphans: string[];
+  mailbox: { message: string; payload: Payload }[];
+  threads: { name: string; turns: { input: Payload; output: Payload }[] }[];
+  /** How many attempts run, and the tasks that wait for that to fall. */
+  running: number;
+  crowded: string[];
+  escalations: number;
+  retractions: number;
+  /** Set once its own block has failed or was cancelled. */
+  stopped: Result | null;
   closing: Ending | null;
 }
 
-export interface Task {
+/** A step under way that is not a task. */
+export interface Run {
+  /** Its items, first state or times. */
+  began: Sourced;
+  /** The index of its next block, and how many of its blocks are open. */
+  next: number;
+  open: number;
+  /** The endings of its blocks: all of a fan-out's, the last of a loop's, and those that a search has yet to read. */
+  results: (Result & { index: number })[];
+  failures: number;
+  waiting: Pick<Of<MissionEvent, "StepWaiting">, "on" | "message"> | null;
+  /** For a search: its backlog, what it has found, and how many rounds in a row found nothing new. */
+  leads: Lead[];
+  findings: Sourced[];
+  barren: number;
+}
+
+export interface OpenBlock {
   mission: string;
   path: string;
-  worker: string;
-  input: Payload;
-  delegation: Of<MissionEvent, "TaskOpened">["delegation"];
+  /** Its number in the plan. */
+  number: number;
+  parent: { path: string; step: number; index: number } | null;
+  argument: Sourced;
+  /** Each by step. */
+  outputs: Record<number, Sourced>;
+  runs: Record<number, Run>;
+  tasks: Record<number, true>;
+  /** A step failed or broke, and the block must end likewise. */
+  cutShort: Result | null;
+}
+
+export interface Task
+  extends Pick<Of<MissionEvent, "TaskOpened">, "mission" | "worker" | "input" | "evidence" | "step" | "delegation"> {
+  path: string;
+  priority: number;
+  /** Its key in `memos`, if its ending is to be remembered. */
+  memo: string | null;
   stage: "queued" | "running" | "parked" | "held";
-  /** While queued: its turn, and its neighbours in its worker's queue. */
+  /** While queued: its turn, and its neighbours in its queue. */
   turn: number;
   previous: string | null;
   next: string | null;
@@ -36,7 +97,10 @@ export interface Task {
   woken: boolean;
   awaits: string[];
   attempts: number;
+  /** Failed attempts: the present worker's, and all. */
+  ownFailures: number;
   failures: number;
+  escalations: number;
   losses: number;
   lastFailure: string | null;
   recorded: NamedValue[];
@@ -54,18 +118,25 @@ export function openState(tables: Tables) {
   return {
     timers: new Timers(tables),
     plans: tables.paged<PlanGraph>("plans"),
-    /** A digest of what each mission id was started with, for good. */
+    /** For good: a digest of what each mission id was started with, and of each message that it was sent. */
     started: tables.paged<string>("started"),
+    messages: tables.paged<string>("messages"),
+    /** The tasks of `once` workers, by what they were asked. */
+    memos: tables.paged<{ task: string; result: Result | null }>("memos"),
     // Paged, so that a million missions can queue in flat memory.
     missions: tables.paged<Mission>("missions"),
+    blocks: tables.paged<OpenBlock>("blocks"),
     tasks: tables.paged<Task>("tasks"),
-    queues: tables.resident<{ first: string; last: string }>("queues"),
+    /** One for each worker and priority. */
+    queues: tables.resident<{ worker: string; first: string; last: string }>("queues"),
     attempts: tables.resident<{ task: string; holder: string }>("attempts"),
     hosts: tables.resident<WorkerHost>("hosts"),
-    /** Keyed by `pauseKey`. */
-    pauses: tables.resident<true>("pauses"),
-    /** The turn of each held task. */
+    /** Keyed by `pauseKey`. Each pause has its own number. */
+    pauses: tables.resident<number>("pauses"),
+    /** The turn of each task that a pause holds. */
     held: tables.resident<number>("held"),
+    /** One row, `current`. */
+    rubric: tables.resident<string>("rubric"),
     counts: tables.resident<number>("counts"),
   };
 }
@@ -75,7 +146,13 @@ export type Decision = Generator<MissionEvent, void>;
 
 export const taskKey = (event: { mission: string; task: string }) => keyOf(event.mission, event.task);
 export const nameOf = (task: Task) => ({ mission: task.mission, task: task.path });
-export const pauseKey = (mission: string | null) => (mission === null ? "colony" : keyOf("mission", mission));
+export const pauseKey = (hold: Hold, mission: string | null) => keyOf(hold, mission ?? "");
+
+export function count(state: State, name: "turns" | "pauses"): number {
+  const next = (state.counts.get(name) ?? 0) + 1;
+  state.counts.set(name, next);
+  return next;
+}
 
 export function planOf(state: State, mission: string): PlanGraph {
   return state.plans.must(state.missions.must(mission).plan);
@@ -85,4 +162,10 @@ export function specOf(state: State, mission: string, worker: string) {
   const spec = planOf(state, mission).workers[worker];
   if (!spec) throw new Error(`Broken invariant: the plan of ${mission} has no worker ${worker}`);
   return spec;
+}
+
+/** The step of a task, unless it was delegated. */
+export function stepOf(state: State, task: Pick<Task, "mission" | "step">) {
+  const step = task.step === null ? undefined : planOf(state, task.mission).steps[task.step];
+  return step?.kind === "run" ? step : undefined;
 }

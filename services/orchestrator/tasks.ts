@@ -1,12 +1,12 @@
-// How a task ends: with an accepted result, or once its attempts are used up.
-
+// How a task ends: with an accepted result, or once its workers have used their attempts.
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { clip, originOf, type Payload } from "../../schemas/events/parts.ts";
-import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { cancelTasks, close, NOTHING, proceed } from "./missions.ts";
+import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { cancelled } from "./plan/moves.ts";
+import { NOTHING } from "./plan/place.ts";
 import { keep } from "./recorded.ts";
-import { type Decision, nameOf, type State, specOf, type Task, taskKey } from "./state.ts";
+import { type Decision, nameOf, type Sourced, type State, specOf, stepOf, type Task, taskKey } from "./state.ts";
 
 /** A lost attempt is rarely the task's fault, so it costs no retry. This stops a task that kills its process. */
 const MAX_LOSSES = 20;
@@ -16,57 +16,82 @@ type ProposalEnding = Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" |
 export function* onProposalEnded(state: State, event: ProposalEnding): Decision {
   const task = state.tasks.get(taskKey(event));
   if (!task) return;
-  if (event.kind !== "result") return yield { type: "TaskWoken", ...nameOf(task), failure: null };
-  if (event.type === "ProposalFulfilled") return yield* finish(state, task, { output: event.value });
-  // The worker reports a lapsed capability itself, as a loss.
-  if (event.code === "capability_expired") return;
-  const awaited = task.attempt === originOf(event.proposal).attempt || task.awaits.includes(event.proposal);
-  if (awaited) yield* fail(state, task, clip(`the result was refused: ${event.code}: ${event.reason}`));
+  const current = task.attempt === originOf(event.proposal).attempt;
+  if (event.type === "ProposalRefused" && endsAttempt(event.code)) {
+    // The same worker would only loop again, and no worker has any budget left.
+    const reason = clip(`${event.code}: ${event.reason}`);
+    if (current) yield* event.code === "loop_detected" ? giveUp(state, task, reason) : finish(state, task, reason);
+  } else if (event.kind !== "result") {
+    yield { type: "TaskWoken", ...nameOf(task), failure: null };
+  } else if (event.type === "ProposalFulfilled") {
+    yield* finish(state, task, { value: event.value, evidence: event.evidence.length > 0 ? [event.proposal] : [] });
+  } else if (event.code !== "capability_expired" && (current || task.awaits.includes(event.proposal))) {
+    // The worker reports a lapsed capability itself, as a loss.
+    yield* fail(state, task, "refused", clip(`the result was refused: ${event.code}: ${event.reason}`));
+  }
 }
 
-export function* fail(state: State, task: Task, reason: string): Decision {
-  const failures = task.failures + 1;
+export function* fail(state: State, task: Task, how: "failed" | "refused", reason: string): Decision {
+  const failures = task.ownFailures + 1;
   if (failures >= specOf(state, task.mission, task.worker).attempts) {
-    yield* finish(state, task, {
-      reason: failures === 1 ? reason : `${reason} (the last of ${failures} failed attempts)`,
-    });
+    yield* giveUp(state, task, failures === 1 ? reason : `${reason} (the last of ${failures} failed attempts)`);
   } else if (task.attempt === null) {
     yield { type: "TaskWoken", ...nameOf(task), failure: reason };
   } else {
-    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how: "failed", reason, awaits: [] };
+    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how, reason, awaits: [] };
   }
+}
+
+/** The present worker is through with the task. The next takes it over, if there is one and the budget allows. */
+function* giveUp(state: State, task: Task, reason: string): Decision {
+  const worker = stepOf(state, task)?.escalate[task.escalations];
+  if (worker === undefined) return yield* finish(state, task, reason);
+  const { budget, escalations } = state.missions.must(task.mission);
+  if (escalations >= (budget?.escalations ?? Number.POSITIVE_INFINITY)) {
+    return yield* finish(state, task, `budget_exhausted: the mission allows ${escalations} escalations, and ${reason}`);
+  }
+  yield* cancelChildren(state, task);
+  if (task.attempt !== null)
+    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how: "escalated", reason, awaits: [] };
+  yield { type: "TaskEscalated", ...nameOf(task), from: task.worker, worker, reason };
 }
 
 export function* lose(state: State, task: Task, attempt: number, reason: string): Decision {
-  if (task.losses + 1 >= MAX_LOSSES)
-    yield* finish(state, task, { reason: `${reason} (the last of ${MAX_LOSSES} lost attempts)` });
+  if (task.losses + 1 >= MAX_LOSSES) yield* finish(state, task, `${reason} (the last of ${MAX_LOSSES} lost attempts)`);
   else yield { type: "AttemptEnded", ...nameOf(task), attempt, how: "lost", reason, awaits: [] };
 }
 
-export function* finish(state: State, task: Task, ending: { output: Payload } | { reason: string }): Decision {
-  const mission = state.missions.must(task.mission);
-  const children = mission.tasks.filter((path) => path.startsWith(`${task.path}/`));
-  yield* cancelTasks(state, mission.id, children);
-  const done = "output" in ending;
-  const [output, reason] = done ? [ending.output, ""] : [NOTHING, ending.reason];
-  yield { type: "TaskEnded", ...nameOf(task), attempt: task.attempt, status: done ? "done" : "failed", output, reason };
+/** `ending` is the accepted result, or why the task failed. */
+export function* finish(state: State, task: Task, ending: Sourced | string): Decision {
+  yield* cancelChildren(state, task);
+  const done = typeof ending !== "string";
+  const [{ value: output, evidence }, reason] = done ? [ending, ""] : [NOTHING, ending];
+  if (done && stepOf(state, task)?.role === "plan") yield { type: "PlanAdopted", ...nameOf(task), plan: output };
+  yield {
+    type: "TaskEnded",
+    ...nameOf(task),
+    attempt: task.attempt,
+    status: done ? "done" : "failed",
+    output,
+    reason,
+    evidence,
+  };
+  if (!task.delegation) return;
+  const parent = state.tasks.must(keyOf(task.mission, task.delegation.parent));
+  const text = done
+    ? `{"output":${output.text},"status":"done"}`
+    : JSON.stringify({ code: "task_failed", reason, status: "failed" });
+  yield* answerParent(state, parent, task.delegation.name, { encoding: "json", text });
+}
 
-  if (task.delegation) {
-    const parent = state.tasks.must(keyOf(mission.id, task.delegation.parent));
-    const text = done
-      ? `{"output":${output.text},"status":"done"}`
-      : JSON.stringify({ code: "task_failed", reason, status: "failed" });
-    yield* answerParent(state, parent, task.delegation.name, { encoding: "json", text });
-  } else if (done) {
-    yield* proceed(state, mission);
-  } else {
-    yield* close(state, mission, "failed", `${task.path}: ${reason}`);
-  }
+function* cancelChildren(state: State, { mission, path }: Task): Decision {
+  const children = state.missions.must(mission).tasks.filter((other) => other.startsWith(`${path}/`));
+  for (const child of children.reverse()) yield cancelled(state, mission, child);
 }
 
 /** A delegation's outcome reaches the parent as a recorded value, in its next attempt. */
 export function* answerParent(state: State, parent: Task, name: string, outcome: Payload): Decision {
   const problem = yield* keep(parent, `delegate:${name}`, outcome);
-  if (problem) yield* finish(state, parent, { reason: problem });
+  if (problem) yield* finish(state, parent, problem);
   else yield { type: "TaskWoken", ...nameOf(parent), failure: null };
 }

@@ -3,17 +3,20 @@ import type { Cancel } from "../../infra/clock.ts";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Outcome, Pending, Worker } from "../../schemas/definitions.ts";
+import type { Brief, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
 import { AttemptLost, messageOf } from "../../schemas/errors.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { clip, type Payload, pack, proposalId } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
-import type { Wait } from "../../schemas/events/verdicts.ts";
+import { endsAttempt, type Wait } from "../../schemas/events/verdicts.ts";
+import { checkDigits } from "../../schemas/json.ts";
 import { validate } from "../../schemas/validation.ts";
 import { contextOf } from "./context.ts";
 
 export type Grant = Of<MissionEvent, "AttemptGranted">;
-export type Request = Pick<Of<WorkerEvent, "Proposed">, "kind" | "name" | "version" | "value" | "label" | "problem">;
+type Proposed = Of<WorkerEvent, "Proposed">;
+export type Request = Pick<Proposed, "kind" | "name" | "value"> &
+  Partial<Pick<Proposed, "version" | "label" | "problem" | "evidence">>;
 
 /** What an attempt needs of the process that runs it. */
 export interface Desk {
@@ -42,6 +45,8 @@ export class Attempt {
   readonly desk: Desk;
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
+  /** The evidence that its actions and result rest on. */
+  readonly cites = new Set<string>();
   #calls: Call[] = [];
   #index = 0;
   #busy = 0;
@@ -66,17 +71,20 @@ export class Attempt {
     let output: unknown;
     try {
       const input = validate(worker.input, await artifacts.load(this.grant.input));
-      if (!input.ok) throw new Error(`the input does not fit ${worker.name}: ${input.problem}`);
+      if (!input.ok) throw new Error(`bad_handoff: the input does not fit ${worker.name}: ${input.problem}`);
+      const brief = this.grant.brief && ((await artifacts.load(this.grant.brief)) as unknown as Brief);
       if (this.ended) return;
-      output = await worker.run?.(input.value, contextOf(this));
+      output = await worker.run?.(input.value, contextOf(this, brief));
     } catch (error) {
       hub.logger.debug({ err: error, mission: this.grant.mission, task: this.grant.task }, "a worker threw");
       return this.#abandon(error instanceof AttemptLost ? "lost" : "failed", reasonOf(error));
     }
-    await this.ask(
-      { kind: "result", name: worker.name, version: "", label: null, ...(await this.#result(worker, output)) },
-      true,
-    );
+    const result = await this.#result(worker, output);
+    try {
+      await this.ask({ kind: "result", name: worker.name, evidence: [...this.cites], ...result }, true);
+    } catch (error) {
+      return this.#abandon("failed", `what it cites cannot be sent: ${reasonOf(error)}`);
+    }
     // The orchestrator reads the same verdict, and ends the task or grants another attempt.
     this.end();
   }
@@ -85,11 +93,20 @@ export class Attempt {
   ask(request: Request, wait: boolean): Promise<Outcome | Pending> {
     if (this.ended) return never();
     const { mission, attempt } = this.grant;
-    this.desk.send({ type: "Proposed", mission, attempt, index: this.#index + 1, ...request });
+    const unsaid = { version: "", label: null, problem: null, evidence: [] };
+    this.desk.send({ type: "Proposed", mission, attempt, index: this.#index + 1, ...unsaid, ...request });
     const proposal = proposalId(this.desk.partition, attempt, ++this.#index);
     this.desk.watch(proposal, this);
     const what = `the ${request.kind} ${request.name}`;
     return new Promise((resolve) => this.#calls.push({ proposal, what, wait, parked: false, resolve }));
+  }
+
+  /** For a proposal that is no effect: gives its id and value, and throws if it is refused. */
+  async insist(request: Request): Promise<{ id: string; value: unknown }> {
+    const id = proposalId(this.desk.partition, this.grant.attempt, this.#index + 1);
+    const outcome = await this.ask(request, true);
+    if (outcome.status === "applied") return { id, value: outcome.receipt };
+    throw new Error("code" in outcome ? `${outcome.code}: ${outcome.reason}` : `${request.name} is pending`);
   }
 
   /** While this runs, the attempt is not parked: its value would be lost. */
@@ -113,7 +130,8 @@ export class Attempt {
   onOutcome(proposal: string, outcome: Outcome | Pending): void {
     if (outcome.status === "refused" && outcome.code === "capability_expired")
       return this.#abandon("lost", outcome.reason);
-    if (outcome.status === "refused" && outcome.code === "mission_stopped") return this.end();
+    if (outcome.status === "refused" && (outcome.code === "mission_stopped" || endsAttempt(outcome.code)))
+      return this.end();
     const answered = (call: Call) => call.proposal === proposal && (outcome.status !== "pending" || !call.wait);
     for (const call of this.#calls.filter(answered)) call.resolve(outcome);
     this.#calls = this.#calls.filter((call) => !answered(call));
@@ -150,6 +168,7 @@ export class Attempt {
     const checked = worker.output && validate(worker.output, output);
     if (checked && !checked.ok) return { value: pack(null), problem: checked.problem };
     try {
+      if (checked) checkDigits(output);
       return { value: await this.desk.store(checked ? checked.value : output), problem: null };
     } catch (error) {
       return { value: pack(null), problem: clip(messageOf(error)) };

@@ -1,12 +1,17 @@
-// What a worker's code is given: `propose`, `record`, `read` and `delegate`.
+// What a worker's code is given. `WorkerContext` says what each part is for.
 import type { z } from "zod";
-import type { Action, Fact, Worker, WorkerContext } from "../../schemas/definitions.ts";
+import { redact } from "../../infra/redact.ts";
+import type { Action, Assignment, Brief, Fact, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import { clip, MAX_PAYLOAD_BYTES, pack } from "../../schemas/events/parts.ts";
+import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, pack } from "../../schemas/events/parts.ts";
+import { checkDigits } from "../../schemas/json.ts";
 import { validate } from "../../schemas/validation.ts";
-import { type Attempt, never, type Request } from "./attempt.ts";
+import { type Attempt, type Grant, never, type Request } from "./attempt.ts";
+import { spend } from "./spending.ts";
 
-export function contextOf(attempt: Attempt): WorkerContext {
+const NO_BRIEF: Brief = { objective: null, goal: null, done: null, budget: null, thread: [] };
+
+export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext {
   const { grant, desk } = attempt;
   const { hub, artifacts } = desk.host;
   const held = { mission: grant.mission, attempt: grant.attempt };
@@ -25,11 +30,8 @@ export function contextOf(attempt: Attempt): WorkerContext {
 
   function propose(action: Action, input: unknown, options: { key?: string; wait?: boolean } = {}) {
     const { name, version } = action;
-    const label = options.key ?? null;
-    return attempt.ask(
-      { kind: "action", name, version, label, ...proposed(action.input, input) },
-      options.wait ?? true,
-    );
+    const request = { name, version, label: options.key ?? null, evidence: [...attempt.cites] };
+    return attempt.ask({ kind: "action", ...request, ...proposed(action.input, input) }, options.wait ?? true);
   }
 
   async function record(name: string, compute: () => unknown) {
@@ -46,15 +48,6 @@ export function contextOf(attempt: Attempt): WorkerContext {
     });
   }
 
-  async function read(fact: Fact, input: unknown) {
-    const outcome = await attempt.ask(
-      { kind: "read", name: fact.name, version: "", label: null, ...proposed(fact.input, input) },
-      true,
-    );
-    if (outcome.status === "applied") return outcome.receipt;
-    throw new Error("code" in outcome ? `${outcome.code}: ${outcome.reason}` : `${fact.name} was not read`);
-  }
-
   async function delegate(name: string, worker: Worker, input: unknown, options: { may?: Action[] } = {}) {
     const { unique, kept } = numbered("delegate", name);
     if (kept) return attempt.busyWith(async () => artifacts.load(kept));
@@ -67,20 +60,47 @@ export function contextOf(attempt: Attempt): WorkerContext {
     return attempt.awaitChild();
   }
 
-  const { mission, scope, task, number, lastFailure } = grant;
+  const observe = (fact: Fact, input: unknown) =>
+    attempt.insist({ kind: "read", name: fact.name, ...proposed(fact.input, input) });
+
+  async function submit(kind: "claim" | "artifact", given: unknown, evidence: readonly string[]) {
+    const value = await attempt.busyWith(async () => desk.store(given));
+    return (await attempt.insist({ kind, name: grant.worker, value, evidence: [...evidence] })).id;
+  }
+
+  const context: Record<keyof WorkerContext, unknown> = {
+    ...{ mission: grant.mission, scope: grant.scope, task: grant.task, signal: attempt.signal },
+    ...{ attempt: grant.number, lastFailure: grant.lastFailure, assignment: assignmentOf(grant, brief ?? NO_BRIEF) },
+    ...{ propose, record, delegate, observe },
+    read: async (fact: Fact, input: unknown) => (await observe(fact, input)).value,
+    claim: (statement: unknown, from: string[]) => submit("claim", statement, from),
+    attach: (title: string, content: unknown) => submit("artifact", { title, content }, []),
+    cite(...ids: string[]) {
+      for (const id of ids) attempt.cites.add(id);
+    },
+    spend: ((model, reserve, work) =>
+      attempt.busyWith(() => spend(attempt, model, reserve, work))) satisfies WorkerContext["spend"],
+    workaround(cause: string, reason: string) {
+      if (!attempt.ended)
+        desk.send({ type: "WorkaroundReported", ...held, cause: clip(cause, MAX_NAME_LENGTH), reason: redact(reason) });
+    },
+  };
   // The log carries JSON, so the types that the definitions promise are given back here.
+  return context as WorkerContext;
+}
+
+function assignmentOf(grant: Grant, { budget, ...brief }: Brief): Assignment {
+  const { capability, objective, rubric, failures, evidence } = grant;
+  const tools = { actions: [...capability.actions], facts: [...capability.facts] };
+  const versions = { objective, rubric };
   return {
-    mission,
-    scope,
-    task,
-    attempt: number,
-    lastFailure,
-    signal: attempt.signal,
-    propose,
-    record,
-    read,
-    delegate,
-  } as WorkerContext;
+    ...brief,
+    tools,
+    budget: { mission: budget, task: grant.budget && { ...grant.budget } },
+    versions,
+    failures,
+    evidence: [...evidence],
+  };
 }
 
 /** A value that fails its schema is still proposed, so that its refusal is on record. */
@@ -88,6 +108,7 @@ function proposed(schema: z.ZodType, input: unknown): Pick<Request, "value" | "p
   const checked = validate(schema, input);
   const problem = checked.ok ? null : checked.problem;
   try {
+    checkDigits(input);
     const value = pack(checked.ok ? checked.value : input);
     if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES)
       throw new Error(`it is over the limit of ${MAX_PAYLOAD_BYTES} bytes`);

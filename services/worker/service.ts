@@ -127,6 +127,7 @@ class WorkerHost implements Running, Desk {
     else if (event.type === "HostDropped" && event.holder === this.#writer.id) this.#announce();
     else if (event.type === "AttemptEnded") this.#attempts.get(event.attempt)?.end();
     else if (event.type === "TaskEnded" && event.attempt !== null) this.#attempts.get(event.attempt)?.end();
+    else if (event.type === "SpendReserved") this.#onReserved(event.spend);
     else if ("proposal" in event) this.#onNews(event);
   }
 
@@ -147,6 +148,11 @@ class WorkerHost implements Running, Desk {
     if (this.#attempts.size === 0) return;
     this.send({ type: "LeasesRenewed", attempts: [...this.#attempts.keys()] });
     this.#cancelRenewal = this.host.hub.clock.after(this.#settings.leaseMs / 3, () => this.#renew());
+  }
+
+  #onReserved(spend: string): void {
+    this.#watchers.get(spend)?.onOutcome(spend, { status: "applied", receipt: null });
+    this.#watchers.delete(spend);
   }
 
   #onNews(event: Extract<VerdictEvent, { proposal: string }>): void {

@@ -53,7 +53,7 @@ describe("windows", () => {
     expect(charged(`count: true, max: 9${window}`)).toMatchObject({
       since: { kind: "ever" },
       keepMs: null,
-      sliceMs: Number.MAX_SAFE_INTEGER,
+      sliceMs: 2 ** 52,
     });
   });
 

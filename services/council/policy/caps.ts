@@ -1,8 +1,9 @@
 // Caps: which counter a proposal draws on, how much, and whether that fits.
+
+import { formatDuration, HOUR_MS, MINUTE_MS } from "../../../schemas/duration.ts";
 import { MAX_COUNT } from "../../../schemas/events/parts.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toInteger, toName } from "./cel/values.ts";
-import { formatDuration, HOUR_MS, MINUTE_MS } from "./duration.ts";
 import type { Charge, Refusal, Since, Subject, Usage } from "./gate.ts";
 import type { CapRule, Policy, Target, Window } from "./policy.ts";
 import { namedError } from "./refusals.ts";

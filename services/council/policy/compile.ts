@@ -62,6 +62,7 @@ function closedGate(name: string, thrown: unknown): Gate {
   const refusal = ruleError(`the policy for ${name}`, thrown);
   return {
     factsTimeoutMs: 0,
+    evidence: null,
     locks: () => refusal,
     nextFacts: () => refusal,
     assess: () => ({ kind: "refuse", refusal }),

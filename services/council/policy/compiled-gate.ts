@@ -22,6 +22,7 @@ type Ask<Demand> = { when: Program | undefined; demand: Demand };
 
 export class CompiledGate implements Gate {
   readonly factsTimeoutMs: number;
+  readonly evidence: string[] | null;
   readonly #rules: Rules;
   readonly #limits: Limits;
   readonly #bind: Bind;
@@ -41,6 +42,7 @@ export class CompiledGate implements Gate {
       demand,
     });
     this.factsTimeoutMs = rules.factsTimeoutMs;
+    this.evidence = rules.evidence;
     this.#rules = rules;
     this.#limits = limits;
     this.#bind = binder(policy.catalog, target, rules, cel);

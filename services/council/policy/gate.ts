@@ -98,6 +98,8 @@ export type Assessment =
 /** The policy for one action, for its undo, or for one worker's results. */
 export interface Gate {
   readonly factsTimeoutMs: number;
+  /** See `Rules.evidence`. */
+  readonly evidence: string[] | null;
   /** Lock names, without repeats. They depend on no fact. */
   locks(subject: Subject): string[] | Refusal;
   /** The facts that can be asked for next, given those at hand. Empty once all are at hand. */

@@ -1,5 +1,5 @@
 // Opening hours. A window belongs to the day on which it opens.
-import { DAY_MS, MINUTE_MS } from "./duration.ts";
+import { DAY_MS, MINUTE_MS } from "../../../schemas/duration.ts";
 import { entry, type Hours, type Policy } from "./policy.ts";
 import { dateOf, Zone } from "./zone.ts";
 

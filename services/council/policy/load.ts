@@ -4,6 +4,7 @@ import { InputError } from "../../../schemas/errors.ts";
 import { Evaluator } from "./cel/evaluator.ts";
 import { type PlacedCap, reconcileShared } from "./load/caps.ts";
 import { Checker, CONDITION, type Loading } from "./load/checker.ts";
+import { readContainment } from "./load/containment.ts";
 import type { PolicyFile, WrittenAction } from "./load/format.ts";
 import { Place, type Problem } from "./load/place.ts";
 import { type Layer, readRules, under } from "./load/rules.ts";
@@ -20,7 +21,8 @@ export function loadPolicy(text: string, fileName: string, catalog: Catalog): Po
   const root = new Place(problems);
   const file = readStructure(source.value, root);
 
-  const policy: Policy = { catalog, zones: {}, actions: {}, undos: {}, results: {} };
+  const containment = readContainment(file, root, catalog);
+  const policy: Policy = { catalog, zones: {}, actions: {}, undos: {}, results: {}, containment };
   const loading: Loading = { catalog, cel: new Evaluator(policy.zones), useZone: zoneCollector(policy.zones) };
   readActions(file, root, loading, policy);
   checkReads(file, root, catalog);

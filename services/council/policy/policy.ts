@@ -11,6 +11,15 @@ export interface Policy {
   /** One for each listed compensable action. */
   undos: Record<string, Rules>;
   results: Record<string, Rules>;
+  containment: Containment;
+}
+
+export interface Containment {
+  /** By `action:`, `fact:` or `model:` and a name. */
+  breakers: Record<string, { after: number; coolDownMs: number }>;
+  debt: { mission: number | null; colony: number | null; rate: { max: number; windowMs: number } | null };
+  /** How often a task may make one and the same call. */
+  repeats: number;
 }
 
 /** From `startsAt[i]` until the next start, or `endsAt`, clocks are `offsetMinutes[i]` ahead of UTC. */
@@ -25,6 +34,8 @@ export interface Rules {
   facts: FactRule[];
   /** CEL, by name. */
   lets: Record<string, string>;
+  /** The sources of which a proposal must cite one. Empty is any source, and null asks for none. */
+  evidence: string[] | null;
   require: Requirement[];
   caps: CapRule[];
   hours: Hours | null;

@@ -1,6 +1,6 @@
 // Wall-clock time from a recorded offset table. A "wall" time is what a zone's clocks show, written as the UTC
 // instant with the same digits, so that the UTC methods of Date can read it on any host.
-import { DAY_MS, MINUTE_MS } from "./duration.ts";
+import { DAY_MS, MINUTE_MS } from "../../../schemas/duration.ts";
 import { entry, type ZoneTable } from "./policy.ts";
 
 const UTC: ZoneTable = { startsAt: [-Infinity], offsetMinutes: [0], endsAt: Infinity };

@@ -1,6 +1,6 @@
 // Replacements for the time functions of cel-js, whose answers depend on the host's zone.
 import { Duration } from "@marcbachmann/cel-js/evaluator";
-import { DAY_MS, MINUTE_MS, parseDuration } from "../duration.ts";
+import { DAY_MS, MINUTE_MS, parseDuration } from "../../../../schemas/duration.ts";
 import { parseDate, type Zone } from "../zone.ts";
 
 export const TIMESTAMP = "google.protobuf.Timestamp";

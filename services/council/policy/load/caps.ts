@@ -1,5 +1,5 @@
 // The `caps` key.
-import { parseDuration } from "../duration.ts";
+import { parseDuration } from "../../../../schemas/duration.ts";
 import type { CapRule, Window } from "../policy.ts";
 import { type Checker, CONDITION, type Expectation, INTEGER } from "./checker.ts";
 import type { WrittenCap, WrittenCel } from "./format.ts";

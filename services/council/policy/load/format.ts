@@ -70,6 +70,10 @@ const result = z.strictObject({
     .optional(),
   let: z.record(z.string(), cel("Its value")).describe("Named expressions, in any order.").optional(),
   require: z.array(requirement).describe("Rules that must all hold.").optional(),
+  evidence: z
+    .union([z.literal(true), z.array(z.string()).min(1)])
+    .describe("It must cite evidence: true for any, or a list of the facts, input or artifact that it may come from.")
+    .optional(),
   approval: approval.describe("When people must agree.").optional(),
   verify: verify.describe("When verifiers must agree.").optional(),
   factsTimeout: duration("How long a fact may take. Default: 10s.").optional(),
@@ -86,6 +90,32 @@ const action = gate.extend({
   undo: gate.describe("The gate of the compensation, which reads the original input and its receipt.").optional(),
 });
 
+const breakers = (what: string) =>
+  z
+    .record(
+      z.string(),
+      z.strictObject({
+        after: z.int().min(1).describe("It opens after this many failures in a row."),
+        coolDown: duration("How long it stays open before one trial."),
+      }),
+    )
+    .describe(`A circuit breaker for each ${what}, by name.`)
+    .optional();
+
+const units = (description: string) => z.int().min(0).describe(description);
+
+const debt = z.strictObject({
+  mission: units("A mission with more debt than this halts at its next gate.").optional(),
+  colony: units("With more debt than this, the colony starts no new mission.").optional(),
+  rate: z
+    .strictObject({
+      max: units("The most that debt may grow: added less cleared."),
+      window: duration("Over this time."),
+    })
+    .describe("If debt grows faster, the colony starts no new mission.")
+    .optional(),
+});
+
 export const policyFile = z
   .strictObject({
     actions: z.record(z.string(), action).describe("An action that is not listed is refused.").optional(),
@@ -94,6 +124,21 @@ export const policyFile = z
     defaults: z
       .strictObject({ reversible: action.optional(), compensable: action.optional(), irreversible: action.optional() })
       .describe("Keys merged into every listed action of that reversibility.")
+      .optional(),
+    breakers: z
+      .strictObject({
+        actions: breakers("action"),
+        facts: breakers("fact that workers read"),
+        models: breakers("model"),
+      })
+      .describe("Stops using what keeps failing.")
+      .optional(),
+    debt: debt.describe("Limits on failures that were worked around and not fixed.").optional(),
+    loops: z
+      .strictObject({
+        repeats: z.int().min(1).describe("How often a task may make the same call. Default: 100.").optional(),
+      })
+      .describe("Stops a task that goes round in circles.")
       .optional(),
   })
   .meta({ title: "Pawl policy" });

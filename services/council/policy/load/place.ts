@@ -1,5 +1,5 @@
 // A place in a policy file, against which problems are reported.
-import { parseDuration } from "../duration.ts";
+import { parseDuration } from "../../../../schemas/duration.ts";
 
 export type Path = (string | number)[];
 

@@ -1,5 +1,5 @@
 // One gate, from its layers: the default for its reversibility, if there is one, and then its own keys.
-import { MINUTE_MS } from "../duration.ts";
+import { MINUTE_MS } from "../../../../schemas/duration.ts";
 import type { Rules, Target } from "../policy.ts";
 import { eachOf, type PlacedCap, readCap } from "./caps.ts";
 import { Checker, CONDITION, type Declarations, type Expectation, type Loading } from "./checker.ts";
@@ -8,6 +8,7 @@ import type { WrittenGate } from "./format.ts";
 import { readHours } from "./hours.ts";
 import { readApprovals, readPanels } from "./oversight.ts";
 import { durationAt, type Place } from "./place.ts";
+import { suggest } from "./suggest.ts";
 
 export type Layer<Written = WrittenGate> = [Written, Place];
 
@@ -41,6 +42,7 @@ export function readRules(layers: Layer[], target: Target, loading: Loading): { 
   const rules: Rules = {
     facts,
     lets,
+    evidence: readEvidence(layers, Object.keys(catalog.facts)),
     require: requirements.map(([{ name, check, message }, place]) => ({
       name,
       check: checker.check(check, place.in("check"), CONDITION).source,
@@ -70,6 +72,18 @@ export function under<Written, Key extends keyof Written & string>(
 
 function itemsOf<Item>(lists: Layer<Item[]>[]): Layer<Item>[] {
   return lists.flatMap(([items, place]) => items.map((item, index): Layer<Item> => [item, place.in(index)]));
+}
+
+/** The action's own key wins over the default's. */
+function readEvidence(layers: Layer[], facts: string[]): string[] | null {
+  const [written, place] = under(layers, "evidence").at(-1) ?? [];
+  if (!written || written === true) return written ? [] : null;
+  const known = [...facts, "input", "artifact"];
+  for (const [index, source] of written.entries()) {
+    if (!known.includes(source))
+      place?.in(index).report(`unknown source of evidence ${source}${suggest(source, known)}`);
+  }
+  return written;
 }
 
 function durationOf(layers: Layer<string>[]): number | undefined {

@@ -49,7 +49,7 @@ function causeOf(issue: z.core.$ZodIssue, path: Path): string {
     return `${subject} cannot be ${JSON.stringify(issue.input)}${suggest(String(issue.input), issue.values.map(String))}`;
   }
   if (issue.code === "too_small")
-    return `${subject} must ${issue.origin === "number" ? "be 1 or more" : "not be empty"}`;
+    return `${subject} must ${issue.origin === "number" ? `be ${issue.minimum} or more` : "not be empty"}`;
   const meaning = schemaAt(path)?.description;
   const fault = issue.code === "invalid_type" ? `must be ${KINDS[issue.expected] ?? issue.expected}` : "is not valid";
   return `${subject} ${fault}${meaning ? `. ${meaning}` : ""}`;

@@ -1,5 +1,5 @@
 // Offset tables for the zones that a policy names. This is the only use of the host's time zone database.
-import { DAY_MS, MINUTE_MS } from "../duration.ts";
+import { DAY_MS, MINUTE_MS } from "../../../../schemas/duration.ts";
 import type { ZoneTable } from "../policy.ts";
 import { suggest } from "./suggest.ts";
 

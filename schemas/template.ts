@@ -1,0 +1,47 @@
+// JSON with holes: how a plan says that one step's input is made of earlier values.
+import { isJsonObject, type Json, type JsonObject } from "./json.ts";
+
+/** The key of a reference: `{ "$pawl.from": [source, number, ...path] }` stands for part of a value. */
+export const REFERENCE = "$pawl.from";
+
+/** A step's output, a block's argument, or what a fan-out or search has gathered so far. */
+export type Source = "step" | "block" | "gathered";
+
+export type Lookup = (source: Source, number: number) => Json;
+
+/** Fills a template in. A reference to a field that is not there is left out of an object, and null elsewhere. */
+export function fill(template: Json, lookup: Lookup): Json | undefined {
+  if (Array.isArray(template)) return template.map((item) => fill(item, lookup) ?? null);
+  if (!isJsonObject(template)) return template;
+  const reference = template[REFERENCE];
+  if (Array.isArray(reference)) {
+    const [source, number, ...path] = reference;
+    return path.reduce<Json | undefined>(member, lookup(source as Source, Number(number)));
+  }
+  const members = Object.entries(template).map(([key, value]) => [key, fill(value, lookup)]);
+  return Object.fromEntries(members.filter(([, value]) => value !== undefined));
+}
+
+/** The values that a template reads. */
+export function sourcesOf(template: Json): [Source, number][] {
+  const sources: [Source, number][] = [];
+  fill(template, (source, number) => {
+    sources.push([source, number]);
+    return null;
+  });
+  return sources;
+}
+
+/** The key of an artifact reference: `{ "$pawl": [hash, ...path] }` stands for part of a stored value. */
+export const ARTIFACT = "$pawl";
+
+/** A reference to a stored list also has its `length`, so that a plan can fan out over it unread. */
+export function isArtifact(value: Json | undefined): value is JsonObject & { [ARTIFACT]: Json[] } {
+  return isJsonObject(value) && Array.isArray(value[ARTIFACT]);
+}
+
+export function member(value: Json | undefined, key: Json): Json | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (isArtifact(value) && !(key === "length" && "length" in value)) return { [ARTIFACT]: [...value[ARTIFACT], key] };
+  return Object.hasOwn(value, String(key)) ? (value as JsonObject)[String(key)] : undefined;
+}

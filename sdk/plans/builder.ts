@@ -1,0 +1,132 @@
+// What a plan's `steps` is given to draw with.
+import type { Action, Message, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
+import type { Patterns } from "./patterns.ts";
+import type { Filled, Ref, Template } from "./references.ts";
+
+/** Milliseconds, or text such as `30s`, `1h30m` or `2d`. */
+export type Duration = number | string;
+
+/** Text with an offset, such as `2026-06-15T09:30:00-04:00`, or milliseconds since the epoch. */
+type Moment = Template<string | number>;
+
+export interface Named {
+  /** Its part of a task's path. The default is its worker, action, message or kind. */
+  name?: string;
+}
+
+export interface Ordered extends Named {
+  /** A step waits for all the steps before it. With this, it waits only for these and for those whose output it reads. */
+  after?: readonly unknown[];
+}
+
+export interface RunOptions<Input, Output> extends Ordered {
+  /** Who takes the task over, in turn, once a worker has used its attempts. */
+  escalate?: readonly Worker<Input, Output>[];
+  /** Tasks of one thread see its earlier turns, where any other task starts with a fresh context. */
+  thread?: string;
+  /** Asks a `once` worker again, on purpose. */
+  again?: boolean;
+  /** `plan` makes its result the mission's current plan. The report counts `coordinate` as overhead. */
+  role?: "plan" | "coordinate";
+}
+
+export type Settled<T> = { status: "done"; output: T } | { status: "failed"; reason: string };
+export type JoinRule = "all" | "any" | "settled" | "untilFailure" | { quorum: number };
+
+type Joined<Join, T, All = T[]> = Join extends "any"
+  ? T
+  : Join extends "settled"
+    ? Settled<T>[]
+    : Join extends "untilFailure"
+      ? { outputs: T[]; complete: boolean; failure: string | null }
+      : Join extends "all"
+        ? All
+        : T[];
+
+export interface Lead {
+  name: string;
+  note?: string | undefined;
+  status?: "open" | "promising" | "abandoned" | undefined;
+  /** The leads that must be explored first. */
+  after?: string[] | undefined;
+}
+
+type FindingOf<Report> = Filled<Report> extends { findings: (infer Finding)[] } ? Finding : never;
+
+export interface Steps {
+  /** A task for a worker. Its result passes the gate before any later step sees it. */
+  run<Input, Output>(
+    worker: Worker<Input, Output>,
+    input: NoInfer<Template<Input>>,
+    options?: NoInfer<RunOptions<Input, Output>>,
+  ): Ref<Output>;
+  /** A task that only proposes the action. Unless `onRefusal` is `continue`, a refusal or failure fails the step. */
+  propose<
+    Input,
+    Receipt,
+    const Options extends Ordered & { wait?: boolean; onRefusal?: "fail" | "continue" } = Ordered,
+  >(
+    action: Action<Input, Receipt>,
+    input: NoInfer<Template<Input>>,
+    options?: Options,
+  ): Ref<
+    | (Options extends { onRefusal: "continue" } ? Outcome<Receipt> : { status: "applied"; receipt: Receipt })
+    | (Options extends { wait: false } ? Pending : never)
+  >;
+  /** Use this for a condition: a plain `if` on a reference compiles, and is always true. */
+  when<Then, Else = null>(test: Template<boolean>, then: () => Then, otherwise?: () => Else): Ref<Filled<Then | Else>>;
+  /** Runs the case named by the value. With no such case and no `otherwise`, the step fails. */
+  match<Cases extends Record<string, () => unknown>, Else = never>(
+    on: Template<string | number | boolean | null>,
+    cases: Cases,
+    otherwise?: () => Else,
+  ): Ref<Filled<ReturnType<Cases[keyof Cases]> | Else>>;
+  /** Fans out over a list of at most `max` items. `earlier` is the outputs so far. The default concurrency is 8. */
+  each<Items extends Template<readonly unknown[]>, Output, const Join extends JoinRule = "all">(
+    items: Items,
+    options: Named & { max: number; concurrency?: number; join?: Join },
+    body: (item: Ref<Filled<Items> extends readonly (infer Item)[] ? Item : never>, earlier: Ref<unknown[]>) => Output,
+  ): Ref<Joined<Join, Filled<Output>>>;
+  /** Runs different branches at once. */
+  fork<const Branches extends readonly (() => unknown)[], const Join extends JoinRule = "all">(
+    branches: Branches,
+    options?: Named & { join?: Join },
+  ): Ref<
+    Joined<
+      Join,
+      Filled<ReturnType<Branches[number]>>,
+      { -readonly [K in keyof Branches]: Filled<ReturnType<Branches[K]>> }
+    >
+  >;
+  /** Each round returns the next one's state, and the loop gives the last. Reaching `max` fails it, unless `onMax` is `break`. */
+  loop<State = null>(
+    options: Named & { max: number; state?: State; onMax?: "fail" | "break" },
+    body: (state: Ref<Filled<State>>) => NoInfer<Template<Filled<State>>> | (null extends State ? undefined : never),
+  ): Ref<Filled<State>>;
+  /** Ticks at `from`, and each period after it that is before `until`. Ticks never overlap. */
+  every(
+    period: Duration,
+    options: Named & { from: Moment; until: Moment; late?: "skip" | "run"; onFailure?: "fail" | "continue" },
+    body: (at: Ref<string>) => unknown,
+  ): void;
+  /** Gives each round a lead that no other has. It stops after `patience` rounds in a row with no new finding. */
+  explore<Report extends Template<{ findings?: unknown[]; leads?: Lead[] }>>(
+    leads: Template<Lead[]>,
+    options: Named & { max: number; concurrency?: number; patience?: number },
+    body: (lead: Ref<{ name: string; note: string }>, found: Ref<unknown[]>) => Report,
+  ): Ref<{ findings: FindingOf<Report>[]; rounds: number; stopped: "exhausted" | "max" | "no_yield" }>;
+  /** Leaves the nearest `loop` or `every`, with `state` or else the state that this round began with. */
+  break(state?: unknown): never;
+  /** Fails the block. The parts are joined into the reason. */
+  fail(...reason: Template<string | number>[]): never;
+  sleep(time: Duration | { until: Moment }): void;
+  /** Takes the mission's oldest unread message of this kind. With `onTimeout: "continue"`, a time-out gives null. */
+  wait<Payload, const OnTimeout extends "fail" | "break" | "continue" = "fail">(
+    message: Message<unknown, Payload>,
+    options?: Named & { timeout?: Duration; onTimeout?: OnTimeout },
+  ): Ref<OnTimeout extends "continue" ? Payload | null : Payload>;
+  /** Waits until every pending effect of the mission has ended. */
+  settled(options?: { timeout?: Duration }): void;
+}
+
+export interface PlanBuilder extends Steps, Patterns {}

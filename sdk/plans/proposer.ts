@@ -1,0 +1,35 @@
+// The worker behind `p.propose`: it holds a capability for one action, and asks for it with the input that it is given.
+import { z } from "zod";
+import type { Action, Worker } from "../../schemas/definitions.ts";
+import { DAY_MS } from "../../schemas/duration.ts";
+import { worker } from "../worker.ts";
+
+const Asked = z.object({
+  input: z.unknown(),
+  wait: z.boolean().optional(),
+  onRefusal: z.literal("continue").optional(),
+});
+
+const proposers = new WeakMap<Action, Worker>();
+
+export function proposerOf(action: Action): Worker {
+  const known = proposers.get(action);
+  if (known) return known;
+  const made = worker({
+    name: "propose",
+    input: Asked,
+    may: [action],
+    // The same input would meet the same refusal, and an effect in doubt is the executor's to time.
+    attempts: 1,
+    timeoutMs: 365 * DAY_MS,
+    reliability: 1,
+    async run({ input, wait = true, onRefusal }, { propose }) {
+      const outcome = await propose(action, input, { wait });
+      if ("code" in outcome && !onRefusal) throw new Error(`${outcome.code}: ${outcome.reason}`);
+      return outcome;
+    },
+  });
+  const named = { ...made, name: `propose.${action.name}` };
+  proposers.set(action, named);
+  return named;
+}

@@ -1,0 +1,136 @@
+// Each way to draw a step. Their types and meanings are in `builder.ts`.
+import type { Action, Message, Worker } from "../../schemas/definitions.ts";
+import { parseDuration } from "../../schemas/duration.ts";
+import { InputError } from "../../schemas/errors.ts";
+import type { Join, StepOf } from "../../schemas/plan.ts";
+import type { Duration, JoinRule, Named, Ordered, RunOptions, Steps } from "./builder.ts";
+import type { Canvas } from "./canvas.ts";
+import { proposerOf } from "./proposer.ts";
+import { reference, templateOf } from "./references.ts";
+
+const DEFAULT_CONCURRENCY = 8;
+const DEFAULT_PATIENCE = 10;
+
+type Body = (...references: never[]) => unknown;
+type Options<Method extends keyof Steps, Index extends number> = NonNullable<Parameters<Steps[Method]>[Index]>;
+
+export function drawRun(
+  canvas: Canvas,
+  worker: Worker,
+  input: unknown,
+  options: Omit<RunOptions<unknown, unknown>, "role"> & { role?: StepOf<"run">["role"] } = {},
+) {
+  const { escalate = [], thread = null, again = false, role = "work" } = options;
+  for (const each of [worker, ...escalate]) canvas.workers.add(madeBy("worker", each));
+  const fields = { worker: worker.name, escalate: escalate.map(({ name }) => name), thread, again, role };
+  return canvas.step(worker.name, options, () => ({ kind: "run", input: templateOf(input), ...fields }));
+}
+
+export function stepsOn(canvas: Canvas): Steps {
+  /** A block whose body also gets what its step has gathered. */
+  const gathering = (id: number, body: Body) =>
+    canvas.block((argument) => body(argument as never, reference("gathered", id) as never));
+
+  function branch(name: string, on: unknown, cases: Record<string, Body>, otherwise?: Body) {
+    return canvas.step(name, {}, () => ({
+      kind: "branch",
+      on: templateOf(on),
+      cases: Object.entries(cases).map(([equals, body]) => ({ equals, block: canvas.block(() => body()) })),
+      otherwise: otherwise ? canvas.block(() => otherwise()) : null,
+    }));
+  }
+
+  const steps = {
+    run: (worker: Worker, input: unknown, options?: RunOptions<unknown, unknown>) =>
+      drawRun(canvas, worker, input, options),
+
+    propose(action: Action, input: unknown, options: Ordered & { wait?: boolean; onRefusal?: string } = {}) {
+      const { wait = true, onRefusal = "fail", ...order } = options;
+      const asked = { input, ...(!wait && { wait }), ...(onRefusal !== "fail" && { onRefusal }) };
+      return drawRun(canvas, proposerOf(madeBy("action", action)), asked, { name: action.name, ...order });
+    },
+
+    when: (test: unknown, then: Body, otherwise: Body = () => null) =>
+      branch("when", test, { true: then, false: otherwise }),
+    match: (on: unknown, cases: Record<string, Body>, otherwise?: Body) => branch("match", on, cases, otherwise),
+
+    each(items: unknown, options: Options<"each", 1>, body: Body) {
+      const { max, concurrency = DEFAULT_CONCURRENCY, join } = options;
+      const fields = { items: templateOf(items), max, concurrency, join: joinOf(join) };
+      return canvas.step("each", options, (id) => ({ kind: "each", ...fields, block: gathering(id, body) }));
+    },
+
+    fork(branches: Body[], options: Options<"fork", 1> = {}) {
+      const blocks = () => branches.map((body) => canvas.block(() => body()));
+      return canvas.step("fork", options, () => ({ kind: "fork", join: joinOf(options.join), blocks: blocks() }));
+    },
+
+    loop(options: Options<"loop", 0>, body: (state: unknown) => unknown) {
+      const { max, state, onMax = "fail" } = options;
+      const fields = { state: templateOf(state), max, onMax };
+      return canvas.step("loop", options, () => ({ kind: "loop", ...fields, block: canvas.block(body, "loop") }));
+    },
+
+    every(period: Duration, options: Options<"every", 1>, body: (at: unknown) => unknown) {
+      const { from, until, late = "skip", onFailure = "fail" } = options;
+      const fields = { periodMs: msOf(period), from: templateOf(from), until: templateOf(until), late, onFailure };
+      const tick = (at: unknown) => void body(at);
+      canvas.step("every", options, () => ({ kind: "every", ...fields, block: canvas.block(tick, "every") }));
+    },
+
+    explore(leads: unknown, options: Options<"explore", 1>, body: Body) {
+      const { max, concurrency = DEFAULT_CONCURRENCY, patience = DEFAULT_PATIENCE } = options;
+      const fields = { leads: templateOf(leads), max, concurrency, patience };
+      return canvas.step("explore", options, (id) => ({ kind: "explore", ...fields, block: gathering(id, body) }));
+    },
+
+    break(state?: unknown) {
+      canvas.step("break", {}, () => ({
+        kind: "break",
+        value: state === undefined ? canvas.loopState : templateOf(state),
+      }));
+    },
+
+    fail(...reason: unknown[]) {
+      canvas.step("fail", {}, () => ({ kind: "fail", reason: templateOf(reason) }));
+    },
+
+    sleep(time: Options<"sleep", 0>) {
+      const fields =
+        typeof time === "object" ? { forMs: null, until: templateOf(time.until) } : { forMs: msOf(time), until: null };
+      canvas.step("sleep", {}, () => ({ kind: "sleep", ...fields }));
+    },
+
+    wait(message: Message, options: Options<"wait", 1> = {}) {
+      canvas.messages.add(madeBy("message", message));
+      const { timeout, onTimeout = "fail" } = options;
+      const fields = { timeoutMs: timeout === undefined ? null : msOf(timeout), onTimeout };
+      const value = onTimeout === "break" ? canvas.loopState : null;
+      return canvas.step(message.name, options, () => ({ kind: "wait", message: message.name, value, ...fields }));
+    },
+
+    settled({ timeout }: Options<"settled", 0> = {}) {
+      canvas.step("settled", {}, () => ({ kind: "settled", timeoutMs: timeout === undefined ? null : msOf(timeout) }));
+    },
+  } satisfies Record<keyof Steps, unknown>;
+  // References stand for JSON of any shape, so their types exist only for whoever draws the plan.
+  return steps as unknown as Steps;
+}
+
+function madeBy<Part extends Named & { kind: string }>(factory: Part["kind"], part: Part): Part {
+  if (part?.kind !== factory)
+    throw new InputError(`a step needs what ${factory}() makes, and was given something else`);
+  return part;
+}
+
+function joinOf(join: JoinRule = "all"): Join {
+  return typeof join === "object" ? join.quorum : join;
+}
+
+function msOf(duration: Duration): number {
+  const ms = typeof duration === "string" ? parseDuration(duration) : duration;
+  if (typeof ms === "number" && Number.isInteger(ms) && ms > 0) return ms;
+  throw new InputError(
+    `${JSON.stringify(duration)} is no duration: write milliseconds, or text such as 30s, 1h30m or 2d`,
+  );
+}

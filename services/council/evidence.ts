@@ -1,0 +1,100 @@
+// Provenance. Evidence is the mission's input, a read, an artifact, or what was derived from those, and so every chain
+// of it ends in something on record. What another worker merely said has no id, and cannot be cited.
+import type { Identity } from "../../infra/keys/keyring.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import { AT_ONCE } from "../../infra/shell/timers.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { Command } from "../../schemas/events/commands.ts";
+import { MISSION_INPUT } from "../../schemas/events/parts.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { RECORD_FACT } from "../../schemas/records.ts";
+import { type Asked, turnedAway } from "./endings.ts";
+import type { Decision, Evidence, State } from "./state.ts";
+
+function find(state: State, mission: string, id: string): Evidence | undefined {
+  const unused = id === MISSION_INPUT && state.missions.get(mission);
+  return (
+    state.evidence.get(keyOf(mission, id)) ?? (unused ? { sources: [id], derived: 0, retracted: null } : undefined)
+  );
+}
+
+/** Why the proposal's evidence cannot be relied on, if it cannot. */
+export function unsoundEvidence(state: State, { mission, evidence }: Pick<Asked, "mission" | "evidence">) {
+  for (const id of evidence) {
+    const found = find(state, mission, id);
+    if (!found) return { code: "unknown_evidence", reason: `${id} is no evidence of this mission` };
+    const { retracted } = found;
+    if (retracted)
+      return {
+        code: "evidence_retracted",
+        reason: `it rests on ${id}, which ${retracted.by} retracted: ${retracted.reason}`,
+      };
+  }
+  return undefined;
+}
+
+/** `allowed` names the sources that count. If it is empty, any does. */
+export function missingEvidence(state: State, mission: string, cites: string[], allowed: string[]) {
+  const sources = cites.flatMap((id) => find(state, mission, id)?.sources ?? []);
+  if (sources.some((source) => allowed.length === 0 || allowed.includes(source))) return undefined;
+  return {
+    code: "evidence_required",
+    reason: `it must cite evidence${allowed.length > 0 ? ` that comes from ${allowed.join(" or ")}` : ""}`,
+  };
+}
+
+/** `name` is the fact, for a read. */
+export function noteEvidence(state: State, event: Of<VerdictEvent, "ProposalFulfilled">, name: string): void {
+  const { mission, proposal, kind, evidence } = event;
+  const own = kind === "read" ? !name.startsWith(RECORD_FACT) && name : kind === "artifact" && kind;
+  if (!own && evidence.length === 0) return;
+  const sources = new Set<string>();
+  for (const id of evidence) {
+    const parent = find(state, mission, id);
+    if (!parent) continue;
+    for (const source of parent.sources) sources.add(source);
+    state.derived.set(keyOf(mission, id, parent.derived), proposal);
+    state.evidence.set(keyOf(mission, id), { ...parent, derived: parent.derived + 1 });
+    // An effect that was in flight when its evidence was retracted.
+    if (parent.retracted) state.timers.set(`retract:${keyOf(mission, id, proposal)}`, AT_ONCE);
+  }
+  state.evidence.set(keyOf(mission, proposal), { sources: own ? [own] : [...sources], derived: 0, retracted: null });
+}
+
+export function* retract(
+  state: State,
+  command: Of<Command, "RetractEvidence">,
+  by: string,
+  signer: Identity,
+): Decision {
+  const { mission, evidence, reason } = command;
+  const found = find(state, mission, evidence);
+  if (!found) yield turnedAway(signer, null, "unknown_evidence", `${evidence} is no evidence of mission ${mission}`);
+  else if (!found.retracted) yield { type: "EvidenceRetracted", mission, evidence, through: null, reason, by };
+}
+
+/** One step of a retraction's way down to all that was derived. */
+export function* passRetraction(state: State, subject: string): Decision {
+  const [mission = "", through = "", evidence = ""] = subject.split("\n");
+  const { retracted } = state.evidence.must(keyOf(mission, through));
+  if (!retracted || state.evidence.must(keyOf(mission, evidence)).retracted) return;
+  yield { type: "EvidenceRetracted", mission, evidence, through, ...retracted };
+}
+
+export function noteRetraction(
+  state: State,
+  { mission, evidence, reason, by }: Of<VerdictEvent, "EvidenceRetracted">,
+): void {
+  const found = find(state, mission, evidence);
+  if (!found) return;
+  state.evidence.set(keyOf(mission, evidence), { ...found, retracted: { reason, by } });
+  for (let index = 0; index < found.derived; index++) {
+    state.timers.set(
+      `retract:${keyOf(mission, evidence, state.derived.must(keyOf(mission, evidence, index)))}`,
+      AT_ONCE,
+    );
+  }
+  for (const id of state.missions.get(mission)?.open ?? []) {
+    if (state.proposals.must(id).evidence.includes(evidence)) state.timers.set(`review:${id}`, AT_ONCE);
+  }
+}

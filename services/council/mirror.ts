@@ -1,0 +1,53 @@
+// Copies what the council needs of the orchestrator's journal into its own, so that recovery is a fold of one topic.
+import type { MissionEvent } from "../../schemas/events/missions.ts";
+import { addDebt } from "./debt.ts";
+import { type Decision, type State, taskKey } from "./state.ts";
+
+const MIRRORED = new Set<MissionEvent["type"]>([
+  ...(["MissionStarted", "MissionClosing", "TaskEscalated", "TaskEnded"] as const),
+  ...(["AttemptGranted", "LeasesExtended", "AttemptEnded"] as const),
+]);
+
+export function isMirrored(event: MissionEvent): boolean {
+  return MIRRORED.has(event.type) || (event.type === "StepWaiting" && event.on === "settled");
+}
+
+export function* mirror(state: State, event: MissionEvent, at: number): Decision {
+  switch (event.type) {
+    case "MissionStarted": {
+      const { mission, scope, input, by, budget } = event;
+      return yield { type: "MissionNoted", mission, scope, input, by, budget };
+    }
+    case "AttemptGranted": {
+      const { mission, task, attempt, worker, model, holder, expiresAt, input, capability, budget, evidence } = event;
+      const held = { holder, expiresAt, capability, budget };
+      return yield { type: "GrantNoted", mission, task, attempt, worker, model, input, evidence, ...held };
+    }
+    case "LeasesExtended":
+      return yield { type: "LeasesNoted", attempts: event.attempts, expiresAt: event.expiresAt };
+    case "AttemptEnded": {
+      const { mission, attempt, how, reason } = event;
+      yield { type: "GrantRevoked", mission, attempt, how };
+      // A refused result is retried with what was wrong. A worker that threw or hung is only run again.
+      const cause = `worker:${state.tasks.must(taskKey(event)).origin.worker}`;
+      if (how === "failed") yield* addDebt(state, { mission, cause, how: "retry", reason }, at);
+      return;
+    }
+    case "TaskEscalated":
+      return yield* addDebt(
+        state,
+        { mission: event.mission, cause: `worker:${event.from}`, how: "fallback", reason: event.reason },
+        at,
+      );
+    case "TaskEnded": {
+      const { mission, task, status } = event;
+      if (state.tasks.get(taskKey(event))) yield { type: "TaskForgotten", mission, task, abandoned: status !== "done" };
+      return;
+    }
+    case "StepWaiting":
+      return yield { type: "SettlingNoted", mission: event.mission, block: event.block, step: event.step };
+    case "MissionClosing":
+      if (state.missions.get(event.mission))
+        yield { type: "ClosingNoted", mission: event.mission, failed: event.status === "failed" };
+  }
+}

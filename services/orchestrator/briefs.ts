@@ -1,0 +1,34 @@
+// What an attempt is told besides its input. It is restated in full for each, so nothing fades with distance.
+import type { Payload } from "../../schemas/events/parts.ts";
+import { type Mission, type State, specOf, stepOf, type Task } from "./state.ts";
+
+/** A thread keeps its latest turns within both of these. */
+const MAX_TURNS = 100;
+const MAX_THREAD_BYTES = 100_000;
+
+type Turn = Mission["threads"][number]["turns"][number];
+
+/** A `Brief` of `schemas/definitions.ts`, or null for a task that has none of its parts. */
+export function briefOf(state: State, task: Task): Payload | null {
+  const { objective, budget, threads } = state.missions.must(task.mission);
+  const { goal, done } = specOf(state, task.mission, task.worker);
+  const thread = stepOf(state, task)?.thread ?? null;
+  if (!objective && !budget && (goal ?? done ?? thread) === null) return null;
+  const turns = threads.find(({ name }) => name === thread)?.turns ?? [];
+  // Joined as text: wrapping the values could take them past the limit of depth.
+  const members = {
+    budget: JSON.stringify(budget && Object.fromEntries(Object.entries(budget).sort())),
+    done: JSON.stringify(done),
+    goal: JSON.stringify(goal),
+    objective: objective?.text.text ?? "null",
+    thread: `[${turns.map(({ input, output }) => `{"input":${input.text},"output":${output.text}}`)}]`,
+  };
+  return { encoding: "json", text: `{${Object.entries(members).map(([name, text]) => `"${name}":${text}`)}}` };
+}
+
+export function addTurn(mission: Mission, name: string, turn: Turn): void {
+  const turns = [...(mission.threads.find((thread) => thread.name === name)?.turns ?? []), turn];
+  const bytes = () => turns.reduce((sum, { input, output }) => sum + Buffer.byteLength(input.text + output.text), 0);
+  while (turns.length > MAX_TURNS || bytes() > MAX_THREAD_BYTES) turns.shift();
+  mission.threads = [...mission.threads.filter((thread) => thread.name !== name), { name, turns }];
+}

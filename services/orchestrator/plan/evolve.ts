@@ -1,0 +1,162 @@
+// How events change a mission's open blocks.
+import { keyOf } from "../../../infra/shell/table.ts";
+import { AT_ONCE } from "../../../infra/shell/timers.ts";
+import type { Of } from "../../../schemas/batches.ts";
+import type { MissionEvent } from "../../../schemas/events/missions.ts";
+import { type Mission, type OpenBlock, planOf, type Result, type Run, type Sourced, type State } from "../state.ts";
+import { moveOf } from "./moves.ts";
+import { NOTHING } from "./place.ts";
+
+export type PlanEvent = Of<MissionEvent, "StepBegan" | "StepWaiting" | "BlockOpened" | "BacklogChanged" | "StepEnded">;
+
+export const stepTimer = (mission: string, block: string, step: number | string) =>
+  `step:${keyOf(mission, block, step)}`;
+
+export function resultOf({
+  status,
+  output,
+  reason,
+  evidence,
+}: Of<MissionEvent, "StepEnded" | "BlockEnded" | "TaskEnded">): Result {
+  return { status, value: output, reason, evidence };
+}
+
+export function evolveStep(state: State, event: PlanEvent): void {
+  const block = editBlock(state, event.mission, event.block);
+  if (event.type === "StepEnded") return endStep(state, block, event);
+  block.runs[event.step] ??= {
+    began: NOTHING,
+    next: 0,
+    open: 0,
+    results: [],
+    failures: 0,
+    waiting: null,
+    leads: [],
+    findings: [],
+    barren: 0,
+  };
+  const run = block.runs[event.step] as Run;
+  switch (event.type) {
+    case "StepBegan":
+      run.began = { value: event.value, evidence: event.evidence };
+      return;
+    case "StepWaiting":
+      run.waiting = { on: event.on, message: event.message };
+      if (event.until !== null) state.timers.set(stepTimer(event.mission, event.block, event.step), event.until);
+      return;
+    case "BacklogChanged":
+      return changeBacklog(run, event);
+    case "BlockOpened": {
+      const kind = planOf(state, event.mission).steps[event.step]?.kind;
+      if (kind === "loop" || kind === "every") run.results = [];
+      Object.assign(run, { next: event.index + 1, open: run.open + 1, waiting: null });
+      const parent = { path: event.block, step: event.step, index: event.index };
+      return openBlock(state, event.mission, event.path, event.opens, parent, {
+        value: event.argument,
+        evidence: event.evidence,
+      });
+    }
+  }
+}
+
+export function openBlock(
+  state: State,
+  mission: string,
+  path: string,
+  number: number,
+  parent: OpenBlock["parent"],
+  argument: Sourced,
+): void {
+  state.blocks.set(keyOf(mission, path), {
+    mission,
+    path,
+    number,
+    parent,
+    argument,
+    outputs: {},
+    runs: {},
+    tasks: {},
+    cutShort: null,
+  });
+  state.missions.edit(mission).blocks.push(path);
+  editBlock(state, mission, path);
+}
+
+/** For a block that is about to change, and so may have a move afterwards. */
+export function editBlock(state: State, mission: string, path: string): OpenBlock {
+  const { stirred } = state.missions.edit(mission);
+  if (!stirred.includes(path)) stirred.push(path);
+  return state.blocks.edit(keyOf(mission, path));
+}
+
+export function stirAll(mission: Mission): void {
+  mission.stirred = [...mission.blocks];
+}
+
+export function settleStep(block: OpenBlock, step: number, result: Result): void {
+  delete block.runs[step];
+  delete block.tasks[step];
+  if (result.status === "done") block.outputs[step] = result;
+  else block.cutShort ??= result;
+}
+
+function endStep(state: State, block: OpenBlock, event: Of<MissionEvent, "StepEnded">): void {
+  const mission = state.missions.edit(event.mission);
+  if (block.runs[event.step]?.open) drop(state, mission, `${event.path}[`);
+  state.timers.clear(stepTimer(event.mission, event.block, event.step));
+  if (event.took !== null)
+    mission.mailbox.splice(
+      mission.mailbox.findIndex(({ message }) => message === event.took),
+      1,
+    );
+  settleStep(block, event.step, resultOf(event));
+}
+
+export function endBlock(state: State, event: Of<MissionEvent, "BlockEnded">): void {
+  const mission = state.missions.edit(event.mission);
+  const { parent } = state.blocks.must(keyOf(event.mission, event.path));
+  drop(state, mission, event.path);
+  if (!parent) {
+    mission.stopped = resultOf(event);
+    return;
+  }
+  const run = editBlock(state, event.mission, parent.path).runs[parent.step] as Run;
+  run.open--;
+  run.results.push({ ...resultOf(event), index: parent.index });
+  if (event.status === "failed") run.failures++;
+}
+
+/** Forgets the blocks whose paths start so. Their tasks become orphans, which the next moves cancel. */
+export function drop(state: State, mission: Mission, prefix: string): void {
+  const outside = (path: string) => !path.startsWith(prefix);
+  for (const path of mission.blocks.filter((each) => !outside(each))) {
+    for (const step of Object.keys(state.blocks.must(keyOf(mission.id, path)).runs))
+      state.timers.clear(stepTimer(mission.id, path, step));
+    state.blocks.delete(keyOf(mission.id, path));
+  }
+  mission.blocks = mission.blocks.filter(outside);
+  mission.stirred = mission.stirred.filter(outside);
+  mission.orphans = [...mission.orphans.filter(outside), ...mission.tasks.filter((path) => !outside(path))];
+}
+
+function changeBacklog(run: Run, { leads, round, findings, evidence }: Of<MissionEvent, "BacklogChanged">): void {
+  for (const lead of leads) {
+    const index = run.leads.findIndex(({ name }) => name === lead.name);
+    run.leads[index < 0 ? run.leads.length : index] = lead;
+  }
+  if (round === null) return;
+  run.results = run.results.filter(({ index }) => index !== round);
+  run.findings.push(...findings.map((value) => ({ value, evidence })));
+  run.barren = findings.length > 0 ? 0 : run.barren + 1;
+}
+
+/** Keeps the mission's timer set for as long as it has a move that no entry has made. */
+export function scheduleMoves(state: State, id: string): void {
+  const mission = state.missions.get(id);
+  if (!mission) return;
+  const { stirred, orphans, stopped, closing } = mission;
+  while (stirred[0] !== undefined && !moveOf(state, state.blocks.must(keyOf(id, stirred[0]))))
+    state.missions.edit(id).stirred.shift();
+  if (stirred.length + orphans.length > 0 || (stopped && !closing)) state.timers.set(`advance:${id}`, AT_ONCE);
+  else state.timers.clear(`advance:${id}`);
+}

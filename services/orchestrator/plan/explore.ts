@@ -1,0 +1,89 @@
+// `explore`: each round takes a lead that no other has, and may add more. The search stops once it stops paying.
+import { z } from "zod";
+import { InputError } from "../../../schemas/errors.ts";
+import type { Lead, MissionEvent } from "../../../schemas/events/missions.ts";
+import { pack } from "../../../schemas/events/parts.ts";
+import type { Json } from "../../../schemas/json.ts";
+import { LeadSuggestion, type StepOf } from "../../../schemas/plan.ts";
+import { validate } from "../../../schemas/validation.ts";
+import type { Run } from "../state.ts";
+import { blockOpened, done, type Move, NOTHING, nameAt, type Place, stepBegan, stepEnded } from "./place.ts";
+import { derive, inline, read, resolve } from "./values.ts";
+
+type Search = Place<StepOf<"explore">>;
+
+const MAX_LEADS = 20_000;
+const Suggestions = z.array(LeadSuggestion).max(1_000);
+const Report = z.object({ findings: z.array(z.unknown()).default([]), leads: Suggestions.default([]) });
+
+export function beginSearch(place: Search): MissionEvent[] {
+  const given = resolve(place.state, place.block, place.step.leads);
+  const leads = merged([], fitted(Suggestions, inline(given), "its first leads"));
+  return [stepBegan(place, NOTHING), backlogChanged(place, leads)];
+}
+
+export function continueSearch(place: Search, run: Run): Move | undefined {
+  const { max, concurrency, patience, block } = place.step;
+  const [finished] = run.results;
+  if (finished) return () => [absorb(place, run, finished)];
+
+  const statusOf = new Map(run.leads.map(({ name, status }) => [name, status]));
+  const waiting = run.leads.filter(({ status }) => status === "open" || status === "promising");
+  const doomed = waiting.find(({ after }) => after.some((name) => statusOf.get(name) === "abandoned"));
+  if (doomed) return () => [backlogChanged(place, [{ ...doomed, status: "abandoned" }])];
+
+  const free = waiting.filter(({ after }) => after.every((name) => statusOf.get(name) === "explored"));
+  const lead = free.find(({ status }) => status === "promising") ?? free[0];
+  const stopped = lead ? (run.next >= max && "max") || (run.barren >= patience && "no_yield") : "exhausted";
+  if (lead && !stopped && run.open < concurrency) {
+    const taken = backlogChanged(place, [{ ...lead, status: "taken", round: run.next }]);
+    return () => [taken, blockOpened(place, block, run.next, derive({ name: lead.name, note: lead.note }, []))];
+  }
+  if (run.open > 0) return undefined;
+  const output = { findings: run.findings.map(read), rounds: run.next, stopped };
+  return () => [stepEnded(place, done(derive(output, run.findings)))];
+}
+
+/** A lead that failed, or gave neither a finding nor a new lead, is abandoned. */
+function absorb(place: Search, run: Run, result: Run["results"][number]): MissionEvent {
+  const report = fitted(Report, result.status === "done" ? inline(result) : {}, "a round's output");
+  const known = new Set(run.findings.map(({ value }) => value.text));
+  const fresh = new Map(report.findings.map(pack).map((finding) => [finding.text, finding]));
+  const findings = [...fresh.values()].filter(({ text }) => !known.has(text));
+  const changed = merged(run.leads, report.leads);
+  if (run.leads.length + changed.length > MAX_LEADS) throw new InputError(`it has over ${MAX_LEADS} leads`);
+  const status = fresh.size + changed.length > 0 ? "explored" : "abandoned";
+  const taken = run.leads.filter(({ round }) => round === result.index).map((lead): Lead => ({ ...lead, status }));
+  return { ...backlogChanged(place, [...taken, ...changed]), round: result.index, findings, evidence: result.evidence };
+}
+
+/** The leads that the suggestions add or change. One that has been taken is never opened again. */
+function merged(leads: Lead[], suggestions: z.output<typeof Suggestions>): Lead[] {
+  const known = new Map(leads.map((lead) => [lead.name, lead]));
+  const changed = new Map<string, Lead>();
+  for (const { name, note = "", status = "open", after = [] } of suggestions) {
+    const earlier = changed.get(name) ?? known.get(name);
+    if (!earlier) changed.set(name, { name, note, status, after, round: null });
+    else if (
+      earlier.round === null &&
+      earlier.status !== "abandoned" &&
+      status !== "open" &&
+      status !== earlier.status
+    ) {
+      changed.set(name, { ...earlier, status });
+    }
+  }
+  return [...changed.values()];
+}
+
+function backlogChanged(place: Search, leads: Lead[]) {
+  return { type: "BacklogChanged" as const, ...nameAt(place), leads, round: null, findings: [], evidence: [] };
+}
+
+function fitted<T>(schema: z.ZodType<T>, json: Json, what: string): T {
+  const checked = validate(schema, json);
+  // Zod's own wording may change between its releases, and a decision must not.
+  if (!checked.ok)
+    throw new InputError(`${what} must be as \`explore\` describes, and small enough to keep in an event`);
+  return checked.value;
+}

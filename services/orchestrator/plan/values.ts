@@ -1,0 +1,95 @@
+// Fills a step's templates from the values of the blocks around it. Evidence travels with each value.
+import { keyOf } from "../../../infra/shell/table.ts";
+import { InputError } from "../../../schemas/errors.ts";
+import { MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
+import type { Json } from "../../../schemas/json.ts";
+import { fill, isArtifact, member, type Source } from "../../../schemas/template.ts";
+import type { OpenBlock, Run, Sourced, State } from "../state.ts";
+
+const MAX_EVIDENCE = 2_000;
+
+/** A fan-out reads its items once for each. Nobody changes what this returns. */
+const parsed = new WeakMap<Payload, Json>();
+
+export function read({ value }: Sourced): Json {
+  if (!parsed.has(value)) parsed.set(value, unpack(value));
+  return parsed.get(value) ?? null;
+}
+
+/** A new value, made of `parts`. */
+export function derive(json: unknown, parts: Sourced[]): Sourced {
+  const value = pack(json);
+  if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES) {
+    throw new InputError(
+      `its value is over ${MAX_PAYLOAD_BYTES} bytes; return less from each step, or gather in parts`,
+    );
+  }
+  return { value, evidence: evidenceOf(parts) };
+}
+
+export function evidenceOf(parts: Sourced[]): string[] {
+  if (parts.every(({ evidence }) => evidence.length === 0)) return [];
+  const ids = new Set(parts.flatMap(({ evidence }) => evidence));
+  for (const id of parts.flatMap(({ implies }) => implies ?? [])) ids.delete(id);
+  if (ids.size > MAX_EVIDENCE) throw new InputError(`its value rests on over ${MAX_EVIDENCE} pieces of evidence`);
+  return [...ids];
+}
+
+export function resolve(state: State, block: OpenBlock, template: Json): Sourced {
+  const parts: Sourced[] = [];
+  const json = fill(template, (source, number) => {
+    const part = find(state, block, source, number);
+    parts.push(part);
+    return read(part);
+  });
+  return derive(json, parts);
+}
+
+/** The block, and then each that it is within. */
+export function* outward(state: State, innermost: OpenBlock): Generator<OpenBlock> {
+  let block = innermost;
+  yield block;
+  while (block.parent) {
+    block = state.blocks.must(keyOf(block.mission, block.parent.path));
+    yield block;
+  }
+}
+
+function find(state: State, innermost: OpenBlock, source: Source, number: number): Sourced {
+  for (const block of outward(state, innermost)) {
+    const [output, run] = [block.outputs[number], block.runs[number]];
+    if (source === "block" && block.number === number) return block.argument;
+    if (source === "step" && output) return output;
+    if (source === "gathered" && run) return listed([...run.findings, ...successes(run)]);
+  }
+  throw new InputError(`it reads ${source} ${number}, which has no value`);
+}
+
+export function successes({ results }: Run) {
+  return results.filter(({ status }) => status === "done").sort((a, b) => a.index - b.index);
+}
+
+export const listed = (parts: Sourced[]) => derive(parts.map(read), parts);
+
+/** A value that the plan itself must look into. */
+export function inline(sourced: Sourced): Json {
+  const json = read(sourced);
+  if (isArtifact(json)) throw new InputError("it must read part of a value that is too large to keep in an event");
+  return json;
+}
+
+export function lengthOf(list: Sourced): number {
+  const json = read(list);
+  const length = Array.isArray(json) || isArtifact(json) ? member(json, "length") : undefined;
+  if (typeof length !== "number") throw new InputError(`it needs a list, not ${list.value.text.slice(0, 60)}`);
+  return length;
+}
+
+/** Text without an offset is refused, since its meaning would depend on the host's zone. */
+export function timeOf(sourced: Sourced): number {
+  const json = inline(sourced);
+  const zoned = typeof json === "string" && /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/.test(json);
+  const time = zoned ? Date.parse(json) : json;
+  if (typeof time === "number" && Number.isInteger(time) && time > 0 && time < 8e15) return time;
+  throw new InputError(`it needs a time such as 2026-06-15T09:30:00-04:00, not ${sourced.value.text.slice(0, 60)}`);
+}

@@ -1,0 +1,149 @@
+// How each event about one task changes the state.
+import { keyOf } from "../../infra/shell/table.ts";
+import { AT_ONCE } from "../../infra/shell/timers.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { MissionEvent } from "../../schemas/events/missions.ts";
+import { clip } from "../../schemas/events/parts.ts";
+import { addTurn } from "./briefs.ts";
+import { editBlock, resultOf, settleStep, stirAll } from "./plan/evolve.ts";
+import { parentPath } from "./plan/place.ts";
+import { memoKey } from "./plan/runs.ts";
+import { dequeue, enqueue } from "./queues.ts";
+import { type State, stepOf, type Task, taskKey } from "./state.ts";
+
+export function progress(state: State, event: Extract<MissionEvent, { task: string }>): void {
+  if (event.type === "TaskOpened") return open(state, event);
+  if (event.type === "PlanAdopted") return;
+  const task = state.tasks.edit(taskKey(event));
+  switch (event.type) {
+    case "AttemptGranted":
+      return grant(state, task, event);
+    case "ValueKept":
+      task.recorded.push({ name: event.name, value: event.value });
+      return;
+    case "AttemptEnded":
+      return endAttempt(state, task, event);
+    case "TaskEscalated":
+      return escalate(state, task, event);
+    case "TaskHeld":
+      leaveStage(state, task);
+      task.stage = "held";
+      if (event.hold === "concurrency") state.missions.edit(task.mission).crowded.push(task.path);
+      else state.held.set(taskKey(event), task.turn);
+      return makeRoom(state, task.mission);
+    case "TaskWoken":
+      if (event.failure !== null) noteFailure(task, event.failure);
+      task.woken = true;
+      if (task.stage === "parked" || task.stage === "held") requeue(state, task);
+      return;
+    case "TaskEnded":
+      return end(state, task, event);
+  }
+}
+
+function open(state: State, event: Of<MissionEvent, "TaskOpened">): void {
+  const { mission: id, task: path, worker, input, evidence, step, delegation } = event;
+  const mission = state.missions.edit(id);
+  const planned = stepOf(state, event);
+  const memo = planned ? memoKey(state, id, planned, input) : null;
+  mission.tasks.push(path);
+  if (memo !== null) state.memos.set(memo, { task: path, result: null });
+  if (step !== null) editBlock(state, id, parentPath(path)).tasks[step] = true;
+  // biome-ignore format: grouped as in the type
+  state.tasks.set(taskKey(event), {
+    mission: id, path, worker, input, evidence, step, delegation, priority: mission.priority, memo,
+    stage: "queued", turn: 0, previous: null, next: null, attempt: null, woken: false, awaits: [],
+    attempts: 0, ownFailures: 0, failures: 0, escalations: 0, losses: 0, lastFailure: null, recorded: [],
+  });
+  enqueue(state, taskKey(event));
+}
+
+function grant(state: State, task: Task, event: Of<MissionEvent, "AttemptGranted">): void {
+  leaveStage(state, task);
+  Object.assign(task, { stage: "running", attempt: event.attempt, attempts: event.number, woken: false, awaits: [] });
+  state.counts.set("attempts", event.attempt);
+  state.attempts.set(String(event.attempt), { task: taskKey(event), holder: event.holder });
+  state.hosts.edit(event.holder).busy++;
+  state.missions.edit(task.mission).running++;
+  state.timers.set(`lease:${event.attempt}`, event.expiresAt);
+  makeRoom(state, task.mission);
+}
+
+function endAttempt(state: State, task: Task, { how, reason, awaits }: Of<MissionEvent, "AttemptEnded">): void {
+  if (how === "failed" || how === "refused") noteFailure(task, reason);
+  if (how === "lost") task.losses++;
+  if (how === "parked") {
+    leaveStage(state, task);
+    Object.assign(task, { stage: "parked", awaits });
+  } else {
+    requeue(state, task);
+  }
+  makeRoom(state, task.mission);
+}
+
+/** The new worker thinks afresh. The council still matches its proposals to the task's earlier effects. */
+function escalate(state: State, task: Task, { worker, reason }: Of<MissionEvent, "TaskEscalated">): void {
+  leaveStage(state, task);
+  noteFailure(task, reason);
+  const recorded = task.recorded.filter(({ name }) => !name.startsWith("record:"));
+  Object.assign(task, { worker, ownFailures: 0, escalations: task.escalations + 1, recorded });
+  state.missions.edit(task.mission).escalations++;
+  enqueue(state, keyOf(task.mission, task.path));
+}
+
+function end(state: State, task: Task, event: Of<MissionEvent, "TaskEnded">): void {
+  leaveStage(state, task);
+  state.tasks.delete(taskKey(event));
+  const mission = state.missions.edit(task.mission);
+  mission.tasks = mission.tasks.filter((path) => path !== task.path);
+  mission.orphans = mission.orphans.filter((path) => path !== task.path);
+  makeRoom(state, task.mission);
+
+  const reason = event.status === "failed" ? clip(`${task.path}: ${event.reason}`) : "";
+  const result = { ...resultOf(event), reason, implies: event.evidence.length > 0 ? task.evidence : [] };
+  if (task.memo !== null) {
+    if (event.status === "cancelled") state.memos.delete(task.memo);
+    else state.memos.set(task.memo, { task: task.path, result });
+    stirAll(mission);
+  }
+  if (task.step === null || event.status === "cancelled") return;
+  settleStep(editBlock(state, task.mission, parentPath(task.path)), task.step, result);
+  const thread = stepOf(state, task)?.thread ?? null;
+  if (thread !== null && event.status === "done") addTurn(mission, thread, { input: task.input, output: event.output });
+}
+
+function noteFailure(task: Task, reason: string): void {
+  task.ownFailures++;
+  task.failures++;
+  task.lastFailure = reason;
+}
+
+function requeue(state: State, task: Task): void {
+  leaveStage(state, task);
+  enqueue(state, keyOf(task.mission, task.path));
+}
+
+/** Gives the next task its turn, if the mission's limit of concurrency now allows one. */
+function makeRoom(state: State, id: string): void {
+  const { crowded, running, budget } = state.missions.must(id);
+  if (crowded[0] !== undefined && running < (budget?.concurrency ?? 0))
+    state.timers.set(`unhold:${keyOf(id, crowded[0])}`, AT_ONCE);
+}
+
+/** Gives up whatever the task's stage holds: a place in a queue, a slot and a lease, or a hold. */
+function leaveStage(state: State, task: Task): void {
+  const mission = state.missions.edit(task.mission);
+  if (task.stage === "queued") dequeue(state, task);
+  if (task.stage === "held") {
+    state.held.delete(keyOf(task.mission, task.path));
+    state.timers.clear(`unhold:${keyOf(task.mission, task.path)}`);
+    mission.crowded = mission.crowded.filter((path) => path !== task.path);
+  }
+  if (task.attempt === null) return;
+  const { holder } = state.attempts.must(String(task.attempt));
+  if (state.hosts.get(holder)) state.hosts.edit(holder).busy--;
+  state.attempts.delete(String(task.attempt));
+  state.timers.clear(`lease:${task.attempt}`);
+  mission.running--;
+  task.attempt = null;
+}

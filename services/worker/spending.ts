@@ -1,0 +1,72 @@
+// `spend`: a call to a model is reserved against the budget first, and what it really cost is reported after.
+import { reasonOf } from "../../infra/redact.ts";
+import type { Meter } from "../../schemas/definitions.ts";
+import { digest } from "../../schemas/digest.ts";
+import { InputError } from "../../schemas/errors.ts";
+import { Cost, clip, MAX_NAME_LENGTH, originOf, pack } from "../../schemas/events/parts.ts";
+import { canonical } from "../../schemas/json.ts";
+import { type Model, modelName } from "../../schemas/models.ts";
+import { type Attempt, never } from "./attempt.ts";
+
+/** How many discards and answers one report lists. */
+const MAX_LISTED = 100;
+
+export async function spend<T>(
+  attempt: Attempt,
+  model: Model,
+  reserve: Partial<Cost>,
+  work: (meter: Meter) => T | PromiseLike<T>,
+): Promise<T> {
+  const { hub } = attempt.desk.host;
+  const reserved = costOf(reserve);
+  const { id } = await attempt.insist({ kind: "spend", name: modelName(model) ?? "", value: pack(reserved) });
+  if (hub.log.exclusive) await hub.synced();
+
+  const report = { used: undefined as Cost | undefined, discards: [] as string[], answers: [] as string[] };
+  const list = (items: string[], item: string) => void (items.length < MAX_LISTED && items.push(item));
+  const meter: Meter = {
+    charge(cost) {
+      const { tokens = 0, costMicros = 0, toolCalls = 0 } = report.used ?? {};
+      const more = costOf(cost);
+      report.used = {
+        tokens: tokens + more.tokens,
+        costMicros: costMicros + more.costMicros,
+        toolCalls: toolCalls + more.toolCalls,
+      };
+    },
+    discard: (reason) => list(report.discards, clip(reason, MAX_NAME_LENGTH)),
+    answer: (value) => list(report.answers, digest(canonical(value), 8)),
+  };
+  function settle(unmetered: Cost, failure: string | null): void {
+    const { used = unmetered, discards, answers } = report;
+    attempt.desk.send({
+      type: "SpendReported",
+      mission: attempt.grant.mission,
+      ...originOf(id),
+      used,
+      failure,
+      discards,
+      answers,
+    });
+  }
+
+  if (attempt.ended) {
+    settle(costOf({}), null);
+    return never();
+  }
+  try {
+    const value = await work(meter);
+    settle(reserved, null);
+    return value;
+  } catch (error) {
+    // A call that was cut off may have been billed, and says nothing of the model's health. Its reservation stays.
+    if (!attempt.ended) settle(costOf({}), reasonOf(error));
+    throw error;
+  }
+}
+
+function costOf({ tokens = 0, costMicros = 0, toolCalls = 0 }: Partial<Cost>): Cost {
+  const cost = Cost.safeParse({ tokens, costMicros, toolCalls }).data;
+  if (!cost) throw new InputError("spend: tokens, costMicros and toolCalls are whole numbers, and not negative");
+  return cost;
+}
