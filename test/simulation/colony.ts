@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { sleep } from "../../infra/clock.ts";
 import type { Action, EffectContext, WorkerContext } from "../../schemas/definitions.ts";
-import { action, colony, fact, verifier, worker } from "../../sdk/index.ts";
+import { action, colony, fact, message, plan, verifier, worker } from "../../sdk/index.ts";
 import { BOUNDS } from "./faults.ts";
 import { never } from "./process.ts";
 import { type Errand, REMEMBERS_KEYS_MS } from "./target.ts";
@@ -131,9 +131,28 @@ const clerk = worker({
   run: runSteps,
 });
 
+export const said = message({ name: "said", payload: z.object({ purpose: z.string(), last: z.boolean() }) });
+
+/** Fans its jobs out, and then answers each message until the last. */
+const day = plan({
+  name: "day",
+  input: z.object({ account: z.string(), jobs: z.array(Job), talks: z.boolean() }),
+  steps({ account, jobs, talks }, p) {
+    const applied = p.each(jobs, { max: 2 }, (job) => p.run(clerk, job));
+    p.when(talks, () =>
+      p.loop({ max: 5 }, () => {
+        const { purpose, last } = p.wait(said);
+        p.propose(actions.notify, { purpose, account, cents: 0 }, { onRefusal: "continue" });
+        p.when(last, () => p.break());
+      }),
+    );
+    return applied;
+  },
+});
+
 export const office = colony({
   name: "office",
-  workers: [clerk],
+  plans: [day],
   actions: [wipe],
   facts: [account],
   verifiers: [checker],

@@ -58,7 +58,9 @@ function* eachKeyOnce({ world: { target } }: Run) {
 function* noRetryRepeats({ world: { target }, orders }: Run) {
   for (const effect of target.applied) {
     const { mission, action, purpose } = effect;
-    const meant = orders.find(({ id }) => id === mission)?.job.steps.filter((step) => step.purpose === purpose) ?? [];
+    const { jobs = [], messages = [] } = orders.find(({ id }) => id === mission) ?? {};
+    const purposes = [...jobs.flatMap(({ steps }) => steps.map((step) => step.purpose)), ...messages];
+    const meant = purposes.filter((other) => other === purpose);
     const same = target.applied.filter((other) => other.mission === mission && other.purpose === purpose);
     if (same.filter((other) => other.action === action).length > meant.length) yield `repeated: ${show(effect)}`;
   }
@@ -82,6 +84,14 @@ function* ledgerAgrees({ world: { target }, results }: Run) {
       if (!purposes.includes(purpose)) yield `lost: the worker of ${id} was told that ${purpose} happened`;
       else purposes.splice(purposes.indexOf(purpose), 1);
     }
+  }
+}
+
+function* messagesAreAnswered({ orders, results }: Run) {
+  for (const { id, effects, refusals } of results.filter(({ status }) => status === "done")) {
+    const asked = [...effects, ...refusals].map(({ input }) => (input as { purpose: string }).purpose);
+    const { messages = [] } = orders.find((order) => order.id === id) ?? {};
+    for (const purpose of messages) if (!asked.includes(purpose)) yield `lost: the message ${purpose} to ${id}`;
   }
 }
 
@@ -115,7 +125,15 @@ function* workGoesOn({ world, results }: Run) {
 
 /** A restored log has forgotten part of what happened, so it can only promise that no key is used twice. */
 const AFTER_RESTORE: Check[] = [eachKeyOnce, nothingBarred, memoryIsFreed, workGoesOn];
-const ALWAYS: Check[] = [...AFTER_RESTORE, verdictAndIntent, noRetryRepeats, ledgerAgrees, capsAndLocks, junkIsNoted];
+const ALWAYS: Check[] = [
+  ...AFTER_RESTORE,
+  verdictAndIntent,
+  noRetryRepeats,
+  ledgerAgrees,
+  messagesAreAnswered,
+  capsAndLocks,
+  junkIsNoted,
+];
 
 export function violationsOf(run: Run): string[] {
   const checks = run.world.faults.struck.includes("restore") ? AFTER_RESTORE : ALWAYS;

@@ -1,4 +1,4 @@
-// The people: they start missions, answer requests, pause, cancel, and say what became of unknown effects.
+// The people: they start missions, send messages, answer requests, pause, cancel, and say what became of unknown effects.
 // They keep no notes, so after a crash they do it all again.
 import { sleep } from "../../infra/clock.ts";
 import { InputError } from "../../schemas/errors.ts";
@@ -7,7 +7,7 @@ import type { MissionResult } from "../../sdk/index.ts";
 import { publishPolicy } from "../../sdk/operations.ts";
 import { runtimeOf } from "../../sdk/runtime.ts";
 import type { Session } from "../../sdk/session.ts";
-import { BARRED_CENTS, office } from "./colony.ts";
+import { BARRED_CENTS, office, said } from "./colony.ts";
 import { LONGEST_OUTAGE_MS } from "./faults.ts";
 import { LAST_ORDER, type Order } from "./workload.ts";
 import type { World } from "./world.ts";
@@ -26,8 +26,12 @@ export async function operate(world: World, session: Session, orders: Order[]): 
   const { random } = world;
   await publishPolicy(client, POLICY);
 
-  async function run({ id, job, cancelled }: Order): Promise<MissionResult> {
-    const mission = await runtime.start(job, { id, by: ASKER.name });
+  async function run({ id, account, jobs, messages, cancelled }: Order): Promise<MissionResult> {
+    const mission = await runtime.start({ account, jobs, talks: messages.length > 0 }, { id, by: ASKER.name });
+    for (const purpose of messages) {
+      await sleep(clock, random.below(100));
+      await runtime.send(id, said, { purpose, last: purpose === messages.at(-1) }, { id: purpose }).catch(tooLate);
+    }
     if (cancelled) await sleep(clock, random.below(150)).then(() => runtime.cancel(id).catch(tooLate));
     return mission.result();
   }

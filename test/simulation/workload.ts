@@ -4,42 +4,42 @@ import type { Random } from "./random.ts";
 
 export interface Order {
   id: string;
-  job: Job;
+  account: string;
+  jobs: Job[];
+  /** The purposes of the messages that it is sent, each of which it must answer once. */
+  messages: string[];
   cancelled: boolean;
 }
 
 const ACTIONS: ActionName[] = ["pay", "pay", "pay", "refund", "refund", "notify", "ship", "hold", "wipe", "unlisted"];
 
 export function ordersOf(random: Random): Order[] {
-  return Array.from({ length: random.between(2, 4) }, (_, index) => {
-    const steps = Array.from({ length: random.between(1, 3) }, (_, number) => stepOf(random, number));
-    // Two meant, identical actions must both happen.
-    if (random.chance(0.15)) steps.push(random.pick(steps));
-    const job = { account: random.pick(["ada", "ada", "ada", "max"]), steps, fails: random.chance(0.15) };
-    return { id: `mission-${index}`, job, cancelled: random.chance(0.15) };
+  return Array.from({ length: random.between(2, 3) }, (_, index) => {
+    const account = random.pick(["ada", "ada", "ada", "max"]);
+    const jobs = Array.from({ length: random.pick([1, 1, 2]) }, (_, number) => jobOf(random, account, number));
+    const messages = random.chance(0.25) ? ["reply-1", "reply-2"] : [];
+    return { id: `mission-${index}`, account, jobs, messages, cancelled: random.chance(0.15) };
   });
 }
 
-function stepOf(random: Random, number: number): Step {
-  const action = random.pick(ACTIONS);
-  const cents = random.chance(0.25) ? random.pick(Object.values(BARRED_CENTS)) : random.pick([40, 40, 42, 60]);
-  return { action, purpose: `${action}-${number}`, cents };
+function jobOf(random: Random, account: string, job: number): Job {
+  const steps = Array.from({ length: random.between(1, 3) }, (_, step): Step => {
+    const action = random.pick(ACTIONS);
+    const cents = random.chance(0.25) ? random.pick(Object.values(BARRED_CENTS)) : random.pick([40, 40, 42, 60]);
+    return { action, purpose: `${action}-${job}-${step}`, cents };
+  });
+  // Two meant, identical actions must both happen.
+  if (random.chance(0.15)) steps.push(random.pick(steps));
+  return { account, steps, fails: random.chance(0.1) };
 }
 
-/** Started once faults have stopped. Nothing stands in its way, so all of it must happen. */
-export const LAST_ORDER: Order = {
-  id: "mission-last",
-  job: { account: "zoe", steps: [{ action: "pay", purpose: "pay-0", cents: 10 }], fails: false },
-  cancelled: false,
-};
+function plainOrder(id: string, account: string, actions: ActionName[]): Order {
+  const steps = actions.map((action) => ({ action, purpose: action, cents: 10 }));
+  return { id, account, jobs: [{ account, steps, fails: false }], messages: [], cancelled: false };
+}
+
+/** Started once faults have stopped. Nothing stands in its way, so it must be paid. */
+export const LAST_ORDER = plainOrder("mission-last", "zoe", ["pay"]);
 
 /** For a crash at each write and call in turn: one effect for each kind of recovery. */
-export const SWEPT_ORDER: Order = {
-  id: "mission-0",
-  job: {
-    account: "ada",
-    steps: (["refund", "notify", "ship"] as const).map((action) => ({ action, purpose: action, cents: 10 })),
-    fails: false,
-  },
-  cancelled: false,
-};
+export const SWEPT_ORDER = plainOrder("mission-0", "ada", ["refund", "notify", "ship"]);
