@@ -1,5 +1,5 @@
 // The commands that prove what a log says, carry it elsewhere, and hold it against the world.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { command } from "../options.ts";
 
 const TIME = "as 2026-03-01T09:30Z, or how long ago, as 2h";
@@ -22,6 +22,15 @@ export function addEvidenceCommands(program: Command): void {
   pins(command(program, "import <source>", "restore a bundle or a log's folder into an empty log, or move it there"))
     .option("--move", "the source is the log's last state and will not run again, so go on without pausing")
     .action(async (source, flags) => (await import("../evidence/transfer.ts")).importSource(source, flags));
+
+  command(program, "replay [bundle]", "rebuild the state from the log alone, or try another policy on its past")
+    .option("--policy <file>", "show the verdicts that this policy would change")
+    .addOption(new Option("--at <time>", `show the state as of then: ${TIME}`).conflicts("policy"))
+    .action(async (bundle, flags) => (await import("../evidence/replay.ts")).replay(bundle, flags));
+
+  command(program, "digest", "print one hash of all that the ledger shows; pawl replay must give the same").action(
+    async (flags) => (await import("../evidence/replay.ts")).showDigest(flags),
+  );
 
   command(program, "reconcile <colony>", "compare the log with the targets' own records, and record the findings")
     .option("--since <time>", `look only at effects begun since: ${TIME}`)

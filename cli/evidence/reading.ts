@@ -1,9 +1,9 @@
 // What the commands that only read share: opening a log or a bundle, showing progress, and naming a time.
 import { DateTime } from "luxon";
+import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Evidence } from "../../sdk/audit.ts";
 import { openMachine } from "../../sdk/connect.ts";
-import { parseDuration } from "../../services/council/policy/duration.ts";
 import { openBundle } from "../../services/ledger/bundle/read.ts";
 import { type CommonFlags, logOptions } from "../options.ts";
 import { Progress } from "../progress.ts";

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasOwner } from "../../infra/log/embedded-owner.ts";
+import { parseDuration } from "../../schemas/duration.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
 import type { Colony } from "../../sdk/colony.ts";
@@ -8,7 +9,6 @@ import { connect } from "../../sdk/connect.ts";
 import { Lifetime } from "../../sdk/lifetime.ts";
 import { type Reconciled, Reconciler } from "../../sdk/reconcile.ts";
 import { hostServices } from "../../sdk/session.ts";
-import { parseDuration } from "../../services/council/policy/duration.ts";
 import { loadColony } from "../colony-file.ts";
 import { type CommonFlags, logOptions } from "../options.ts";
 import { onStopSignal } from "../stopping.ts";

@@ -12,10 +12,19 @@ actions:
 export const Refund = z.object({ orderId: z.string(), amountCents: z.int() });
 
 export function newBank() {
-  return {
+  const bank = {
     rows: [] as { key: string; orderId: string; amountCents: number }[],
-    gate: undefined as Promise<void> | undefined,
+    gate: Promise.resolve(),
+    /** Refunds are made but not answered, until the function that this returns is called. */
+    stall() {
+      let release = () => {};
+      bank.gate = new Promise((resolve) => {
+        release = resolve;
+      });
+      return release;
+    },
   };
+  return bank;
 }
 export type Bank = ReturnType<typeof newBank>;
 

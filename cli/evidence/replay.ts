@@ -1,0 +1,75 @@
+import { clip } from "../../schemas/events/parts.ts";
+import type { Evidence } from "../../sdk/audit.ts";
+import { type Change, revisit, whatIf } from "../../sdk/history.ts";
+import { statusOf } from "../../sdk/status.ts";
+import { ledgerDigest } from "../../services/ledger/digest.ts";
+import type { CommonFlags } from "../options.ts";
+import { Progress } from "../progress.ts";
+import { counted, flushed, print, printJson, remark } from "../terminal.ts";
+import { showStatus } from "../views/status.ts";
+import { visiting } from "../visiting.ts";
+import { reading, timeOf, withProgress } from "./reading.ts";
+
+export function replay(
+  bundle: string | undefined,
+  flags: CommonFlags & { policy?: string; at?: string },
+): Promise<void> {
+  const until = timeOf("--at", flags.at);
+  return reading(bundle, flags, (evidence) =>
+    flags.policy === undefined ? showState(evidence, until, flags) : showChanges(evidence, flags.policy, flags),
+  );
+}
+
+export function showDigest(flags: CommonFlags): Promise<void> {
+  return visiting(flags, async ({ client }) => {
+    const digest = ledgerDigest(client.views);
+    if (flags.json) printJson({ digest });
+    else print(digest);
+  });
+}
+
+async function showState(evidence: Evidence, until: number | undefined, flags: CommonFlags): Promise<void> {
+  const { client, lifetime } = await withProgress((onStage) =>
+    revisit(evidence, until, { onProgress: (records, total) => onStage("Replaying", records, total) }),
+  );
+  try {
+    const [at, digest] = [new Date(client.host.hub.clock.now()).toISOString(), ledgerDigest(client.views)];
+    if (flags.json) return printJson({ at, digest, ...(await statusOf(client)) });
+    print(`As of ${at}, the ledger's digest is ${digest}.`);
+    print();
+    await showStatus(client, flags);
+  } finally {
+    await lifetime.close();
+  }
+}
+
+async function showChanges(evidence: Evidence, policy: string, { json }: CommonFlags): Promise<void> {
+  const totals = { verdicts: 0, changed: 0, unknown: 0, disturbed: 0 };
+  const progress = new Progress(() => `Replaying: ${counted(totals.verdicts, "verdict")} so far`);
+  try {
+    for await (const change of whatIf(evidence, policy, totals)) {
+      progress.clear();
+      if (json) printJson(change);
+      else printChange(change);
+      if (process.stdout.writableNeedDrain) await flushed();
+    }
+  } finally {
+    progress.stop();
+  }
+  const say = json ? remark : print;
+  say(`${policy} would change ${totals.changed.toLocaleString("en")} of ${counted(totals.verdicts, "verdict")}.`);
+  if (totals.unknown > 0) say(`For ${totals.unknown.toLocaleString("en")} more, the recorded facts do not suffice.`);
+  if (totals.disturbed > 0)
+    say(
+      `Unchanged, but resting on a fact that a changed effect might have changed: ${totals.disturbed.toLocaleString("en")}.`,
+    );
+}
+
+function printChange({ at, mission, id, action, input, was, would, factsDisturbedBy }: Change): void {
+  const tell = ({ verdict, code, reason }: Change["was"]) =>
+    code === null ? verdict : `${verdict} (${code}: ${reason})`;
+  print(`${at}  ${mission}  ${id}  ${action} ${clip(JSON.stringify(input), 200)}`);
+  print(`  was       ${tell(was)}`);
+  print(`  would be  ${tell(would)}`);
+  if (factsDisturbedBy) print(`  unless a fact had differed, since ${factsDisturbedBy} would have ended otherwise`);
+}
