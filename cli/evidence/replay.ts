@@ -44,7 +44,7 @@ async function showState(evidence: Evidence, until: number | undefined, flags: C
 }
 
 async function showChanges(evidence: Evidence, policy: string, { json }: CommonFlags): Promise<void> {
-  const totals = { verdicts: 0, changed: 0, unknown: 0, disturbed: 0 };
+  const totals = { verdicts: 0, changed: 0, unknown: 0, disturbed: 0, containmentDiffers: false };
   const progress = new Progress(() => `Replaying: ${counted(totals.verdicts, "verdict")} so far`);
   try {
     for await (const change of whatIf(evidence, policy, totals)) {
@@ -59,6 +59,8 @@ async function showChanges(evidence: Evidence, policy: string, { json }: CommonF
   const say = json ? remark : print;
   say(`${policy} would change ${totals.changed.toLocaleString("en")} of ${counted(totals.verdicts, "verdict")}.`);
   if (totals.unknown > 0) say(`For ${totals.unknown.toLocaleString("en")} more, the recorded facts do not suffice.`);
+  if (totals.containmentDiffers)
+    say("Its breakers, debt and loops differ too, and what they would do is not worked out.");
   if (totals.disturbed > 0)
     say(
       `Unchanged, but resting on a fact that a changed effect might have changed: ${totals.disturbed.toLocaleString("en")}.`,

@@ -24,7 +24,7 @@ async function history(policy: object, bank = newBank()) {
     },
     async under(other: object) {
       const file = join(tempFolder({ "other.yaml": JSON.stringify(other) }), "other.yaml");
-      const totals = { verdicts: 0, changed: 0, unknown: 0, disturbed: 0 };
+      const totals = { verdicts: 0, changed: 0, unknown: 0, disturbed: 0, containmentDiffers: false };
       const changes: Change[] = [];
       for await (const change of whatIf({ log: runtime.world.storage.open("guest") }, file, totals))
         changes.push(change);
@@ -167,6 +167,14 @@ test("rules see the effects that the other policy would have allowed, and result
     "result rule_failed",
     "result rule_failed",
   ]);
+});
+
+test("a demand for evidence is applied to what was cited, and a change of loop limit is said not to be", async () => {
+  const runtime = await history(policyOf({}));
+  await runtime.refund(10);
+  const { brief, totals } = await runtime.under(policyOf({ evidence: ["order"] }, { loops: { repeats: 3 } }));
+  expect(brief).toEqual(["m1 approved > refused evidence_required"]);
+  expect(totals.containmentDiffers).toBe(true);
 });
 
 test("a policy that does not fit the colony is refused by its line", async () => {

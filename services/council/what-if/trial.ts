@@ -3,11 +3,12 @@ import { keyOf } from "../../../infra/shell/table.ts";
 import type { Of } from "../../../schemas/batches.ts";
 import { pack, unpack } from "../../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../../schemas/events/verdicts.ts";
+import { missingEvidence } from "../evidence.ts";
 import type { InForce } from "../policies.ts";
 import type { Assessment, Facts, Gate, Subject } from "../policy/gate.ts";
 import { tally } from "../quorum.ts";
 import { gateOf, hasConsent } from "../rounds.ts";
-import type { Proposal } from "../state.ts";
+import type { Proposal, State } from "../state.ts";
 import type { OtherWorld } from "./world.ts";
 
 export interface Ruling {
@@ -37,15 +38,19 @@ export class Trial {
   facts: string[] = [];
   /** It has been compared with a real verdict, and differs. */
   differs = false;
+  readonly #state: State;
   readonly #real: Proposal;
   readonly #world: OtherWorld;
   /** What the real round asked for, and whether the other policy's locks would have let it ask then. */
   #asked: Asked = [];
   #blocked: string | undefined;
   #assessed: Ruling | Pass | undefined;
+  /** It was approved when it was last assessed, and not only by an answer that came later. */
+  #approved = false;
 
   /** `real` is the council's own object, which changes as votes and approvals come. */
-  constructor(real: Proposal, world: OtherWorld) {
+  constructor(state: State, real: Proposal, world: OtherWorld) {
+    this.#state = state;
     this.copy = { ...real, charges: [], factsSince: null };
     this.#real = real;
     this.#world = world;
@@ -69,15 +74,13 @@ export class Trial {
 
   /** The other policy would have ended its wait already, so the real one's later rounds are nothing to it. */
   get settled(): boolean {
-    return this.differs || this.ruling?.verdict === "refused" || this.#final;
+    return this.differs || this.ruling?.verdict === "refused" || this.#approved;
   }
-
-  #final = false;
 
   /** The real approval went unused, and the proposal is judged afresh. */
   reopen(): void {
     if (this.differs) return;
-    this.#final = false;
+    this.#approved = false;
     this.#assessed = undefined;
   }
 
@@ -103,13 +106,18 @@ export class Trial {
     this.#assessed = this.#assessment(policy, subject, failure);
     if (!("verdict" in this.#assessed)) this.#world.reserve(this.copy, this.#assessed.charges);
     if (this.ruling?.verdict === "refused") this.#world.reserve(this.copy, []);
-    this.#final = this.ruling === APPROVED;
+    this.#approved = this.ruling === APPROVED;
   }
 
   #assessment(policy: InForce, subject: Subject, failure: Why | undefined): Ruling | Pass {
     const gate = gateOf(policy, this.#real);
     if (gate === undefined) return APPROVED;
+    if ("code" in gate && gate.code === "action_changed")
+      return unknown("colony_changed", `the policy does not fit the colony as it was then: ${gate.reason}`);
     if ("code" in gate) return refusal(gate);
+    const unfounded =
+      gate.evidence && missingEvidence(this.#state, this.#real.mission, this.#real.cites, gate.evidence);
+    if (unfounded) return refusal(unfounded);
     const locks = gate.locks(subject);
     if ("code" in locks) return refusal(locks);
     this.locks = locks;

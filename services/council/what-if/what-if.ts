@@ -7,7 +7,7 @@ import { temporaryStore } from "../../../infra/shell/store.ts";
 import type { Catalog } from "../../../schemas/catalog.ts";
 import { type ProposalKind, pack, unpack } from "../../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../../schemas/events/verdicts.ts";
-import type { Json } from "../../../schemas/json.ts";
+import { canonical, type Json } from "../../../schemas/json.ts";
 import { evolve } from "../evolve.ts";
 import { type InForce, inForce, subjectOf } from "../policies.ts";
 import { openState, type Proposal, type State, taskKey } from "../state.ts";
@@ -34,6 +34,8 @@ export interface Totals {
   unknown: number;
   /** Unchanged verdicts that rest on a fact which a changed effect might have changed. */
   disturbed: number;
+  /** Its breakers, debt limits or loop limit are not those now in force. They are not recomputed. */
+  containmentDiffers: boolean;
 }
 
 const SPILL_EVERY_EVENTS = 20_000;
@@ -44,6 +46,7 @@ const BY_POLICY = [
   "cap_exceeded",
   "outside_hours",
   "no_policy",
+  "evidence_required",
   "fact_unavailable",
   "capability_limit",
 ];
@@ -78,7 +81,10 @@ export class WhatIf {
     evolve(this.#real, event, at);
     this.#world.follow(event, at);
     const adopted = event.type === "PolicyAdopted" && inForce(this.#real);
-    if (adopted) this.#policy = { hash: "", ...this.#policyFor(adopted.catalog) };
+    if (adopted) {
+      this.#policy = { hash: "", ...this.#policyFor(adopted.catalog) };
+      this.#totals.containmentDiffers = canonical(this.#policy.containment) !== canonical(adopted.containment);
+    }
     if (++this.#events % SPILL_EVERY_EVENTS === 0) for (const store of this.#stores) store.stage();
     return change;
   }
@@ -103,7 +109,7 @@ export class WhatIf {
     const policy = this.#policy;
     const real = this.#real.proposals.get(event.proposal) ?? this.#unjudgedResult(event);
     if (!policy || !real || !["action", "undo", "result"].includes(real.kind)) return undefined;
-    const trial = this.#trials.get(real.proposal) ?? new Trial(real, this.#world);
+    const trial = this.#trials.get(real.proposal) ?? new Trial(this.#real, real, this.#world);
     this.#trials.set(real.proposal, trial);
     const subject = () => ({ ...subjectOf(this.#real, real, at), effects: this.#world.effects(trial.copy, at) });
 
@@ -128,7 +134,15 @@ export class WhatIf {
     if (event.type !== "ProposalFulfilled" || event.kind !== "result") return undefined;
     const { origin } = this.#real.tasks.must(taskKey(event));
     if (!this.#policy?.gates.result(origin.worker)) return undefined;
-    const unjudged = { facts: null, factsSince: null, undoes: null, votes: [], approvers: [], charges: [] };
+    const unjudged = {
+      facts: null,
+      factsSince: null,
+      undoes: null,
+      votes: [],
+      approvers: [],
+      charges: [],
+      cites: event.evidence,
+    };
     return { ...event, ...unjudged, origin, name: origin.worker, proposer: origin.worker } as unknown as Proposal;
   }
 
