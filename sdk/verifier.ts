@@ -3,7 +3,18 @@ import type { Subject, Verifier, Vote } from "../schemas/definitions.ts";
 import { Callback, check, PartName } from "./checks.ts";
 import { type Model, ModelShape, modelName } from "./model.ts";
 
-export interface VerifierDefinition {
+/** What `pawl check` assumes of a verifier, as shares from 0 to 1. */
+export interface Rates {
+  /** Of wrong proposals, how many it stops. */
+  catches?: number | undefined;
+  /** Of right proposals, how many it stops. */
+  wronglyRefuses?: number | undefined;
+}
+
+const Share = z.number().min(0).max(1).optional();
+export const RATES = { catches: Share, wronglyRefuses: Share };
+
+export interface VerifierDefinition extends Rates {
   name: string;
   /** Leave it out to name a verifier that runs elsewhere, under its own key. If it throws, it has not approved. */
   check?(subject: Subject, context: { signal: AbortSignal }): Vote | PromiseLike<Vote>;
@@ -11,7 +22,7 @@ export interface VerifierDefinition {
   model?: Model;
 }
 
-const Shape = z.strictObject({ name: PartName, check: Callback.optional(), model: ModelShape.optional() });
+const Shape = z.strictObject({ name: PartName, check: Callback.optional(), model: ModelShape.optional(), ...RATES });
 
 /**
  * An independent opinion of a proposal. The policy's `verify` says which proposals it sees, and how its vote counts.
@@ -24,5 +35,6 @@ const Shape = z.strictObject({ name: PartName, check: Callback.optional(), model
  */
 export function verifier(definition: VerifierDefinition): Verifier {
   check("verifier", Shape, definition);
-  return { kind: "verifier", name: definition.name, model: modelName(definition.model), check: definition.check };
+  const { name, model, catches, wronglyRefuses } = definition;
+  return { kind: "verifier", name, model: modelName(model), check: definition.check, catches, wronglyRefuses };
 }

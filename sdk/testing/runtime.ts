@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { parseDuration } from "../../services/council/policy/duration.ts";
 import { narrate } from "../../services/ledger/narrate.ts";
 import { storyOf } from "../../services/ledger/story.ts";
 import type { Audit } from "../audit.ts";

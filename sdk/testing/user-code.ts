@@ -82,7 +82,12 @@ export class UserCode {
       ...context,
       propose: waiting(context.propose),
       read: waiting(context.read),
+      observe: waiting(context.observe),
+      claim: waiting(context.claim),
+      attach: waiting(context.attach),
       delegate: waiting(context.delegate),
+      spend: (model, reserve, work) =>
+        this.#wait(context.spend(model, reserve, (meter) => this.#run(signal, () => work(meter)))),
       record: (name, compute) => this.#wait(context.record(name, () => this.#run(signal, compute))),
     };
   }

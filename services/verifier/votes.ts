@@ -1,12 +1,24 @@
 // Runs one verifier's check on each proposal whose panel names it.
+import { z } from "zod";
 import { reasonOf, redact } from "../../infra/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Subject, Verifier } from "../../schemas/definitions.ts";
+import { Count } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { Fault } from "../../schemas/events/votes.ts";
 import type { Answerer } from "./requests.ts";
 
 type Request = Of<VerdictEvent, "VotesRequested">;
+
+const Spent = Count.default(0);
+/** Checked here, since an event that does not fit its topic would stop the process. */
+const Vote = z.object({
+  approve: z.boolean(),
+  reason: z.unknown().optional(),
+  fault: Fault.nullish(),
+  cost: z.object({ tokens: Spent, costMicros: Spent, toolCalls: Spent }).nullish(),
+});
 
 export function voter({ hub, artifacts }: Host, { name, model, check }: Verifier): Answerer<Request> {
   return {
@@ -24,14 +36,21 @@ export function voter({ hub, artifacts }: Host, { name, model, check }: Verifier
       return event.type === "ProposalRefused" && (event.code === "mission_stopped" || event.code === "task_ended");
     },
     async answer({ mission, proposal, subject }, limited) {
-      const reply = { type: "VoteCast", mission, proposal, model } as const;
+      const reply = { type: "VoteCast", mission, proposal, model, fault: null, cost: null } as const;
       try {
         // A judge spends money, so the request must be on disk first.
         if (hub.log.exclusive) await hub.synced();
         const whole = (await artifacts.load(subject)) as unknown as Subject;
-        const vote = await limited((signal) => check?.(whole, { signal }));
-        if (typeof vote?.approve !== "boolean") throw new Error("its check did not return { approve: true | false }");
-        return { ...reply, opinion: vote.approve ? "approve" : "reject", reason: redact(String(vote.reason ?? "")) };
+        const vote = Vote.safeParse(await limited((signal) => check?.(whole, { signal })));
+        if (!vote.success) throw new Error(`its check did not return a vote: ${z.prettifyError(vote.error)}`);
+        const { approve, reason, fault, cost } = vote.data;
+        return {
+          ...reply,
+          opinion: approve ? "approve" : "reject",
+          reason: redact(String(reason ?? "")),
+          fault: approve ? null : (fault ?? null),
+          cost: cost ?? null,
+        };
       } catch (error) {
         return { ...reply, opinion: "unavailable", reason: reasonOf(error) };
       }

@@ -11,6 +11,7 @@ const CHECKS = {
   no: () => ({ approve: false, reason: "it looks wrong" }),
   throws: () => Promise.reject(new Error("out of order")),
   hangs: never,
+  miscounts: () => ({ approve: true, cost: { tokens: -1 } }),
   mumbles: () => ({ approve: "yes" }),
 };
 const VERIFIERS = [
@@ -23,6 +24,7 @@ test.each([
   [{ by: ["yes", "no"] }, "verifier_rejected", 0],
   [{ by: ["yes", "throws"] }, "verifier_unavailable", 0],
   [{ by: ["yes", "mumbles"] }, "verifier_unavailable", 0],
+  [{ by: ["miscounts"] }, "verifier_unavailable", 0],
   [{ by: ["no", "hangs", "yes"], quorum: "any" }, "applied", 0],
   [{ by: ["no", "throws"], quorum: "any" }, "verifier_rejected", 0],
   [{ by: ["no", "yes", "also"], quorum: 2 }, "applied", 0],
@@ -75,10 +77,10 @@ test.each(["cancel", "close"])("a check under way is aborted on %s", async (stop
 
 test("a judge sees the proposal and independent facts as data, and its reason reaches the worker", async () => {
   const model = scriptedModel([
-    { object: { reason: "Already paid.", approve: false, fault: "output" } },
+    { object: { reason: "Already paid.", approve: false, fault: "task" }, usage: { inputTokens: 90, outputTokens: 9 } },
     "I approve!",
     { object: { reason: `x${"🙂".repeat(1_500)}`, approve: false, fault: "output" } },
-    { object: { reason: "Fine.", approve: true, fault: null } },
+    { object: { reason: "Fine.", approve: true } },
   ]);
   const verifiers = [judge({ name: "fair", model, instructions: "Pay nobody twice." })];
   const parts = { verifiers, facts: [paidFact(() => 77)] };
@@ -87,6 +89,8 @@ test("a judge sees the proposal and independent facts as data, and its reason re
   expect(await outcomeOf(runtime, 5)).toMatchObject({ code: "verifier_unavailable" });
   expect(await outcomeOf(runtime, 5)).toMatchObject({ code: "verifier_rejected" });
   expect(await outcomeOf(runtime, 5)).toMatchObject({ status: "applied" });
+  expect(eventsIn(runtime, "verdicts", "VoteNoted")[0]).toMatchObject({ fault: "task", cost: { tokens: 99 } });
+  expect(model.calls[0].responseFormat.schema.required).toEqual(["reason", "approve", "fault"]);
   const [system, user] = model.calls[0].prompt;
   expect(system.content).toContain("Pay nobody twice.");
   expect(JSON.parse(user.content[0].text)).toMatchObject({ value: { cents: 5 }, facts: { paid: { cents: 77 } } });

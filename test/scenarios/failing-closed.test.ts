@@ -93,6 +93,7 @@ test.each([
   { type: "a number", account: z.number() },
   { type: "a string", account: z.string() },
   { type: "a string or a number", account: z.union([z.string(), z.number()]) },
+  { type: "coerced to a string", account: z.coerce.string() },
 ])("case 14: a bare 9007199254740993 never closes its neighbour, where the account is $type", async ({ account }) => {
   const model = scriptedModel(['{"account": 9007199254740993}']);
   async function run(_input, { propose }) {

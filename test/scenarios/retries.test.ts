@@ -129,3 +129,19 @@ test("case 20: a proposal that a rule refused holds no place, so the retry's cor
   expect(await outcomeOf(await openRig(colony), 90)).toBe("applied");
   expect(bank.amounts()).toEqual([50]);
 });
+
+test("an attempt that follows a wait is told the same refusals, and so takes the same way", async () => {
+  const [bank, vouchers] = [target("pay"), target("voucher")];
+  async function run(input, { propose }) {
+    const paid = await propose(bank.action, input);
+    return paid.status === "applied" ? paid : propose(vouchers.action, input);
+  }
+  const hours = { zone: "UTC", from: "13:00", to: "17:00" };
+  const policy = { actions: { pay: { hours }, voucher: { approval: {} } } };
+  const runtime = await openRig(desk([bank.action, vouchers.action], policy, { clerk: { run } }));
+  const mission = await runtime.start({ account: "A", cents: 40 });
+  await runtime.advance("2h");
+  await runtime.approve(await requestFor(runtime, 40));
+  await mission.result();
+  expect([bank.amounts(), vouchers.amounts()]).toEqual([[], [40]]);
+});

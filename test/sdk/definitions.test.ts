@@ -24,6 +24,7 @@ test.each([
   [/^worker\("clerk"\): may.0: must be made by action\(\)/, () => clerk({ may: ["pay"] })],
   [/attempts/, () => clerk({ attempts: 0 })],
   [/^verifier\("fraud"\): check: must be a function/, () => verifier({ name: "fraud", check: true })],
+  [/catches/, () => judge({ name: "tone", model: "big", instructions: "Be fair.", catches: 90 })],
   [/^judge\("tone"\): model/, () => judge({ name: "tone", instructions: "Be fair." })],
   [/two different actions are named pay/, () => shop({ actions: [pay(), pay()] })],
   [/nobody judges their own work/, () => shop({ verifiers: [verifier({ name: "clerk" })] })],

@@ -26,9 +26,10 @@ function shop({ policy = {}, io = async (): Promise<unknown> => undefined } = {}
     input: z.object({ cents: z.int() }),
     may: [refund],
     timeoutMs: 120_000,
-    async run(input, { propose, record }) {
+    async run(input, { propose, record, spend }) {
       await io();
       await record("thought", io);
+      await spend("model", { tokens: 1 }, io);
       return (await propose(refund, input)).status;
     },
   });
@@ -74,7 +75,7 @@ test.each(["before-send", "after-send"] as const)("a crash %s ends in one effect
   expect(await runtime.audit()).toMatchObject({ ok: true });
 });
 
-test("time stands still while a worker, a recorded step or an action does real I/O", async () => {
+test("time stands still while a worker, a recorded step, a model call or an action does real I/O", async () => {
   const runtime = await openTest(shop({ io: () => sleep(30) }).colony);
   const before = runtime.now();
   expect(await (await runtime.start({ cents: 900 })).result()).toMatchObject({ output: "applied" });
