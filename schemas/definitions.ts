@@ -94,6 +94,7 @@ export type List = (context: {
 export interface Action<Input = unknown, Receipt = unknown> {
   readonly kind: "action";
   readonly name: string;
+  readonly description?: string | undefined;
   /** The declared version and the input schema's fingerprint. */
   readonly version: string;
   readonly reversibility: Reversibility;
@@ -109,6 +110,7 @@ export interface Action<Input = unknown, Receipt = unknown> {
 export interface Fact<Input = unknown, Output = unknown> {
   readonly kind: "fact";
   readonly name: string;
+  readonly description?: string | undefined;
   readonly input: z.ZodType<unknown, Input>;
   readonly output: z.ZodType<Output>;
   fetch(input: unknown, context: CallContext): unknown;

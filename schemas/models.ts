@@ -6,3 +6,13 @@ export function modelName(model: Model | undefined): string | null {
   const id = typeof model === "string" ? model : model?.modelId;
   return id?.split("/").at(-1)?.toLowerCase().slice(0, 200) ?? null;
 }
+
+/** A worker that may use several models is on record with all of them. */
+export function modelNames(models: Model[]): string {
+  return [...new Set(models.map(modelName))].join(" ");
+}
+
+/** A model that both use, if there is one. */
+export function sharedModel(names: string | null, others: string | null): string | undefined {
+  return names?.split(" ").find((name) => others?.split(" ").includes(name));
+}

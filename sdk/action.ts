@@ -9,6 +9,8 @@ type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt:
 
 export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.output<Input>, Receipt> & {
   name: string;
+  /** What a model is told of it. */
+  description?: string;
   /** Plain JSON: no transforms, dates or bigints. */
   input: Input;
   /** Checks and trims what the target returns before it is logged. */
@@ -41,6 +43,7 @@ const Shape = z
   .strictObject({
     ...performer,
     name: PartName,
+    description: z.string().optional(),
     input: Schema,
     receipt: Schema.optional(),
     list: Callback.optional(),
@@ -86,6 +89,7 @@ export function action<Input extends z.ZodType, Receipt>(
     receipt,
     effect: definition,
     list: definition.list,
+    description: definition.description,
     undo:
       typeof compensate === "function"
         ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) }

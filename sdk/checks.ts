@@ -42,10 +42,15 @@ export function loggedSchema(schema: z.ZodType | undefined, side: "input" | "out
   return schema ? (plainJsonSchema(schema) ?? toJsonSchema(schema, { io: side, unrepresentable: "any" })) : {};
 }
 
-/** What a sender that has no colony at hand checks a message against. */
-export function messageSchema(schema: z.ZodType): JsonSchema {
-  return JSON.parse(JSON.stringify(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), inRange));
+/** What the schema takes, with its wording: for a model, or a sender that has no colony at hand. */
+export function describedSchema(schema: z.ZodType): JsonSchema {
+  const written = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  return JSON.parse(JSON.stringify({ ...written, $schema: undefined }, meant));
 }
+
+/** Leaves out the bounds that zod gives every integer. */
+const meant = (_key: string, value: unknown) =>
+  typeof value === "number" && Math.abs(value) >= Number.MAX_SAFE_INTEGER ? undefined : value;
 
 const inRange = (_key: string, value: unknown) =>
   typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? undefined : value;

@@ -9,7 +9,7 @@ import { type Capability, type Payload, pack } from "../schemas/events/parts.ts"
 import type { PlanGraph, WorkerSpec } from "../schemas/plan.ts";
 import { checkLimit, loadPolicy } from "../services/council/policy/load.ts";
 import { budgetOf } from "./budget.ts";
-import { loggedSchema, messageSchema } from "./checks.ts";
+import { describedSchema, loggedSchema } from "./checks.ts";
 import type { Colony, PolicySource } from "./colony.ts";
 import { type Plan, withDelegates } from "./plan.ts";
 
@@ -32,7 +32,7 @@ export function graphOf({ name, steps, blocks, workers, messages, objective, bud
   return {
     ...{ name, steps, blocks, requires, objective: objective ?? null, budget: budget ? budgetOf(budget) : null },
     workers: Object.fromEntries(withDelegates(workers).map((worker) => [worker.name, specOf(worker)])),
-    messages: Object.fromEntries(messages.map((message) => [message.name, messageSchema(message.payload)])),
+    messages: Object.fromEntries(messages.map((message) => [message.name, describedSchema(message.payload)])),
   };
 }
 

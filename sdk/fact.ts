@@ -5,6 +5,8 @@ import { Callback, check, PartName, Schema } from "./checks.ts";
 
 export interface FactDefinition<Input extends z.ZodType, Output extends z.ZodType> {
   name: string;
+  /** What a model is told of it. */
+  description?: string;
   input: Input;
   /** What it leaves out never reaches the log. */
   output: Output;
@@ -13,7 +15,13 @@ export interface FactDefinition<Input extends z.ZodType, Output extends z.ZodTyp
 }
 
 const FactName = PartName.refine((name) => !name.startsWith(RECORD_FACT), `must not start with ${RECORD_FACT}`);
-const Shape = z.strictObject({ name: FactName, input: Schema, output: Schema, fetch: Callback });
+const Shape = z.strictObject({
+  name: FactName,
+  description: z.string().optional(),
+  input: Schema,
+  output: Schema,
+  fetch: Callback,
+});
 
 /**
  * A typed read of an outside system. A verifier fetches it, so that rules never rest on the proposer's word.

@@ -24,6 +24,8 @@ export { type HttpReceipt, httpAction } from "./http/action.ts";
 export { judge } from "./judge.ts";
 export { type McpReceipt, mcpActions } from "./mcp/index.ts";
 export { message } from "./message.ts";
+export { modelWorker } from "./models/model-worker.ts";
+export { votingWorker } from "./models/voting-worker.ts";
 export type { Approval } from "./operations.ts";
 export { type Plan, plan } from "./plan.ts";
 export type { PlanBuilder } from "./plans/builder.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Message, Worker } from "../schemas/definitions.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
+import { sharedModel } from "../schemas/models.ts";
 import { type Drawing, flawOf, Objective, Requirements } from "../schemas/plan.ts";
 import { MissionBudget } from "./budget.ts";
 import { Callback, check, madeBy, PartName, Schema } from "./checks.ts";
@@ -120,7 +121,7 @@ function checkIndependence({ name, model, may, delegates }: Checker, others: Wor
   if (others.some((other) => other.name === name) || may.length + delegates.length > 0) {
     throw new InputError(`its check, ${name}, must not run a step, propose or delegate: nobody judges their own work`);
   }
-  const twin = others.find((other) => model !== null && other.model === model);
+  const twin = others.find((other) => sharedModel(model, other.model));
   if (twin && !allowSameModel)
     throw new InputError(`its check runs on ${model}, as ${twin.name} does; set allowSameModel if that is meant`);
 }

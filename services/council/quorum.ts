@@ -1,5 +1,6 @@
 // Counts a panel's votes. A vote that is missing, failed or may not count is never an approval.
 import type { Panel } from "../../schemas/events/verdicts.ts";
+import { sharedModel } from "../../schemas/models.ts";
 import type { Proposal, Vote } from "./state.ts";
 
 export type Tally =
@@ -8,7 +9,7 @@ export type Tally =
 /** Why a member's vote cannot count, if it cannot. */
 export function conflictOf({ proposer, origin }: Proposal, panel: Panel | null, vote: Vote): string | undefined {
   if (vote.verifier === proposer || vote.verifier === origin.worker) return "it is the proposer";
-  const sameModel = vote.model !== null && vote.model === origin.model;
+  const sameModel = sharedModel(vote.model, origin.model);
   return sameModel && !panel?.allowSameModel ? `it runs on the proposer's model, ${vote.model}` : undefined;
 }
 

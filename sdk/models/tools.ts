@@ -1,0 +1,59 @@
+// A worker's facts and actions as a model's tools: a read is recorded as evidence, and a write becomes a proposal.
+import type { ToolResultPart } from "ai";
+import { reasonOf } from "../../infra/redact.ts";
+import type { Action, Fact, Worker, WorkerContext } from "../../schemas/definitions.ts";
+import type { Json } from "../../schemas/json.ts";
+import { RECORD_FACT } from "../../schemas/records.ts";
+import { describedSchema } from "../checks.ts";
+import type { Reply } from "./call.ts";
+import { readJson } from "./replies.ts";
+
+export type Tool = ReturnType<typeof toolOf>;
+type Output = ToolResultPart["output"];
+
+export function toolsOf({ reads, may }: Pick<Worker, "reads" | "may">): Tool[] {
+  return [...reads, ...may].map(({ target }) => toolOf(target));
+}
+
+/** Providers take only objects as arguments, and no dot in a name. */
+function toolOf(target: Action | Fact) {
+  const own = describedSchema(target.input);
+  const wrapped = own.type !== "object";
+  const schema = wrapped ? { type: "object", properties: { value: own }, required: ["value"] } : own;
+  return {
+    name: target.name.replaceAll(".", "_"),
+    description: target.description ?? target.name,
+    schema,
+    wrapped,
+    target,
+  };
+}
+
+/** A tool that fails, or is refused, is reported to the model as an error. `label` names the read among recorded values. */
+export async function runTool(
+  context: WorkerContext,
+  tools: Tool[],
+  call: Reply["calls"][number],
+  label: string,
+): Promise<Output> {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) return failure(`there is no such tool; there are ${tools.map(({ name }) => name).join(", ") || "none"}`);
+  const parsed = readJson(call.input.trim() || "{}");
+  if (!parsed.ok) return failure(`invalid_input: ${parsed.problem}`);
+  const input = tool.wrapped ? (parsed.value as { value?: unknown } | null)?.value : parsed.value;
+  const { target } = tool;
+  if (target.kind === "action") {
+    const outcome = await context.propose(target, input);
+    return outcome.status === "applied"
+      ? { type: "json", value: outcome as Json }
+      : failure(`${outcome.status}, ${outcome.code}: ${outcome.reason}`);
+  }
+  const read = await context.record(label, () =>
+    context.observe(target, input).catch((error) => ({ failure: reasonOf(error) })),
+  );
+  if ("failure" in read) return failure(read.failure);
+  if (!target.name.startsWith(RECORD_FACT)) context.cite(read.id);
+  return { type: "json", value: read.value as Json };
+}
+
+const failure = (value: string): Output => ({ type: "error-text", value });
