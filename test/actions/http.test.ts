@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
+import { httpAction } from "pawl";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { httpAction } from "../../sdk/http/action.ts";
 import { UrlTemplate } from "../../sdk/http/url.ts";
 import { contextWith, running } from "./running.ts";
 

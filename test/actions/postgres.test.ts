@@ -1,9 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { Refused } from "pawl";
+import { postgresAction, Refused } from "pawl";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { postgresAction } from "../../sdk/postgres/action.ts";
 import { tempFolder } from "../support/cli.ts";
 import { binaries, startPostgres } from "./postgres-server.ts";
 import { contextWith, running } from "./running.ts";
@@ -40,8 +39,8 @@ describe.skipIf(skipped)("on a real PostgreSQL", () => {
   test.each(["after-commit", "before-commit"])(
     "a process killed %s credits once when it is restarted",
     async (moment) => {
-      const program = fileURLToPath(new URL("programs/bank.ts", import.meta.url));
-      const parameters = ["--import", "jiti/register", program, server.url, tempFolder(), moment];
+      const program = fileURLToPath(new URL("programs/bank.mjs", import.meta.url));
+      const parameters = [program, server.url, tempFolder(), moment];
       const run = (dies: string) =>
         spawnSync(process.execPath, [...parameters, dies], { encoding: "utf8", timeout: 100_000 });
       expect(run(moment).signal).toBe("SIGKILL");

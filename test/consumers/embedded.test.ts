@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { consumer } from "pawl";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openEmbeddedLog } from "../../infra/log/embedded.ts";
-import { consumer } from "../../sdk/consumer/index.ts";
 import { tempFolder } from "../support/cli.ts";
 import { openShop, shipments } from "./shop.ts";
 
@@ -94,9 +94,9 @@ test("closing waits for the event at hand, and keeps one that was failing for th
 
 test("after SIGKILL, the event that was being handled comes again with the same id", async () => {
   const { data } = await shopWith("a", "fatal", "c");
-  const program = fileURLToPath(new URL("programs/dying.ts", import.meta.url));
+  const program = fileURLToPath(new URL("programs/dying.mjs", import.meta.url));
   const options = { encoding: "utf8", timeout: 100_000 } as const;
-  const { signal, stdout } = spawnSync(process.execPath, ["--import", "jiti/register", program, data], options);
+  const { signal, stdout } = spawnSync(process.execPath, [program, data], options);
   expect(signal).toBe("SIGKILL");
   const again = await shipments({ data });
   expect((await again.caughtUp()).slice(-2)).toEqual(["fatal", "c"]);
@@ -136,10 +136,10 @@ test("one that falls far behind a live log still gets every event once, in order
   onTestFinished(() => log.close());
   let release: () => void;
   const held = new Promise((resolve) => (release = resolve));
-  const slow = await shipments({ data }, {}, () => held);
+  const slow = await shipments({ data }, { topics: ["effects", "verdicts"] }, () => held);
   await slow.catchUp();
   const orders = [];
-  while ((await log.end("effects", 0)) < 1_100) await shipAll(String(orders.push(String(orders.length + 1))));
+  while ((await log.end("verdicts", 0)) < 1_100) await shipAll(String(orders.push(String(orders.length + 1))));
   release();
   expect(await slow.caughtUp()).toEqual(orders);
 });

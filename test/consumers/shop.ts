@@ -1,8 +1,7 @@
 // A colony whose missions each make one effect, and a consumer that keeps what it is given.
-import { action, colony, open, worker } from "pawl";
+import { action, colony, consumer, open, worker } from "pawl";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
-import { consumer } from "../../sdk/consumer/index.ts";
 
 const Order = z.object({ order: z.string(), note: z.string().optional() });
 const ship = action({ name: "ship", input: z.string(), reversibility: "irreversible", execute: (order) => order });

@@ -1,8 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { mcpActions } from "pawl";
 import { expect, test } from "vitest";
-import { mcpActions } from "../../sdk/mcp/index.ts";
 import { running } from "../actions/running.ts";
 import { tempFolder } from "../support/cli.ts";
 import { connected, FILESYSTEM } from "./gate.ts";
@@ -30,4 +31,17 @@ test("a server's tool is a colony's action, typed for the policy by its own sche
   });
   expect(moved.effects).toMatchObject([{ status: "failed", code: "target_refused" }]);
   await expect(mcpActions(client, { writefile: {} })).rejects.toThrow("no tool writefile; did you mean write_file?");
+});
+
+test("importing pawl does not load the MCP SDK", () => {
+  const hook = `export function resolve(name, context, next) {
+    if (name.startsWith("@modelcontextprotocol")) throw new Error("It loaded the MCP SDK.");
+    return next(name, context);
+  }`;
+  const program = `import { register } from "node:module";
+    register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
+    const { mcpActions } = await import(${JSON.stringify(new URL("../../dist/sdk/index.js", import.meta.url))});
+    await mcpActions({}, {}).catch((error) => console.log("On use:", error.message));`;
+  const { stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8" });
+  expect(stdout).toBe("On use: It loaded the MCP SDK.\n");
 });

@@ -1,6 +1,6 @@
 // Prints each effect's id, and is killed in the handler of the order "fatal".
 import { writeSync } from "node:fs";
-import { consumer } from "../../../sdk/consumer/index.ts";
+import { consumer } from "pawl";
 
 await consumer({
   name: "shipments",

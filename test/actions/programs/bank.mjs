@@ -1,12 +1,12 @@
 // Credits an account once, and can be killed just before or just after PostgreSQL commits.
+
+import { colony, open, postgresAction, worker } from "pawl";
 import pg from "pg";
 import { z } from "zod";
-import { colony, open, worker } from "../../../sdk/index.ts";
-import { postgresAction } from "../../../sdk/postgres/action.ts";
 
 const [connectionString, data, account, dies] = process.argv.slice(2);
 const pool = new pg.Pool({ connectionString });
-const dieAt = (moment: string) => dies === moment && process.kill(process.pid, "SIGKILL");
+const dieAt = (moment) => dies === moment && process.kill(process.pid, "SIGKILL");
 
 const credit = postgresAction({
   name: "credit",
