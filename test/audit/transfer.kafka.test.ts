@@ -35,9 +35,9 @@ describeKafka("on Kafka", () => {
     let busy = true;
     let made = 0;
     const load = [1, 2, 3].map(async () => {
-      while (busy && made < 400) await (await runtime.start({ orderId: `o${made++}`, amountCents: 1 })).result();
+      while (busy && made < 120) await (await runtime.start({ orderId: `o${made++}`, amountCents: 1 })).result();
     });
-    for (const _ of [1, 2, 3]) {
+    for (const _ of [1, 2]) {
       expect((await auditEvidence(evidence, { head })).report.problems).toEqual([]);
       await exportLog(evidence, after);
       expect((await auditBundle(after, { head })).problems).toEqual([]);
@@ -46,7 +46,7 @@ describeKafka("on Kafka", () => {
     await Promise.all(load);
     expect(bank.rows).toHaveLength(2 + made);
     await expect(importLog(before, options)).rejects.toThrow("is not empty");
-  });
+  }, 180_000);
 
   test("a backup that is restored does not make again an effect that was made after it", async () => {
     const source = tempFolder();

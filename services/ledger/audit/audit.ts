@@ -6,7 +6,7 @@ import { InputError, LogError } from "../../../schemas/errors.ts";
 import { departures, formatHead, type Head, parseHead } from "./head.ts";
 import { Lane, type Notes } from "./lane.ts";
 import type { Source } from "./pages.ts";
-import { type Extent, placesOf, recordsIn } from "./places.ts";
+import { type Extent, MAX_PARTITIONS, placesOf, recordsIn } from "./places.ts";
 import { type AnyCore, Replay } from "./replay.ts";
 import { Walk } from "./walk.ts";
 
@@ -100,7 +100,12 @@ export async function sourceOf(log: Log, threads: boolean): Promise<Source> {
   const keyring = new Keyring(log);
   await keyring.refresh();
   if (!keyring.genesis) throw new LogError(`${log.location} has no valid genesis record at keys[0] offset 0.`);
-  return { log, keyring, logId: keyring.genesis.logId, partitions: keyring.genesis.partitions, threads };
+  const { logId, partitions } = keyring.genesis;
+  if (partitions < 1 || partitions > MAX_PARTITIONS)
+    throw new LogError(
+      `keys[0] offset 0: no log has ${partitions} partitions, as the genesis of ${log.location} says.`,
+    );
+  return { log, keyring, logId, partitions, threads };
 }
 
 /** Resolves with the number of decisions that were recomputed. */

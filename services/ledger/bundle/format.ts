@@ -1,7 +1,7 @@
 // A bundle is JSON Lines: a header, then every record that the header's head names, in order.
 import { z } from "zod";
 import type { StoredRecord } from "../../../infra/log/port.ts";
-import type { Place } from "../audit/places.ts";
+import { MAX_PARTITIONS, type Place } from "../audit/places.ts";
 
 export const BUNDLE_FORMAT = 1;
 /** Three times what the largest record takes. */
@@ -9,7 +9,11 @@ export const MAX_LINE_BYTES = 4_000_000;
 
 /** Enough to tell a bundle of any format from another file. */
 export const Label = z.object({ pawl: z.literal("bundle"), format: z.int() });
-export const Header = z.strictObject({ ...Label.shape, partitions: z.int().min(1).max(256), head: z.string() });
+export const Header = z.strictObject({
+  ...Label.shape,
+  partitions: z.int().min(1).max(MAX_PARTITIONS),
+  head: z.string(),
+});
 export type Header = z.infer<typeof Header>;
 
 export const Line = z.strictObject({
