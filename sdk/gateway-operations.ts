@@ -1,33 +1,28 @@
 // The gateway's operations, on the client and the ledger's view. The caller is who goes on record.
-import { once } from "node:events";
 import type { Delivery } from "../infra/stream/delivery.ts";
 import { GatewayError, noSuchMission } from "../schemas/api/errors.ts";
 import type { EventTopic, Operations, Progress, RequestOf } from "../schemas/api/operations.ts";
-import type { Caller } from "../schemas/api/roles.ts";
+import { type Caller, permissionsOf } from "../schemas/api/roles.ts";
 import type { Approval, OpenEffect } from "../schemas/api/shapes.ts";
+import { digest } from "../schemas/digest.ts";
 import { unpack } from "../schemas/events/parts.ts";
 import { narrate } from "../services/ledger/narrate.ts";
 import { storyOf } from "../services/ledger/story.ts";
 import { waitsOf } from "../services/ledger/waiting.ts";
 import type { Client, Found } from "./client.ts";
 import type { Colony } from "./colony.ts";
+import { planDocument } from "./documents.ts";
 import { type Acting, answer, approvals, cancel, setPause, settle } from "./operations.ts";
 import { describe } from "./results.ts";
 import { Starter } from "./starting.ts";
 import { statusOf } from "./status.ts";
+import { recordFix, recordsOf, retract, reviseObjective, sendMessage } from "./steering.ts";
 
 export function gatewayOperations(client: Client, colony: Colony): Operations<Delivery> {
-  const starter = new Starter(client, colony);
-  const acting = ({ name, roles }: Caller, note: string | undefined): Acting => ({ by: name, roles, note });
+  const plans = new Map(colony.plans.map((plan) => [digest(planDocument(plan).text), plan]));
+  const acting = ({ name, roles }: Caller, note?: string): Acting => ({ by: name, roles, note });
   const decided = async (operation: Promise<boolean>) => ({ decided: await operation });
-
-  const starting = new Map<string, Promise<unknown>>();
-
-  async function start({ id, plan, input }: RequestOf<"start">, caller: Caller) {
-    if (id === "." || id === "..") throw new GatewayError("invalid_request", `id: no URL can name "${id}"`);
-    const started = await starter.start(input, { id, plan, by: caller.name });
-    return { id: started, decided: client.find(started) !== undefined };
-  }
+  const inMission = (id: string, command: () => Promise<boolean>) => decided(find(client, id).then(command));
 
   async function pausing(paused: boolean, { mission, action, note }: RequestOf<"pause">, caller: Caller) {
     if (mission !== undefined) await find(client, mission);
@@ -38,19 +33,20 @@ export function gatewayOperations(client: Client, colony: Colony): Operations<De
     colony: colony.name,
     passed: {
       status: () => statusOf(client),
-      start(request, caller) {
-        const { id } = request;
-        if (id === undefined || colony.scope === undefined) return start(request, caller);
-        // Other input may mean another scope and partition, whose orchestrator would not know that the id is taken.
-        const inTurn = () => client.catchUp().then(() => start(request, caller));
-        const turn = (starting.get(id) ?? Promise.resolve()).then(inTurn, inTurn);
-        starting.set(id, turn);
-        return turn.finally(() => starting.get(id) === turn && starting.delete(id));
+      start: missionStarter(client, colony),
+      records: ({ id, ...page }) => find(client, id).then(() => recordsOf(client, id, page)),
+      async send({ id, name, payload, messageId }) {
+        const { row } = await find(client, id);
+        // The logged schema has no refinements, so the plan's own is used while this release has that plan.
+        const message = plans.get(row.plan)?.messages.find((each) => each.name === name) ?? name;
+        return decided(sendMessage(client, id, message, payload, messageId));
       },
-      async cancel({ id, note }, caller) {
-        await find(client, id);
-        return decided(cancel(client, id, acting(caller, note)));
-      },
+      revise: ({ id, objective }, caller) =>
+        inMission(id, () => reviseObjective(client, id, objective, acting(caller))),
+      retract: ({ id, evidence, note }, caller) =>
+        inMission(id, () => retract(client, id, evidence, acting(caller, note))),
+      cancel: ({ id, note }, caller) => inMission(id, () => cancel(client, id, acting(caller, note))),
+      fix: ({ cause, note }, caller) => decided(recordFix(client, cause, acting(caller, note))),
       approvals: async () => ({ approvals: await approvalsInFull(client) }),
       approve: ({ id, note }, caller) => decided(answer(client, id, "approve", acting(caller, note))),
       reject: ({ id, note }, caller) => decided(answer(client, id, "reject", acting(caller, note))),
@@ -81,6 +77,28 @@ export function gatewayOperations(client: Client, colony: Colony): Operations<De
   };
 }
 
+function missionStarter(client: Client, colony: Colony): Operations<Delivery>["passed"]["start"] {
+  const starter = new Starter(client, colony);
+  const turns = new Map<string, Promise<unknown>>();
+
+  return ({ id, plan, input, ...terms }, caller) => {
+    if (id === "." || id === "..") throw new GatewayError("invalid_request", `id: no URL can name "${id}"`);
+    const [overridden] = Object.keys(terms);
+    if (overridden && !permissionsOf(caller).includes("operate"))
+      throw new GatewayError("not_permitted", `${caller.name} needs the role operator to set the ${overridden}.`);
+    const start = async () => {
+      const started = await starter.start(input, { id, plan, by: caller.name, ...terms });
+      return { id: started, decided: client.find(started) !== undefined };
+    };
+    if (id === undefined || colony.scope === undefined) return start();
+    // Other input may mean another scope and partition, whose orchestrator would not know that the id is taken.
+    const inTurn = () => client.catchUp().then(start);
+    const turn = (turns.get(id) ?? Promise.resolve()).then(inTurn, inTurn);
+    turns.set(id, turn);
+    return turn.finally(() => turns.get(id) === turn && turns.delete(id));
+  };
+}
+
 async function find(client: Client, mission: string): Promise<Found> {
   await client.catchUp();
   const found = client.find(mission);
@@ -100,8 +118,7 @@ async function progressOf(client: Client, request: RequestOf<"mission">, signal:
     const over = new AbortController();
     const cancelTimer = client.host.hub.clock.after(waitMs, () => over.abort());
     signal.addEventListener("abort", () => over.abort());
-    const watching = client.until(id, () => over.signal.aborted || rests());
-    await Promise.race([watching, once(over.signal, "abort")]).finally(cancelTimer);
+    await client.until(id, rests, over.signal).finally(cancelTimer);
   }
   const { waiting = [], ...result } = await describe(client, now(), waitsNow(client, now()));
   return { ...result, waiting };

@@ -1,7 +1,7 @@
 // `pawl token create`, `list` and `revoke`. They touch only the folder of tokens, and a running gateway follows it.
 import { type Command, Option } from "commander";
+import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { parseDuration } from "../../services/council/policy/duration.ts";
 import type { TokenEntry } from "../../services/gateway/auth/tokens.ts";
 import { list } from "../options.ts";
 import { print, printJson, remark } from "../terminal.ts";

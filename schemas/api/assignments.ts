@@ -6,6 +6,7 @@ import { MAX_WAIT_MS } from "./contracts.ts";
 import { Value } from "./shapes.ts";
 
 const id = Name.min(1).describe("The assignment's.");
+const cite = z.array(Name).max(1_000).default([]).describe("Evidence that this, and all that follows, rests on.");
 const Done = z.object({});
 const forWorkers = { method: "POST", needs: "work" } as const;
 
@@ -16,6 +17,7 @@ export const AssignmentShape = z.object({
   task: z.string(),
   attempt: z.int().describe("Counts from 1."),
   input: Value,
+  brief: Value.describe("The objective, goal, definition of done, tools, budget, thread and inherited evidence."),
   lastFailure: z.string().nullable().describe("Why an earlier attempt failed, or its result was refused."),
   leaseMs: z.int().describe("The assignment is lost after this long with no request."),
 });
@@ -51,6 +53,7 @@ export const ASSIGNMENT_CONTRACTS = {
       action: Name,
       input: Value,
       key: Name.min(1).optional().describe("Names the effect within the task, in place of its order and input."),
+      cite,
       wait: z.boolean().default(true).describe("False answers `pending` once the proposal waits for something slow."),
     }),
     response: Outcome,
@@ -60,7 +63,7 @@ export const ASSIGNMENT_CONTRACTS = {
     path: "/v1/assignments/{id}/read",
     summary: "Have a verifier fetch a fact",
     request: z.strictObject({ id, fact: Name, input: Value }),
-    response: z.object({ value: Value }),
+    response: z.object({ evidence: z.string().describe("The id to cite."), value: Value }),
   },
   record: {
     ...forWorkers,
@@ -73,7 +76,7 @@ export const ASSIGNMENT_CONTRACTS = {
     ...forWorkers,
     path: "/v1/assignments/{id}/result",
     summary: "Hand in the task's output, and wait until the attempt is over",
-    request: z.strictObject({ id, output: Value }),
+    request: z.strictObject({ id, output: Value, cite }),
     response: Done,
   },
   fail: {

@@ -1,6 +1,7 @@
 // The routes for people and programs. Each key is the operation's id, and the client's method.
 import { z } from "zod";
-import { Name, Text } from "../events/parts.ts";
+import { Budget, Count, Name, Text } from "../events/parts.ts";
+import { Objective } from "../plan.ts";
 import type { Contract } from "./contract.ts";
 import { PERMISSIONS } from "./roles.ts";
 import {
@@ -8,6 +9,7 @@ import {
   Decided,
   Event,
   Mission,
+  MissionRecords,
   MissionStatus,
   MissionSummary,
   OpenEffect,
@@ -19,6 +21,8 @@ export const MAX_WAIT_MS = 60_000;
 
 const id = Name.min(1);
 const note = Text.optional().describe("Goes on record.");
+const FOR_OPERATORS = "It overrides the plan, and so needs the role operator.";
+const reason = (what: string) => Text.min(1).describe(`${what} It goes on record.`);
 const Nothing = z.strictObject({});
 const page = {
   limit: z.int().min(1).max(1_000).default(100),
@@ -58,6 +62,9 @@ export const CONTRACTS = {
       id: id.optional().describe("The same id and input again joins that mission. The default is a new one."),
       plan: id.optional().describe("The default is the colony's first."),
       input: Value,
+      priority: z.int().min(-100).max(100).optional().describe(FOR_OPERATORS),
+      budget: z.partialRecord(Budget.keyof(), Count).optional().describe(FOR_OPERATORS),
+      objective: Objective.optional().describe(FOR_OPERATORS),
     }),
     response: z.object({ id: z.string(), ...Decided.shape }),
   },
@@ -102,6 +109,43 @@ export const CONTRACTS = {
     needs: "read",
     request: z.strictObject({ id, ...page }),
     response: z.object({ events: z.array(Event), next }),
+  },
+  records: {
+    method: "GET",
+    path: "/v1/missions/{id}/records",
+    summary: "A mission's six records. Each list gives its latest rows",
+    needs: "read",
+    request: z.strictObject({ id, limit: page.limit, skip: Count.default(0) }),
+    response: MissionRecords,
+  },
+  send: {
+    method: "POST",
+    path: "/v1/missions/{id}/messages",
+    summary: "Give a mission a message, which is kept until its plan waits for it",
+    needs: "start",
+    request: z.strictObject({
+      id,
+      name: id,
+      payload: Value,
+      messageId: id.optional().describe("Sending the same one again does nothing."),
+    }),
+    response: Decided,
+  },
+  revise: {
+    method: "POST",
+    path: "/v1/missions/{id}/revise",
+    summary: "Give a mission a new version of its objective",
+    needs: "operate",
+    request: z.strictObject({ id, objective: Objective }),
+    response: Decided,
+  },
+  retract: {
+    method: "POST",
+    path: "/v1/missions/{id}/retract",
+    summary: "Withdraw evidence, and all that was derived from it",
+    needs: "operate",
+    request: z.strictObject({ id, evidence: id, note: reason("Why it is wrong.") }),
+    response: Decided,
   },
   cancel: {
     method: "POST",
@@ -169,7 +213,7 @@ export const CONTRACTS = {
     path: "/v1/effects/{id}/resolve",
     summary: "A person's word on how an unknown effect ended",
     needs: "operate",
-    request: z.strictObject({ id, ...settlement, note: Text.min(1).describe("How you know.") }),
+    request: z.strictObject({ id, ...settlement, note: reason("How you know.") }),
     response: Decided,
   },
   settle: {
@@ -178,6 +222,14 @@ export const CONTRACTS = {
     summary: "The target's word on how an accepted effect ended",
     needs: "settle",
     request: z.strictObject({ reference: Text.min(1).describe("Its reference, key or id."), ...settlement, note }),
+    response: Decided,
+  },
+  fix: {
+    method: "POST",
+    path: "/v1/fixes",
+    summary: "Say that a cause is fixed, which clears its debt and closes its breaker",
+    needs: "operate",
+    request: z.strictObject({ cause: id, note: reason("What was fixed.") }),
     response: Decided,
   },
   pause: {

@@ -1,6 +1,7 @@
 // What the gateway's answers hold. A later release may add fields, and new values to `on`, `kind` and `type`.
 import { z } from "zod";
 import { Finding } from "../events/findings.ts";
+import { RECORDS } from "../records.ts";
 import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
 
 /** The shapes that the OpenAPI document names. */
@@ -30,7 +31,7 @@ export const MissionStatus = z.enum(["running", "waiting", "done", "failed", "ca
 export type MissionStatus = z.infer<typeof MissionStatus>;
 
 const Wait = z.object({
-  on: z.string().describe("What it waits for, such as person, hours, pause, lock, target or unknown."),
+  on: z.string().describe("What it waits for, such as person, message, hours, pause, lock, target or unknown."),
   id: z.string().nullable(),
   reason: z.string(),
   until: Instant.nullable(),
@@ -128,6 +129,14 @@ export const OpenEffect = component(
 );
 export type OpenEffect = z.infer<typeof OpenEffect>;
 
+export const MissionRecords = component(
+  "MissionRecords",
+  z.object({
+    ...RECORDS,
+    totals: z.object({ evidence: Count, attempts: Count, backlog: Count, verifications: Count }),
+  }),
+);
+
 export const Status = component(
   "Status",
   z.object({
@@ -137,6 +146,9 @@ export const Status = component(
     waiting: z.array(Wait.extend({ mission: z.string() })),
     locks: z.array(z.object({ name: z.string(), heldBy: z.string(), mission: z.string(), queued: Names })),
     pauses: z.array(z.object({ kind: z.string(), name: z.string(), by: z.string(), reason: z.string() })),
+    debts: z.array(z.object({ cause: z.string(), units: Count, reason: z.string() })),
+    halts: z.array(z.object({ mission: z.string().nullable(), reason: z.string() })),
+    breakers: z.array(z.object({ breaker: z.string(), failures: Count, until: Instant, reason: z.string() })),
     queuedCommands: Count,
     turnedAway: Count,
     setAside: z.array(z.object({ topic: z.string(), partition: Count, offset: Count, reason: z.string() })),

@@ -43,7 +43,7 @@ test("the OpenAPI document is valid, names the client's methods, and describes t
   }
   await checked("pause", { action: "refund" });
   for (const name of ["me", "status", "missions", "approvals", "effects"]) await checked(name);
-  for (const name of ["plan", "story"]) await checked(name, { id: "a/b c" });
+  for (const name of ["plan", "story", "records"]) await checked(name, { id: "a/b c" });
 });
 
 test("the client throws a refusal with its code, and sends no value that JSON would change", async () => {

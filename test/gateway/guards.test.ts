@@ -10,14 +10,14 @@ import { RateLimit } from "../../services/gateway/http/rate.ts";
 import { shop } from "./shop.ts";
 import { folder, openGateway, requester, rested } from "./world.ts";
 
-const READS = ["status", "missions", "mission", "plan", "story", "events", "approvals", "effects"];
+const READS = ["status", "missions", "mission", "plan", "story", "records", "events", "approvals", "effects"];
 /** Written out, so that a change to who may do what has to be made twice. */
 const ALLOWED = {
   finance: [],
   viewer: READS,
-  starter: [...READS, "start"],
+  starter: [...READS, "start", "send"],
   approver: [...READS, "approve", "reject", "change"],
-  operator: [...READS, "start", "cancel", "resolve", "settle", "pause", "resume"],
+  operator: [...READS, "start", "send", "revise", "retract", "fix", "cancel", "resolve", "settle", "pause", "resume"],
   target: ["settle"],
   worker: ["take", "heartbeat", "propose", "read", "record", "result", "fail"],
 };

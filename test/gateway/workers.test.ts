@@ -45,7 +45,8 @@ test("a task waits at no cost until a worker polls, who then reads, proposes and
   await clock.advance(3_600_000);
   const attempt = await take(bot);
   expect(attempt).toMatchObject({ mission: "one", attempt: 1, input: { desk: "one" }, lastFailure: null });
-  expect((await attempt.post("read", { fact: "order", input: {} })).body).toEqual({ value: 7 });
+  expect(attempt.brief.tools).toEqual({ actions: ["refund"], facts: ["order"] });
+  expect((await attempt.post("read", { fact: "order", input: {} })).body).toMatchObject({ value: 7 });
   expect((await attempt.refund(0, 100)).body).toEqual({ status: "applied", receipt: { paid: 100 } });
   expect(await attempt.post("result", { output: "sorry" })).toMatchObject({ status: 200 });
   expect(await rested(app, "one")).toMatchObject({ status: "done", output: "sorry" });
@@ -165,6 +166,20 @@ test("one slow worker serves every partition, and no task pays for its wait", as
     attempts.push(`${attempt.mission}${attempt.attempt}`);
   }
   expect(attempts.sort()).toEqual(["a1", "b1", "c1", "d1", "e1", "f1"]);
+});
+
+test("a proposal that cites a retracted read is refused", async () => {
+  const { start, bot, as, paid } = await remoteShop();
+  await start("one");
+  const attempt = await take(bot);
+  const { evidence } = (await attempt.post("read", { fact: "order", input: {} })).body;
+  const admin = as("admin", "operator");
+  expect(await admin.post("/v1/missions/one/retract", { evidence, note: "stale" })).toMatchObject({ status: 200 });
+  expect((await attempt.refund(0, 100, { cite: [evidence] })).body).toMatchObject({ code: "evidence_retracted" });
+  expect((await admin.get("/v1/missions/one/records")).body.evidence).toContainEqual(
+    expect.objectContaining({ id: evidence, retracted: expect.objectContaining({ by: "admin", reason: "stale" }) }),
+  );
+  expect(paid).toEqual([]);
 });
 
 test("a poll that finds nothing ends empty, and a worker that has left is granted nothing", async () => {

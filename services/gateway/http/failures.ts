@@ -20,7 +20,6 @@ function asGatewayError(thrown: unknown): GatewayError {
   if (!(thrown instanceof InputError)) return new GatewayError("internal", "The gateway failed. Its log says why.");
   const [, code, reason = ""] = /^([a-z]+(?:_[a-z]+)+): (.*)$/s.exec(thrown.message) ?? [];
   if (code === undefined) return new GatewayError("invalid_input", thrown.message);
-  return code in ERROR_STATUS
-    ? new GatewayError(code as ErrorCode, reason)
-    : new GatewayError("refused", thrown.message);
+  if (code in ERROR_STATUS) return new GatewayError(code as ErrorCode, reason);
+  return new GatewayError(/^(invalid|unknown)_/.test(code) ? "invalid_input" : "refused", thrown.message);
 }

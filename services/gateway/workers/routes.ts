@@ -53,8 +53,9 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
       const assignment = await pool.take(caller.name, waitMs, signal);
       if (!assignment) return { assignment: null };
       const { id, input, context } = assignment;
-      const { mission, scope, task, attempt, lastFailure } = context;
-      return durably({ assignment: { id, mission, scope, task, attempt, input, lastFailure, leaseMs: pool.leaseMs } });
+      const { mission, scope, task, attempt, lastFailure, assignment: brief } = context;
+      const { leaseMs } = pool;
+      return durably({ assignment: { id, mission, scope, task, attempt, input, brief, lastFailure, leaseMs } });
     }),
 
     route("heartbeat", CONTRACTS.heartbeat, ({ id }, call) => {
@@ -62,17 +63,19 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
       return {};
     }),
 
-    route("propose", CONTRACTS.propose, ({ id, action, ...proposal }, call) => {
+    route("propose", CONTRACTS.propose, ({ id, action, cite, ...proposal }, call) => {
       const assignment = held(id, call);
+      assignment.context.cite(...cite);
       return during(assignment, call, assignment.propose(named("action", parts.actions, action), proposal));
     }),
 
     route("read", CONTRACTS.read, async ({ id, fact, input }, call) => {
       const assignment = held(id, call);
-      const reading = assignment.context.read(named("fact", parts.facts, fact), input).catch((error) => {
+      const reading = assignment.context.observe(named("fact", parts.facts, fact), input).catch((error) => {
         throw new GatewayError("refused", messageOf(error));
       });
-      return { value: await during(assignment, call, reading) };
+      const { id: evidence, value } = await during(assignment, call, reading);
+      return { evidence, value };
     }),
 
     route("record", CONTRACTS.record, async ({ id, name, value: offered }, call) => {
@@ -81,8 +84,9 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
       return { recorded: value !== undefined, value };
     }),
 
-    route("result", CONTRACTS.result, ({ id, output }, call) => {
+    route("result", CONTRACTS.result, ({ id, output, cite }, call) => {
       const assignment = held(id, call);
+      assignment.context.cite(...cite);
       assignment.handIn(output);
       return ending(assignment, call);
     }),
