@@ -108,7 +108,9 @@ async function deploy({ folder, say, defer }: ChaosOptions) {
   const { brokers, registry } = kafka;
   const keys = join(folder, "keys");
   const log = { brokers, registry, keys, partitions: PARTITIONS, data: join(folder, "driver") };
-  const runtime = await open(colony, { ...log, remote: true, logLevel: "error" });
+  const found = () => open(colony, { ...log, remote: true, logLevel: "error" });
+  // On a busy machine, a registry that has just started can be too slow for the first try.
+  const runtime = await found().catch(found).catch(found);
   defer(runtime.close);
 
   const environment = {
