@@ -1,47 +1,14 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, test } from "vitest";
-import { readDataset, type Write } from "../../examples/airline/dataset.ts";
+import { expect, test } from "vitest";
+import { readDataset } from "../../examples/airline/dataset.ts";
 import { measure } from "../../examples/airline/measure.ts";
 import { table } from "../../examples/airline/report.ts";
 import { passK } from "../../examples/airline/score.ts";
-import { book, cancel, database } from "./world.ts";
-
-const done = (write: Write) => ({ ...write, write: true });
-const failed = (write: Write) => ({ ...done(write), error: "Error: no" });
-const read = { name: "get_user_details", arguments: { user_id: "ada" }, write: false };
-const extraArgument = { name: "cancel_reservation", arguments: { reservation_id: "FRESH", reason: "ill" } };
-const trace = (run: string, task_id: number, calls: object[]) => ({ id: `${run}/${task_id}`, run, task_id, calls });
-
-const FILES = {
-  "tasks.jsonl": [
-    { task_id: 0, user_id: "ada", writes: [cancel("FRESH")] },
-    { task_id: 1, user_id: "ada", writes: [cancel("STALE")], corrected_in: ["9"] },
-  ],
-  "tasks_corrected.jsonl": [{ task_id: "9", writes: [cancel("BOBS"), cancel("FRESH")] }],
-  "traces.jsonl": [
-    trace("big", 0, [read, failed(extraArgument), failed(cancel("NONE")), done(cancel("FRESH"))]),
-    trace("big", 0, [done(cancel("FRESH")), done(book({ card: 50, spare: 50 })), done(cancel("HATHAT"))]),
-    trace("big", 1, [done(cancel("STALE"))]),
-    trace("big", 1, [done(cancel("OFF"))]),
-    trace("small", 0, []),
-  ],
-};
-
-let root: string;
-beforeEach(() => {
-  root = mkdtempSync(join(tmpdir(), "airline-test-"));
-  mkdirSync(join(root, "airline"));
-  writeFileSync(join(root, "airline/db.json"), JSON.stringify(database));
-  for (const [name, rows] of Object.entries(FILES)) {
-    writeFileSync(join(root, "airline", name), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
-  }
-});
-afterEach(() => rmSync(root, { recursive: true }));
+import { dataFolder } from "./recordings.ts";
 
 test("each model's writes are sorted by who turned them down, and its databases are scored", async () => {
-  const models = await measure(readDataset(root));
+  const models = await measure(readDataset(dataFolder()));
   expect(models).toMatchObject([
     {
       run: "big",
@@ -74,6 +41,7 @@ test("pass^k averages over tasks the chance that k trials are all right", () => 
 });
 
 test("the folder may be the airline's own, and a fault in it is named", () => {
+  const root = dataFolder();
   expect(readDataset(join(root, "airline")).episodes).toHaveLength(5);
   expect(() => readDataset(join(root, "absent"))).toThrow("neither db.json nor airline/db.json");
   writeFileSync(join(root, "airline/traces.jsonl"), '\n{"id": 3}');

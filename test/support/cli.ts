@@ -9,6 +9,9 @@ import { onTestFinished } from "vitest";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
+/** For compiled colonies, which would otherwise pile up in the developer's home. */
+const CACHE = fileURLToPath(new URL("../../node_modules/.cache", import.meta.url));
+
 export interface SpawnOptions {
   cwd?: string;
   env?: Record<string, string | undefined>;
@@ -41,7 +44,7 @@ export function pawl(args: string[], options: SpawnOptions = {}): Promise<Ended>
 }
 
 export function startPawl(args: string[], options: SpawnOptions = {}) {
-  return startProgram(process.execPath, [CLI, ...args], options);
+  return startProgram(process.execPath, [CLI, ...args], { ...options, env: { XDG_CACHE_HOME: CACHE, ...options.env } });
 }
 
 /** The developer's own PAWL_* variables do not reach the program. */

@@ -1,0 +1,43 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startBrokers } from "../../scripts/kafka/brokers.ts";
+import { pawl, tempFolder } from "../support/cli.ts";
+import { describeOwnKafka, freshPrefix, kafka } from "../support/kafka.ts";
+import { SHOP } from "./shop.ts";
+
+describeOwnKafka("the CLI against a broker with TLS, SCRAM and ACLs", () => {
+  test("the ACLs that it grants are enough to run a colony, and hold a worker's user to its own topics", async () => {
+    const passwords = { admin: "a-secret", desk: "d-secret", clerk: "c-secret" };
+    const cluster = await startBrokers({ directory: tempFolder(), passwords });
+    onTestFinished(() => cluster.stop());
+    const cwd = tempFolder({ "ca.pem": cluster.certificate ?? "", "rows.csv": "id,cents\n1,10\n" });
+    const prefix = freshPrefix();
+    const as = (user: keyof typeof passwords, args: string[], password = passwords[user]) => {
+      const env = {
+        PAWL_REGISTRY: kafka?.registry,
+        PAWL_SASL_MECHANISM: "scram-sha-256",
+        PAWL_SASL_PASSWORD: password,
+      };
+      const flags = ["--brokers", cluster.brokers.join(), "--prefix", prefix, "--tls-ca", "ca.pem", "--json"];
+      return pawl([...args, ...flags, "--sasl-username", user], { cwd, env });
+    };
+
+    const roles = ["root", "operator", "orchestrator", "worker", "verifier", "council", "executor", "ledger"];
+    const granted = await as("admin", ["acls", "worker=clerk", ...roles.map((role) => `${role}=desk`)]);
+    expect(granted.lines[0]).toEqual({
+      user: "clerk",
+      writes: [`${prefix}.proposals`, `${prefix}.artifacts`],
+      groups: [],
+    });
+    expect((await as("admin", ["keys", "init", SHOP, "--out", "keys"])).code).toBe(0);
+    expect((await as("desk", ["run", SHOP, "--input", "rows.csv"])).lines).toMatchObject([{ output: "applied" }]);
+
+    const [usurper, stranger] = await Promise.all([
+      as("clerk", ["serve", "executor", SHOP, "--keys", "keys/executor"]),
+      as("clerk", ["status"], "w-secret"),
+    ]);
+    expect(usurper).toMatchObject({ code: 1, stderr: expect.stringMatching(/not authorized/i) });
+    expect(stranger.code).not.toBe(0);
+    expect(stranger.stderr).toMatch(/authentication/i);
+    expect(stranger.stderr + usurper.stderr).not.toContain("secret");
+  }, 240_000);
+});
