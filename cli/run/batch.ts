@@ -50,13 +50,13 @@ export async function fileBatch(
       if (starter.started(id, input, plan)) known++;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      if (refused++ < MAX_LISTED) problems.push(`${file.name}:${line}: ${error.message}`);
+      if (refused++ < MAX_LISTED) problems.push(`  ${file.name}, line ${line}: ${error.message}`);
     }
     checked++;
     progress.tick();
   }
   progress.stop();
-  if (refused > MAX_LISTED) problems.push(`and ${refused - MAX_LISTED} more`);
+  if (refused > MAX_LISTED) problems.push(`  and ${refused - MAX_LISTED} more`);
   if (refused > 0)
     throw new InputError(`${counted(refused, "row")} cannot start, so none did.\n${problems.join("\n")}`);
   if (known > 0) remark(`The log already has ${known.toLocaleString("en")} of ${counted(file.count, "mission")}.`);

@@ -1,5 +1,6 @@
 // `pawl run`: checks the policy, the file and its ids, and only then hosts the services and starts missions.
 import { InputError } from "../../schemas/errors.ts";
+import type { Client } from "../../sdk/client.ts";
 import type { Colony } from "../../sdk/colony.ts";
 import { connect } from "../../sdk/connect.ts";
 import { policyDocument } from "../../sdk/documents.ts";
@@ -10,7 +11,7 @@ import { loadColony } from "../colony-file.ts";
 import { type HostFlags, recordPolicy } from "../hosting.ts";
 import { logOptions } from "../options.ts";
 import { exitCodeOf, onStopSignal } from "../stopping.ts";
-import { remark } from "../terminal.ts";
+import { counted, remark } from "../terminal.ts";
 import { type Batch, fileBatch, readInput, unfinishedBatch } from "./batch.ts";
 import { drive } from "./drive.ts";
 import { Tally } from "./tally.ts";
@@ -38,8 +39,10 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
     const session = await visit(await connect(options, "owner"));
     try {
       const batch = input ? await fileBatch(session.client, colony, input, flags) : unfinishedBatch(session.client);
+      const reportRefusals = watchQueuedCommands(session.client);
       await recordPolicy(session.client, policy);
       await runBatch(session, colony, batch, flags);
+      reportRefusals();
     } finally {
       await session.lifetime.close();
     }
@@ -68,4 +71,15 @@ async function runBatch({ host, client, lifetime }: Session, colony: Colony, bat
   }
   remark(stoppedWith === undefined ? tally.summary() : "Stopped. The same command goes on from here.");
   process.exitCode = stoppedWith ?? (tally.failed ? 1 : 0);
+}
+
+/** Whoever left a command for this run has not been told whether it was honoured. */
+function watchQueuedCommands({ views }: Client): () => void {
+  const turnedAway = () => views.reduce((sum, view) => sum + (view.totals.get("turnedAway") ?? 0), 0);
+  const queued = views.some((view) => !view.unread.values().next().done);
+  const before = turnedAway();
+  return () => {
+    const count = turnedAway() - before;
+    if (queued && count > 0) remark(`Turned away: ${counted(count, "input")}. pawl explain MISSION says why.`);
+  };
 }

@@ -4,7 +4,9 @@ import { openShop, SHOP } from "./shop.ts";
 const FINANCE = ["--by", "ana", "--role", "finance"];
 
 test("answers given while nothing runs are recorded, and take effect on the next run", async () => {
-  const shop = openShop(["a,2000,", "b,3000,", "c,4000,", "d,5000,"], { "less.json": '\ufeff{ "cents": 400 }\r\n' });
+  const shop = openShop(["a,2000,", "b,3000,", "c,4000,", "d,5000,"], {
+    "less.json": '\ufeff{ "cents": 400, "memo": "" }\r\n',
+  });
   await shop.run();
   const { lines: waiting } = await shop.pawl("approvals", "--json");
   const idOf = (mission: string) => waiting.find((approval) => approval.mission === mission).id;
@@ -27,6 +29,14 @@ test("answers given while nothing runs are recorded, and take effect on the next
   expect(resumed.lines[1].refusals[0].reason).toBe("ana rejected it: Too much.");
   expect(shop.paid()).toEqual([400, 2000]);
   expect((await shop.pawl("explain", "a")).stdout).toMatch(/approved by ana.*intent recorded.*mission done/s);
+});
+
+test("a recorded answer that the council then turns away is reported by that run", async () => {
+  const shop = openShop(["a,2000,"]);
+  const { id } = (await shop.run("--json")).lines[0].waiting[0];
+  await shop.pawl("change", id, '{"cents":"many"}', ...FINANCE);
+  expect((await shop.run()).stderr).toContain("Turned away: 1 input.");
+  expect(shop.paid()).toEqual([]);
 });
 
 test("a running colony answers at once, refuses a second owner, and stops on SIGTERM", async () => {

@@ -25,7 +25,7 @@ test("an id that an earlier file used for other content stops the run before any
   await shop.run();
   const tuesday = await shop.pawl("run", SHOP, "--input", "tuesday.csv", "--json");
   expect(tuesday).toMatchObject({ code: 2, stdout: "" });
-  expect(tuesday.stderr).toContain("tuesday.csv:3: id_taken: mission 1 was already started with other input");
+  expect(tuesday.stderr).toContain("tuesday.csv, line 3: id_taken: mission 1 was already started with other input");
   expect((await shop.pawl("status", "--json")).lines[0].missions).toMatchObject({ done: 1, running: 0, waiting: 0 });
   expect(shop.paid()).toEqual([10]);
 });
@@ -34,7 +34,7 @@ test("a bad row is named by its line, and no log is made", async () => {
   const shop = openShop(["1,10,", "2,ten,"]);
   const { code, stderr } = await shop.run();
   expect(code).toBe(2);
-  expect(stderr).toMatch(/rows\.csv:3.*cents/);
+  expect(stderr).toMatch(/rows\.csv, line 3.*cents/);
   expect(existsSync(join(shop.cwd, ".pawl"))).toBe(false);
 });
 
@@ -92,7 +92,8 @@ test("text from a row cannot steer the terminal or pose as a line", async () => 
   ];
   const shop = openShop([], { "rows.json": JSON.stringify(rows) });
   const run = await shop.pawl("run", SHOP, "--input", "rows.json");
-  await shop.pawl("pause", "--note", hostile);
+  await shop.pawl("pause", "--action", "pay", "--note", hostile);
+  await shop.pawl("run", SHOP);
   const views = [["approvals"], ["approvals", "--json"], ["status"], ["explain", "2"], ["explain", hostile]];
   const shown = await Promise.all(views.map((args) => shop.pawl(...args)));
   for (const { stdout, stderr } of [run, ...shown]) {
