@@ -19,18 +19,15 @@ export function actingCommand(parent: Command, nameAndArguments: string, descrip
     .option("--note <text>", "goes on record");
 }
 
-type Operations = typeof import("../sdk/operations.ts");
-
 /** `operate` resolves with whether the command was decided. `what` names it, as in "approve 0-12-1". */
 export async function act(
   flags: ActingFlags,
   what: string,
-  operate: (operations: Operations, client: Client, acting: Acting) => Promise<boolean>,
+  operate: (client: Client, acting: Acting) => Promise<boolean>,
 ): Promise<void> {
-  const operations = await import("../sdk/operations.ts");
   const acting = { by: flags.by || undefined, roles: flags.role, note: flags.note };
   await visiting(flags, async ({ client }) => {
-    const decided = await operate(operations, client, acting);
+    const decided = await operate(client, acting);
     const later =
       client.patienceMs === 0
         ? "Nothing is running on this log, so it takes effect on the next run."

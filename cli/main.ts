@@ -12,6 +12,7 @@ import { addReliabilityCommands } from "./commands/reliability.ts";
 import { addRestoreCommands } from "./commands/restore.ts";
 import { addRunningCommands } from "./commands/running.ts";
 import { addStartingCommands } from "./commands/starting.ts";
+import { addSteeringCommands } from "./commands/steering.ts";
 import { manifest } from "./package.ts";
 import { flushed, remark } from "./terminal.ts";
 
@@ -33,6 +34,7 @@ addGatewayCommands(program);
 addMcpCommands(program);
 addInspectingCommands(program.commandsGroup("Look:"));
 addOperatingCommands(program.commandsGroup("Operate:"));
+addSteeringCommands(program);
 addDeployingCommands(program.commandsGroup("Deploy:"));
 addRestoreCommands(program);
 addEvidenceCommands(program.commandsGroup("Prove:"));

@@ -1,7 +1,11 @@
 // The commands that only look.
-import type { Command } from "commander";
-import { type CommonFlags, command } from "../options.ts";
+import { Argument, type Command } from "commander";
+import type { RecordName } from "../../schemas/records.ts";
+import { type CommonFlags, command, wholeNumber } from "../options.ts";
+import type { RecordFlags } from "../views/records.ts";
 import { visiting } from "../visiting.ts";
+
+const RECORD_NAMES: RecordName[] = ["objective", "evidence", "attempts", "backlog", "budget", "verifications"];
 
 export function addInspectingCommands(program: Command): void {
   command(program, "status", "count the missions, and list what waits, is locked or is paused").action(
@@ -22,4 +26,20 @@ export function addInspectingCommands(program: Command): void {
     const { showApprovals } = await import("../views/approvals.ts");
     await visiting(flags, ({ client }) => showApprovals(client, flags));
   });
+
+  command(program, "records <mission>", "show a mission's six records, or one of them")
+    .addArgument(new Argument("[record]").choices(RECORD_NAMES))
+    .option("--limit <n>", "how many of each list's latest rows", wholeNumber)
+    .option("--skip <n>", "leave out this many of the latest", wholeNumber)
+    .action(async (mission: string, record: RecordName | undefined, flags: RecordFlags) => {
+      const { showRecords } = await import("../views/records.ts");
+      await visiting(flags, ({ client }) => showRecords(client, mission, record, flags));
+    });
+
+  command(program, "debt", "list what was worked around and is not fixed, and what that has halted").action(
+    async (flags: CommonFlags) => {
+      const { showDebt } = await import("../views/status.ts");
+      await visiting(flags, ({ client }) => showDebt(client, flags));
+    },
+  );
 }

@@ -4,6 +4,8 @@ import { InputError } from "../../schemas/errors.ts";
 import { type ActingFlags, act, actingCommand } from "../acting.ts";
 import { jsonArgument } from "../json-argument.ts";
 
+const operations = () => import("../../sdk/operations.ts");
+
 export function addOperatingCommands(program: Command): void {
   addAnswers(program);
   addControls(program);
@@ -14,7 +16,7 @@ function addAnswers(program: Command): void {
   const answers = { approve: "consent to exactly what was proposed", reject: "refuse; the worker is told the note" };
   for (const given of ["approve", "reject"] as const) {
     actingCommand(program, `${given} <id>`, answers[given]).action((id: string, flags: ActingFlags) =>
-      act(flags, `${given} ${id}`, ({ answer }, client, acting) => answer(client, id, given, acting)),
+      act(flags, `${given} ${id}`, async (client, acting) => (await operations()).answer(client, id, given, acting)),
     );
   }
 
@@ -22,14 +24,16 @@ function addAnswers(program: Command): void {
     .argument("<input>", "the whole new input: JSON, @FILE, or - for standard input")
     .action(async (id: string, input: string, flags: ActingFlags) => {
       const change = await jsonArgument("The new input", input);
-      await act(flags, `change ${id}`, ({ answer }, client, acting) => answer(client, id, { change }, acting));
+      await act(flags, `change ${id}`, async (client, acting) =>
+        (await operations()).answer(client, id, { change }, acting),
+      );
     });
 }
 
 function addControls(program: Command): void {
   actingCommand(program, "cancel <mission>", "stop a mission, and undo what can be undone").action(
     (mission: string, flags: ActingFlags) =>
-      act(flags, `cancel ${mission}`, ({ cancel }, client, acting) => cancel(client, mission, acting)),
+      act(flags, `cancel ${mission}`, async (client, acting) => (await operations()).cancel(client, mission, acting)),
   );
 
   const controls = { pause: "hold the colony, one mission or one action", resume: "end a pause" };
@@ -38,8 +42,8 @@ function addControls(program: Command): void {
       .option("--action <name>", "this action, in every mission")
       .action((mission: string | undefined, { action, ...flags }: ActingFlags & { action?: string }) => {
         const target = mission ?? (action === undefined ? "the colony" : `the action ${action}`);
-        return act(flags, `${verb} ${target}`, ({ setPause }, client, acting) =>
-          setPause(client, verb === "pause", { mission, action, ...acting }),
+        return act(flags, `${verb} ${target}`, async (client, acting) =>
+          (await operations()).setPause(client, verb === "pause", { mission, action, ...acting }),
         );
       });
   }
@@ -58,8 +62,8 @@ function addSettlements(program: Command): void {
       .action(async (id: string, status: "applied" | "failed", flags: ActingFlags & { receipt?: string }) => {
         if (status === "failed" && flags.receipt !== undefined) throw new InputError("A failed effect has no receipt.");
         const receipt = flags.receipt === undefined ? null : await jsonArgument("--receipt", flags.receipt);
-        await act(flags, `${verb} ${id} as ${status}`, ({ settle }, client, acting) =>
-          settle(client, source, id, { status, receipt }, acting),
+        await act(flags, `${verb} ${id} as ${status}`, async (client, acting) =>
+          (await operations()).settle(client, source, id, { status, receipt }, acting),
         );
       });
   }

@@ -1,5 +1,5 @@
 // The commands that run a colony.
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { withGatewayFlags } from "../gateway/flags.ts";
 import { withHostFlags } from "../hosting.ts";
 import { command } from "../options.ts";
@@ -9,6 +9,7 @@ export function addRunningCommands(program: Command): void {
     .option("--input <file>", "CSV, JSON or JSON Lines, or - for standard input (default: resume unfinished missions)")
     .option("--plan <name>", "the plan to follow (default: the colony's first)")
     .option("--by <name>", "the person who asks, who can then approve nothing in these missions")
+    .option("--priority <n>", "from -100 to 100; higher ones get free slots first (default: 0)", priority)
     .option("--remote", "on Kafka: host no services, because they run elsewhere")
     .action(async (file, flags) => (await import("../run/run.ts")).run(file, flags));
 
@@ -19,4 +20,9 @@ export function addRunningCommands(program: Command): void {
     )
     .argument("<colony>", "the colony's file")
     .action(async (services, file, flags) => (await import("../serve.ts")).serve(services, file, flags));
+}
+
+function priority(text: string): number {
+  if (/^-?(\d\d?|100)$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from -100 to 100.");
 }

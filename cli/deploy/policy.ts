@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { digest } from "../../schemas/digest.ts";
 import { type Payload, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
 import { policyDocument } from "../../sdk/documents.ts";
+import { publishPolicy } from "../../sdk/operations.ts";
 import { act } from "../acting.ts";
 import { loadColony } from "../colony-file.ts";
 import type { CommonFlags } from "../options.ts";
@@ -18,7 +19,7 @@ export async function checkPolicy(file: string, flags: PolicyFlags): Promise<voi
 
 export async function publish(file: string, flags: PolicyFlags): Promise<void> {
   const { document, version } = await load(file, flags);
-  await act(flags, `publish policy ${version}`, async ({ publishPolicy }, client) => {
+  await act(flags, `publish policy ${version}`, async (client) => {
     return (await publishPolicy(client, document)).decided;
   });
 }

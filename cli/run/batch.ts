@@ -39,7 +39,7 @@ export async function fileBatch(
   client: Client,
   colony: Colony,
   file: NamedFile,
-  { plan, by }: StartOptions,
+  { plan, by, priority }: StartOptions,
 ): Promise<Batch> {
   const starter = new Starter(client, colony);
   const problems: string[] = [];
@@ -63,7 +63,8 @@ export async function fileBatch(
   return {
     count: file.count,
     async *missions() {
-      for await (const { id, input } of file.rows()) yield { id, start: () => starter.start(input, { id, plan, by }) };
+      for await (const { id, input } of file.rows())
+        yield { id, start: () => starter.start(input, { id, plan, by, priority }) };
     },
   };
 }

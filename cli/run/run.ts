@@ -7,6 +7,7 @@ import { policyDocument } from "../../sdk/documents.ts";
 import { SERVICES } from "../../sdk/services.ts";
 import { hostServices, type Session, visit } from "../../sdk/session.ts";
 import { planNamed } from "../../sdk/starting.ts";
+import type { Total } from "../../services/ledger/state.ts";
 import { loadColony } from "../colony-file.ts";
 import { type HostFlags, recordPolicy } from "../hosting.ts";
 import { logOptions } from "../options.ts";
@@ -20,6 +21,7 @@ export interface RunFlags extends HostFlags {
   input?: string;
   plan?: string;
   by?: string;
+  priority?: number;
   remote?: boolean;
 }
 
@@ -55,7 +57,7 @@ async function runBatch({ host, client, lifetime }: Session, colony: Colony, bat
   await hostServices(host, lifetime, colony, flags.remote ? [] : SERVICES, flags);
   let stoppedWith: number | undefined;
   const stopping = new AbortController();
-  const tally = new Tally(batch.count, flags.json === true);
+  const tally = new Tally(batch.count, flags.json === true, growthOf(client, "proposals.applied"));
   onStopSignal((signal) => {
     stoppedWith = exitCodeOf(signal);
     stopping.abort();
@@ -74,12 +76,19 @@ async function runBatch({ host, client, lifetime }: Session, colony: Colony, bat
 }
 
 /** Whoever left a command for this run has not been told whether it was honoured. */
-function watchQueuedCommands({ views }: Client): () => void {
-  const turnedAway = () => views.reduce((sum, view) => sum + (view.totals.get("turnedAway") ?? 0), 0);
-  const queued = views.some((view) => !view.unread.values().next().done);
-  const before = turnedAway();
+function watchQueuedCommands(client: Client): () => void {
+  const queued = client.views.some((view) => !view.unread.values().next().done);
+  const turnedAway = growthOf(client, "turnedAway");
   return () => {
-    const count = turnedAway() - before;
-    if (queued && count > 0) remark(`Turned away: ${counted(count, "input")}. pawl explain MISSION says why.`);
+    if (queued && turnedAway() > 0) {
+      remark(`Turned away: ${counted(turnedAway(), "input")}. pawl explain MISSION says why.`);
+    }
   };
+}
+
+/** How much a total has grown since this call. */
+function growthOf({ views }: Client, name: Total): () => number {
+  const total = () => views.reduce((sum, view) => sum + (view.totals.get(name) ?? 0), 0);
+  const before = total();
+  return () => total() - before;
 }

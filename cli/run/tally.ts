@@ -13,10 +13,13 @@ export class Tally {
   readonly #json: boolean;
   #needsApproval = false;
 
-  constructor(count: number, json: boolean) {
+  /** `applied` counts the effects of this run, which show that one long mission is moving. */
+  constructor(count: number, json: boolean, applied: () => number) {
     this.#count = count;
     this.#json = json;
-    this.progress = new Progress(() => `${this.rested.toLocaleString("en")} of ${counted(count, "mission")}`);
+    this.progress = new Progress(
+      () => `${this.rested.toLocaleString("en")} of ${counted(count, "mission")}, ${counted(applied(), "effect")}`,
+    );
   }
 
   get failed(): boolean {
@@ -50,5 +53,6 @@ function printResult({ id, status, output, reason, effects, refusals, waiting = 
     const why = each.reason ? `, ${each.code}: ${each.reason}` : "";
     print(`    ${each.undo ? "undo of " : ""}${each.action} ${brief(each.input)} ${each.status}${why}`);
   }
-  for (const wait of waiting) print(`    ${wait.id ?? "it"} waits (${wait.on}): ${wait.reason}`);
+  for (const wait of waiting)
+    print(`    ${(wait.on !== "message" && wait.id) || "it"} waits (${wait.on}): ${wait.reason}`);
 }

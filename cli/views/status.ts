@@ -1,5 +1,5 @@
 import type { Client } from "../../sdk/client.ts";
-import { statusOf } from "../../sdk/status.ts";
+import { type Status, statusOf } from "../../sdk/status.ts";
 import type { CommonFlags } from "../options.ts";
 import { counted, print, printJson, printTable } from "../terminal.ts";
 
@@ -19,15 +19,32 @@ export async function showStatus(client: Client, { json }: CommonFlags): Promise
   ]);
   section("Paused", status.pauses, ({ kind, name, by, reason }) => [`${kind} ${name}`.trim(), `by ${by}`, reason]);
   section("Waiting", status.waiting, ({ mission, id, on, reason, until }) => [
-    id ?? mission,
+    mission,
+    id ?? "",
     on,
     until ? `${reason}, until ${until}` : reason,
   ]);
   section("Locks", status.locks, ({ name, heldBy, queued }) => [name, `held by ${heldBy}`, `${queued.length} queued`]);
+  debtSections(status);
+  section("Findings", status.findings, ({ kind, action, key, detail }) => [kind, action, key, detail]);
   section("Set aside", status.setAside, ({ topic, partition, offset, reason }) => [
     `${topic}[${partition}] offset ${offset}`,
     reason,
   ]);
+}
+
+export async function showDebt(client: Client, { json }: CommonFlags): Promise<void> {
+  const { debts, halts, breakers } = await statusOf(client);
+  if (json) return printJson({ debts, halts, breakers });
+  const units = debts.reduce((sum, debt) => sum + debt.units, 0);
+  print(`${counted(units, "unit")} of debt.${units > 0 ? " Once a cause is mended: pawl fix CAUSE --note TEXT" : ""}`);
+  debtSections({ debts, halts, breakers });
+}
+
+function debtSections({ debts, halts, breakers }: Pick<Status, "debts" | "halts" | "breakers">): void {
+  section("Debt", debts, ({ cause, units, reason }) => [cause, `${units}`, reason]);
+  section("Halted", halts, ({ mission, reason }) => [mission ?? "new missions", reason]);
+  section("Open breakers", breakers, ({ breaker, until, reason }) => [breaker, `until ${until}`, reason]);
 }
 
 function totals(counts: Record<string, number>): string {

@@ -1,7 +1,7 @@
 // The colony of the CLI's tests. Its target is the file paid.txt in the working folder.
 import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { accepted, action, colony, plan, worker } from "pawl";
+import { accepted, action, colony, message, plan, worker } from "pawl";
 import { z } from "zod";
 
 const Payment = z.object({ cents: z.int(), memo: z.string().default("") });
@@ -38,6 +38,24 @@ const twice = plan({
   steps: ({ first, second }, p) => [p.run(clerk, { cents: first }), p.run(clerk, { cents: second })],
 });
 
+const quoted = message({ name: "quoted", payload: Payment });
+const analyst = worker({
+  name: "analyst",
+  input: Payment,
+  async run({ cents }, { claim, workaround }) {
+    workaround("fact:prices", "used last week's");
+    return claim(`${cents} is a fair price`, ["input"]);
+  },
+});
+const haggle = plan({
+  name: "haggle",
+  input: Payment,
+  steps(offer, p) {
+    p.run(analyst, offer);
+    return p.run(clerk, p.wait(quoted));
+  },
+});
+
 // As a pool of connections would, this keeps the event loop busy for good.
 setInterval(() => {}, 60_000);
 
@@ -49,4 +67,4 @@ actions:
     approval: { when: input.cents > 1000, role: finance }
 `;
 
-export default colony({ name: "shop", plans: [once, twice], policy });
+export default colony({ name: "shop", plans: [once, twice, haggle], policy });
