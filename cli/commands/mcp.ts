@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { DAY_MS, MINUTE_MS, parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { DAY_MS, MINUTE_MS, parseDuration } from "../../services/council/policy/duration.ts";
 import type { ServerAddress } from "../mcp/upstream.ts";
 import { type CommonFlags, command, logOptions, wholeNumber } from "../options.ts";
 import { remark } from "../terminal.ts";

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Fact } from "../../schemas/definitions.ts";
 import { canonical, type JsonObject } from "../../schemas/json.ts";
-import { ARTIFACT } from "../../schemas/plan.ts";
+import { ARTIFACT } from "../../schemas/template.ts";
 import { type Colony, colony } from "../../sdk/colony.ts";
 import { readSource } from "../../sdk/documents.ts";
 import { fact } from "../../sdk/fact.ts";

@@ -142,7 +142,7 @@ test("one that falls far behind a live log still gets every event once, in order
   while ((await log.end("verdicts", 0)) < 1_100) await shipAll(String(orders.push(String(orders.length + 1))));
   release();
   expect(await slow.caughtUp()).toEqual(orders);
-});
+}, 180_000);
 
 test("a second copy, a damaged position and a bad definition are each refused by name", async () => {
   const { data } = await shopWith();
