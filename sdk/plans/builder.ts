@@ -33,15 +33,13 @@ export interface RunOptions<Input, Output> extends Ordered {
 export type Settled<T> = { status: "done"; output: T } | { status: "failed"; reason: string };
 export type JoinRule = "all" | "any" | "settled" | "untilFailure" | { quorum: number };
 
-type Joined<Join, T, All = T[]> = Join extends "any"
+type Joined<Join, T> = Join extends "any"
   ? T
   : Join extends "settled"
     ? Settled<T>[]
     : Join extends "untilFailure"
       ? { outputs: T[]; complete: boolean; failure: string | null }
-      : Join extends "all"
-        ? All
-        : T[];
+      : T[];
 
 export interface Lead {
   name: string;
@@ -91,13 +89,9 @@ export interface Steps {
   fork<const Branches extends readonly (() => unknown)[], const Join extends JoinRule = "all">(
     branches: Branches,
     options?: Named & { join?: Join },
-  ): Ref<
-    Joined<
-      Join,
-      Filled<ReturnType<Branches[number]>>,
-      { -readonly [K in keyof Branches]: Filled<ReturnType<Branches[K]>> }
-    >
-  >;
+  ): Join extends "all"
+    ? { -readonly [K in keyof Branches]: Ref<Filled<ReturnType<Branches[K]>>> }
+    : Ref<Joined<Join, Filled<ReturnType<Branches[number]>>>>;
   /** Each round returns the next one's state, and the loop gives the last. Reaching `max` fails it, unless `onMax` is `break`. */
   loop<State = null>(
     options: Named & { max: number; state?: State; onMax?: "fail" | "break" },

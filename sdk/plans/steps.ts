@@ -6,7 +6,7 @@ import type { Join, StepOf } from "../../schemas/plan.ts";
 import type { Duration, JoinRule, Named, Ordered, RunOptions, Steps } from "./builder.ts";
 import type { Canvas } from "./canvas.ts";
 import { proposerOf } from "./proposer.ts";
-import { reference, templateOf } from "./references.ts";
+import { type Ref, reference, templateOf } from "./references.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_PATIENCE = 10;
@@ -19,7 +19,7 @@ export function drawRun(
   worker: Worker,
   input: unknown,
   options: Omit<RunOptions<unknown, unknown>, "role"> & { role?: StepOf<"run">["role"] } = {},
-) {
+): Ref<unknown> {
   const { escalate = [], thread = null, again = false, role = "work" } = options;
   for (const each of [worker, ...escalate]) canvas.workers.add(madeBy("worker", each));
   const fields = { worker: worker.name, escalate: escalate.map(({ name }) => name), thread, again, role };
@@ -62,7 +62,13 @@ export function stepsOn(canvas: Canvas): Steps {
 
     fork(branches: Body[], options: Options<"fork", 1> = {}) {
       const blocks = () => branches.map((body) => canvas.block(() => body()));
-      return canvas.step("fork", options, () => ({ kind: "fork", join: joinOf(options.join), blocks: blocks() }));
+      const joined = canvas.step<unknown[]>("fork", options, () => ({
+        kind: "fork",
+        join: joinOf(options.join),
+        blocks: blocks(),
+      }));
+      // A real list, so that it can be destructured.
+      return (options.join ?? "all") === "all" ? branches.map((_, index) => joined[index]) : joined;
     },
 
     loop(options: Options<"loop", 0>, body: (state: unknown) => unknown) {

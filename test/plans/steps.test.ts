@@ -98,6 +98,15 @@ describe("fan-out", () => {
     expect((await fan("all", "text")).reason).toContain("it needs a list");
   });
 
+  it("gives each branch of a fork its own output", async () => {
+    const twice = double();
+    const steps = (_, p) => {
+      const [first, second] = p.fork([() => p.run(twice, 1), () => p.run(twice, 2)]);
+      return { first, second };
+    };
+    expect((await runPlan(steps)).output).toEqual({ first: 2, second: 4 });
+  });
+
   it("keeps to its concurrency", async () => {
     const work = gated("work");
     const runtime = await openPlan((list, p) => p.each(list, { max: 9, concurrency: 2 }, (item) => p.run(work, item)));
