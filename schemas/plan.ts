@@ -234,5 +234,3 @@ function checkReads(templates: Json[], known: Set<string>, reader: string): void
   if (templates.flatMap(sourcesOf).every((source) => known.has(source.join(" ")))) return;
   throw new Error(`${reader} reads a value from inside a block that it is not in; return the value from that block`);
 }
-
-export { ARTIFACT } from "./template.ts";
