@@ -96,13 +96,9 @@ export class Calls implements Running {
   }
 
   async #until(id: string, holds: () => boolean, limitMs: number): Promise<void> {
-    let late = false;
-    const held = this.#client.until(id, () => late || holds());
-    await new Promise<void>((resolve, reject) => {
-      const cancel = this.#client.host.hub.clock.after(limitMs, resolve);
-      held.finally(cancel).then(resolve, reject);
-    });
-    late = true;
+    const late = new AbortController();
+    const cancel = this.#client.host.hub.clock.after(limitMs, () => late.abort());
+    await this.#client.until(id, holds, late.signal).finally(cancel);
   }
 
   #noteTold(id: string): void {

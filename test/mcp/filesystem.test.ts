@@ -20,6 +20,7 @@ test("under the starter policy a read passes, and an edit happens once after app
   expect(pending).toMatchObject({ isError: true, _meta: { pawl: { status: "pending" } } });
   expect(textOf(pending)).toContain(`pawl_result with {"call":"${pending._meta.pawl.call}"}`);
   expect(await first.call("edit_file", edit)).toEqual(pending);
+  expect(await first.call("pawl_result", { call: pending._meta.pawl.call, waitSeconds: 0.05 })).toEqual(pending);
   await first.kill();
   expect(await pawl("approve", pending._meta.pawl.approval)).toMatchObject({ code: 0 });
   expect(readFileSync(path, "utf8")).toBe("tally: \n");
