@@ -61,6 +61,19 @@ test("consent does not carry over to a changed input, which must fit its schema 
   expect(bank.received).toEqual([]);
 });
 
+test("a change that needs no person goes ahead, and a worker that proposes it gets its outcome", async () => {
+  const run = async (input, { propose }) => [
+    await propose(bank.action, input),
+    await propose(bank.action, { ...input, cents: 300 }),
+  ];
+  const { bank, colony } = payDesk({ approval: { when: "input.cents > 500" } }, { clerk: { run } });
+  const runtime = await openRig(colony);
+  const mission = await runtime.start(PAYMENT);
+  await runtime.change(await requestFor(runtime, 900), { ...PAYMENT, cents: 300 });
+  expect((await mission.result()).output).toMatchObject([{ code: "changed" }, { status: "applied" }]);
+  expect(bank.amounts()).toEqual([300]);
+});
+
 test("a person's own key has the roles of its certificate, whatever a command claims", async () => {
   const { bank, runtime, mission, id } = await waitingFor({ role: "finance" });
   const { host } = runtime.rig.session;

@@ -109,13 +109,12 @@ test.each([
   { model: "other", outcome: { status: "applied" } },
   { model: "big", outcome: { code: "verifier_unavailable", reason: expect.stringContaining("proposer's model") } },
 ])("a verifier in a process of its own is just another consumer, here on the model $model", async (given) => {
-  const deskWith = (definition) =>
-    payDesk({ verify: { by: ["outside"] } }, { verifiers: [verifier(definition)], clerk: { model: "big" } }).colony;
-  const runtime = await openRig(deskWith({ name: "outside" }), { mode: "shared" });
+  const parts = { verifiers: [verifier({ name: "outside" })], clerk: { model: "big" } };
+  const runtime = await openRig(payDesk({ verify: { by: ["outside"] } }, parts).colony, { mode: "shared" });
   const mission = await runtime.start({ account: "A", cents: 5 });
   expect((await runtime.status()).proposals.open).toBe(1);
-  const { parts } = deskWith({ name: "outside", check: CHECKS.yes, model: given.model });
-  await runtime.world.host({ ...runtime.rig.colony, parts }, ["verifier"]);
+  const verifiers = [verifier({ name: "outside", check: CHECKS.yes, model: given.model })];
+  await runtime.world.host(desk([], {}, { verifiers }), ["verifier"]);
   expect((await mission.result()).output).toMatchObject(given.outcome);
 });
 

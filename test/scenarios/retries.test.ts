@@ -145,3 +145,12 @@ test("an attempt that follows a wait is told the same refusals, and so takes the
   await mission.result();
   expect([bank.amounts(), vouchers.amounts()]).toEqual([[], [40]]);
 });
+
+test("proposals that share a key are one effect, and the key cannot be used for other input", async () => {
+  const run = (input, { propose }) =>
+    Promise.all([5, 5, 6].map((cents) => propose(bank.action, { ...input, cents }, { key: "deposit" })));
+  const { bank, colony } = payDesk({}, { clerk: { run } });
+  const applied = { status: "applied", receipt: { number: 1 } };
+  expect(await outcomeOf(await openRig(colony), 0)).toMatchObject([applied, applied, { code: "differs_from_earlier" }]);
+  expect(bank.amounts()).toEqual([5]);
+});
