@@ -4,6 +4,7 @@ import type { Client } from "../../sdk/client.ts";
 import type { Colony } from "../../sdk/colony.ts";
 import { connect } from "../../sdk/connect.ts";
 import { policyDocument } from "../../sdk/documents.ts";
+import { Lifetime } from "../../sdk/lifetime.ts";
 import { SERVICES } from "../../sdk/services.ts";
 import { hostServices, type Session, visit } from "../../sdk/session.ts";
 import { planNamed } from "../../sdk/starting.ts";
@@ -37,7 +38,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   const input = flags.input === undefined ? undefined : await readInput(flags.input, plan.input);
   try {
     // With nothing to start, a missing log is a mistake, and is not created.
-    if (!input) await (await visit(await connect(options, "guest"))).lifetime.close();
+    if (!input) await new Lifetime(await connect(options, "guest")).close();
     const session = await visit(await connect(options, "owner"));
     try {
       const batch = input ? await fileBatch(session.client, colony, input, flags) : unfinishedBatch(session.client);
