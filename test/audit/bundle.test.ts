@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -35,6 +36,20 @@ test("a bundle audits as its log does, also with a byte order mark, CRLF and bla
   const report = await auditFolder(data);
   expect(await auditBundle(original)).toEqual(report);
   expect(await auditBundle(fileOf(`\uFEFF${linesIn(original).join("\r\n\r\n")}`))).toEqual(report);
+});
+
+test("a bundle's head can be worked out from the documented format alone", () => {
+  const [header, ...records] = linesIn(original).map((line) => JSON.parse(line));
+  const sha256 = (bytes: Buffer | string) => createHash("sha256").update(bytes).digest("hex");
+  const framed = (record: { seal: string; body: string }) => {
+    const parts = [record.seal, record.body].map((text) => Buffer.from(text, "base64"));
+    return [...parts.map(({ length }) => Buffer.from(length.toString(16).padStart(8, "0"), "hex")), ...parts];
+  };
+  const topics = "missions verdicts effects findings commands proposals votes keys artifacts".split(" ");
+  const places = topics.map((name) => records.filter(({ topic }) => topic === name));
+  const hashes = places.map((place) => sha256(Buffer.concat(place.flatMap(framed))));
+  const marks = places.map(({ length }, index) => `${length}-${hashes[index]?.slice(0, 4)}`);
+  expect(header.head).toBe([...marks, sha256(hashes.join(""))].join("."));
 });
 
 test("a bundle holds no private key", () => {
