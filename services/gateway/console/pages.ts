@@ -1,10 +1,12 @@
 // The console's page, scripts and styles. They hold no data, so they need no token.
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
 import { type Context, Hono } from "hono";
 import { etag } from "hono/etag";
+import { CHART_STYLE } from "../../../infra/pages/charts.ts";
 
 const { resolve } = createRequire(import.meta.url);
 const inPackage = (name: string, path: string) => join(dirname(resolve(`${name}/package.json`)), path);
@@ -69,10 +71,15 @@ const HEADERS = {
 export function consolePages(): Hono {
   // No pattern lets a dot into a folder's name, so no path can leave its folder.
   return new Hono()
-    .get("/", (context) => context.html(PAGE, 200, HEADERS))
+    .get("/", (context) =>
+      existsSync(inPackage("pawl", "dist/console/main.js"))
+        ? context.html(PAGE, 200, HEADERS)
+        : context.text("The console is not built. In Pawl's source folder, run: npm run build", 503),
+    )
     .get("/console/app/:path{[a-z/-]+\\.js}", etag(), (context) =>
       send(context, inPackage("pawl", `dist/console/${context.req.param("path")}`)),
     )
+    .get("/console/chart.css", etag(), (context) => context.body(CHART_STYLE, 200, headersFor("chart.css")))
     .get("/console/styles/:name{[a-z-]+\\.[a-z]+}", etag(), (context) =>
       send(context, inPackage("pawl", `services/gateway/console/styles/${context.req.param("name")}`)),
     )
@@ -82,9 +89,11 @@ export function consolePages(): Hono {
     });
 }
 
+function headersFor(file: string): Record<string, string> {
+  return { ...HEADERS, "Content-Type": MEDIA_TYPES[extname(file)] ?? "application/octet-stream" };
+}
+
 async function send(context: Context, file: string): Promise<Response> {
-  const type = MEDIA_TYPES[extname(file)];
   const bytes = await readFile(file).catch(() => undefined);
-  if (!type || !bytes) return context.notFound();
-  return context.body(new Uint8Array(bytes), 200, { ...HEADERS, "Content-Type": type });
+  return bytes ? context.body(new Uint8Array(bytes), 200, headersFor(file)) : context.notFound();
 }

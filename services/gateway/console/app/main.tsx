@@ -1,1 +1,16 @@
-document.title = "Pawl";
+import { render } from "preact";
+import { App } from "./frame/app.tsx";
+import { restoreTheme } from "./frame/theme.ts";
+import { onKeyDown } from "./shortcuts.ts";
+import { currentToken, watchToken } from "./token.ts";
+import { spellOutHiddenText } from "./visible.ts";
+
+const root = document.body.appendChild(document.createElement("div"));
+// Another token is another person, so nothing that was fetched for the last one stays.
+const draw = () => render(<App key={currentToken()} signedIn={currentToken() !== null} />, root);
+
+spellOutHiddenText();
+restoreTheme();
+watchToken(draw);
+addEventListener("keydown", onKeyDown);
+draw();

@@ -1,0 +1,114 @@
+import { useState } from "preact/hooks";
+import { useColony } from "../colony.ts";
+import { titleOf } from "../format.ts";
+import { useFetched } from "../live.ts";
+import { Details, MissionLink } from "../parts/layout.tsx";
+import { Meter } from "../parts/meter.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { Time } from "../parts/time.tsx";
+import { Value } from "../parts/value.tsx";
+import type { Approval, Me, Mission } from "../shapes.ts";
+import { useShortcuts } from "../shortcuts.ts";
+import { type Answer, AnswerDialog } from "./answer.tsx";
+
+const BUTTONS: { answer: Answer; key: string; label: string }[] = [
+  { answer: "approve", key: "a", label: "Approve" },
+  { answer: "change", key: "c", label: "Change" },
+  { answer: "reject", key: "r", label: "Reject" },
+];
+
+/** Why this person cannot give this answer, if they cannot. The council has the last word. */
+function objection(
+  { name, roles, may }: Me,
+  { role, barred, approvedBy }: Approval,
+  answer: Answer,
+): string | undefined {
+  if (!may.includes("approve")) return "Answering needs the role approver.";
+  if (role !== null && !roles.includes(role)) return `Answering needs the role ${role}.`;
+  if (answer !== "approve") return undefined;
+  if (barred.includes(name)) return "You asked for this, so someone else must approve it.";
+  return approvedBy.includes(name) ? "You have approved this. Someone else must too." : undefined;
+}
+
+export function Request({ approval, onAnswered }: { approval: Approval; onAnswered(): void }) {
+  const { id, mission, action, kind, input, facts, caps, role, needed, approvedBy, expiresAt } = approval;
+  const { me } = useColony();
+  const origin = useFetched<Mission>(`missions/${encodeURIComponent(mission)}`);
+  const [giving, setGiving] = useState<Answer | undefined>(undefined);
+  const buttons = BUTTONS.filter(({ answer }) => answer !== "change" || kind === "action");
+  const allowed = buttons.filter(({ answer }) => !objection(me, approval, answer));
+  useShortcuts(
+    "Approvals",
+    allowed.map(({ answer, key, label }) => ({ keys: key, does: label, run: () => setGiving(answer) })),
+  );
+
+  return (
+    <article class="request card" aria-label={`Request ${id}`}>
+      <header class="stack">
+        <h2>{titleOf(kind, action)}</h2>
+        <Details
+          of={{
+            Mission: <MissionLink id={mission} proposal={id} />,
+            Proposal: id,
+            Task: approval.task,
+            "Proposed by": approval.proposer,
+            Role: role,
+            Approvals: `${approvedBy.length} of ${needed}${approvedBy.length > 0 ? `: ${approvedBy.join(", ")}` : ""}`,
+            Expires: expiresAt && <Time at={expiresAt} />,
+          }}
+        />
+      </header>
+      <div class="grounds">
+        <section class="stack" aria-label="Exact input">
+          <h3>{kind === "result" ? "Exact result" : "Exact input"}</h3>
+          <div class="well">
+            <Value value={input} />
+          </div>
+        </section>
+        <section class="stack" aria-label="Facts">
+          <h3>Facts, fetched independently of the worker</h3>
+          <div class="well">
+            {Object.keys(facts ?? {}).length > 0 ? <Value value={facts} /> : <small>The policy asks for none.</small>}
+          </div>
+        </section>
+        {caps.length > 0 && (
+          <section class="stack" aria-label="Caps">
+            <h3>Caps, as they stood when it was proposed</h3>
+            {caps.map(({ cap, amount, used, max }) => (
+              <Meter key={cap} name={cap} used={used} asked={amount} max={max} />
+            ))}
+          </section>
+        )}
+        <section class="stack" aria-label="Input of the mission">
+          <h3>What the mission was started with</h3>
+          <div class="well">
+            <Loaded from={origin}>{(started) => <Value value={started.input} />}</Loaded>
+          </div>
+        </section>
+      </div>
+      <footer class="buttons">
+        {buttons.map((button) => (
+          <button
+            key={button.answer}
+            type="button"
+            class={button.answer === "approve" ? "button primary" : "button"}
+            aria-keyshortcuts={button.key}
+            disabled={!allowed.includes(button)}
+            onClick={() => setGiving(button.answer)}
+          >
+            {button.label}
+          </button>
+        ))}
+        <small>{objection(me, approval, "approve")}</small>
+      </footer>
+      {giving && (
+        <AnswerDialog
+          approval={approval}
+          answer={giving}
+          onAnswered={onAnswered}
+          onClose={() => setGiving(undefined)}
+        />
+      )}
+    </article>
+  );
+}

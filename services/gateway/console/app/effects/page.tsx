@@ -1,0 +1,126 @@
+// Effects that have not ended, and the locks that proposals hold.
+import { useState } from "preact/hooks";
+import { useColony, useOperator } from "../colony.ts";
+import { useWatched } from "../live.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Details, Heading, MissionLink, Section } from "../parts/layout.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { Table } from "../parts/table.tsx";
+import { Preview, Value } from "../parts/value.tsx";
+import type { OpenEffect } from "../shapes.ts";
+import { rowShortcuts, useShortcuts } from "../shortcuts.ts";
+import { ResolveDialog } from "./resolve.tsx";
+
+export function Effects() {
+  const open = useWatched<{ effects: OpenEffect[] }>("effects");
+  const [resolving, setResolving] = useState<OpenEffect | undefined>(undefined);
+  useShortcuts("Effects", rowShortcuts("effect"));
+  return (
+    <>
+      <Heading title="Effects" />
+      <Loaded from={open}>
+        {({ effects }) => (
+          <div class="sections">
+            <Unknown effects={effects.filter(({ state }) => state === "unknown")} onResolve={setResolving} />
+            <Accepted effects={effects.filter(({ state }) => state === "accepted")} onResolve={setResolving} />
+            <Locks effects={effects} />
+          </div>
+        )}
+      </Loaded>
+      {resolving && <ResolveDialog effect={resolving} onClose={() => setResolving(undefined)} />}
+    </>
+  );
+}
+
+interface ListProps {
+  effects: OpenEffect[];
+  onResolve(effect: OpenEffect): void;
+}
+
+function Unknown({ effects, onResolve }: ListProps) {
+  const about = "Each may or may not have happened. It is never sent again, and keeps its locks until a person says.";
+  return (
+    <Section title="Unknown" about={about}>
+      {effects.length === 0 && <p class="none">No effect is unknown.</p>}
+      {effects.map((effect) => (
+        <article key={effect.id} class="card padded stack" aria-label={`Effect ${effect.id}`}>
+          <header class="toolbar">
+            <div class="buttons">
+              <h2>{effect.action}</h2>
+              <Badge state="unknown" />
+            </div>
+            <ResolveButton onClick={() => onResolve(effect)} />
+          </header>
+          <p>{effect.reason}</p>
+          <div class="well">
+            <Value value={effect.input} />
+          </div>
+          <Details
+            of={{
+              Mission: <MissionLink id={effect.mission} proposal={effect.id} />,
+              "Key to look for at the target": <code>{effect.key}</code>,
+              Holds: effect.locks.join(", "),
+            }}
+          />
+        </article>
+      ))}
+    </Section>
+  );
+}
+
+function Accepted({ effects, onResolve }: ListProps) {
+  if (effects.length === 0) return null;
+  return (
+    <Section title="Accepted" about="The target has taken these, and will say later how they ended.">
+      <Table
+        label="Accepted effects"
+        rows={effects}
+        idOf={({ id }) => id}
+        columns={[
+          { title: "Action", kind: "name", cell: ({ action }) => <b>{action}</b> },
+          { title: "Mission", kind: "name", cell: ({ id, mission }) => <MissionLink id={mission} proposal={id} /> },
+          { title: "Input", kind: "fill", cell: ({ input }) => <Preview value={input} /> },
+          { title: "Reference", kind: "name", cell: ({ reference }) => <code>{reference}</code> },
+          { title: "Outcome", kind: "control", cell: (effect) => <ResolveButton onClick={() => onResolve(effect)} /> },
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Locks({ effects }: { effects: OpenEffect[] }) {
+  const { locks } = useColony().status;
+  const unknown = new Set(effects.filter(({ state }) => state === "unknown").map(({ id }) => id));
+  return (
+    <Section title="Held locks" about="A lock is freed by its holder's outcome, and by nothing else.">
+      {locks.length === 0 ? (
+        <p class="none">No lock is held.</p>
+      ) : (
+        <Table
+          label="Held locks"
+          rows={locks}
+          idOf={({ name, heldBy }) => `${heldBy} ${name}`}
+          columns={[
+            { title: "Lock", kind: "name", cell: ({ name }) => <code>{name}</code> },
+            {
+              title: "Mission",
+              kind: "name",
+              cell: ({ mission, heldBy }) => <MissionLink id={mission} proposal={heldBy} />,
+            },
+            { title: "Holder", cell: ({ heldBy }) => <Badge state={unknown.has(heldBy) ? "unknown" : "running"} /> },
+            { title: "Proposals behind it", kind: "fill muted", cell: ({ queued }) => queued.join(", ") || "None" },
+          ]}
+        />
+      )}
+    </Section>
+  );
+}
+
+function ResolveButton({ onClick }: { onClick(): void }) {
+  if (!useOperator()) return <small>An operator can resolve it.</small>;
+  return (
+    <button type="button" class="button" onClick={onClick} data-row>
+      Resolve
+    </button>
+  );
+}

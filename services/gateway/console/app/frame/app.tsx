@@ -1,0 +1,35 @@
+import { useEffect } from "preact/hooks";
+import { ColonyContext } from "../colony.ts";
+import { stayLive, useFetched, useWatched } from "../live.ts";
+import { Loaded } from "../parts/states.tsx";
+import type { Me, Overview, Status } from "../shapes.ts";
+import { Frame } from "./frame.tsx";
+import { SignIn } from "./sign-in.tsx";
+
+export function App({ signedIn }: { signedIn: boolean }) {
+  return signedIn ? <Session /> : <SignIn />;
+}
+
+function Session() {
+  const me = useFetched<Me>("me");
+  const status = useWatched<Status>("status");
+  const overview = useWatched<Overview>("console/overview");
+  const answers = [me, status, overview];
+  const refusal = answers.find((answer) => answer.status === 401 || answer.status === 403);
+  const refused = refusal !== undefined;
+  useEffect(() => {
+    const ended = new AbortController();
+    if (!refused) void stayLive(ended.signal);
+    return () => ended.abort();
+  }, [refused]);
+
+  if (refusal) return <SignIn problem={refusal.problem} />;
+  const failure = answers.find(({ problem }) => problem);
+  if (!me.data || !status.data || !overview.data)
+    return <Loaded from={{ ...failure, data: undefined }}>{() => null}</Loaded>;
+  return (
+    <ColonyContext.Provider value={{ me: me.data, status: status.data, overview: overview.data }}>
+      <Frame live={!failure} />
+    </ColonyContext.Provider>
+  );
+}

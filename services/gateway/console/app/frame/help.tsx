@@ -1,0 +1,34 @@
+import { Dialog } from "../parts/dialog.tsx";
+import { shortcutsByGroup } from "../shortcuts.ts";
+
+export function Help({ onClose }: { onClose(): void }) {
+  const groups = [...shortcutsByGroup()].filter(([, shortcuts]) => shortcuts.length > 0);
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <div class="shortcuts">
+        {groups.map(([group, shortcuts]) => (
+          <section key={group}>
+            <h3>{group}</h3>
+            <dl>
+              {shortcuts.map(({ keys, does }) => (
+                <div key={keys}>
+                  <dt>{does}</dt>
+                  <dd>
+                    {keys.split(" ").map((key) => (
+                      <kbd key={key}>{key.replace(/^[A-Z]$/, "Shift $&")}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <footer>
+        <button type="button" class="button" aria-keyshortcuts="Escape" onClick={onClose}>
+          Close
+        </button>
+      </footer>
+    </Dialog>
+  );
+}

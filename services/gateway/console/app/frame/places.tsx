@@ -1,0 +1,62 @@
+// The console's pages, in the order of the menu.
+import type { ComponentChildren } from "preact";
+import { Approvals } from "../approvals/page.tsx";
+import { Audit } from "../audit/page.tsx";
+import type { Colony } from "../colony.ts";
+import { Debt } from "../debt/page.tsx";
+import { Effects } from "../effects/page.tsx";
+import { Mission } from "../mission/page.tsx";
+import { Missions } from "../missions/page.tsx";
+import type { Tone } from "../parts/badge.tsx";
+import type { IconName } from "../parts/icon.tsx";
+import { Report } from "../report/page.tsx";
+import type { Route } from "../route.ts";
+
+export interface Place {
+  name: string;
+  icon: IconName;
+  /** After `g`. */
+  key: string;
+  /** What it holds that needs a person. */
+  alert?: { tone: Tone; count(colony: Colony): number };
+  draw(route: Route): ComponentChildren;
+}
+
+export const PLACES: Place[] = [
+  {
+    name: "missions",
+    icon: "missions",
+    key: "m",
+    draw: ({ path: [, id, tab], query }) =>
+      id === undefined ? <Missions query={query} /> : <Mission key={id} id={id} tab={tab} query={query} />,
+  },
+  {
+    name: "approvals",
+    icon: "inbox",
+    key: "a",
+    alert: { tone: "waiting", count: ({ overview }) => overview.approvals },
+    draw: ({ path: [, id] }) => <Approvals id={id} />,
+  },
+  {
+    name: "effects",
+    icon: "effect",
+    key: "e",
+    alert: { tone: "doubt", count: ({ overview }) => overview.unknown },
+    draw: () => <Effects />,
+  },
+  {
+    name: "debt",
+    icon: "wrench",
+    key: "d",
+    alert: { tone: "bad", count: ({ status }) => status.breakers.length + status.halts.length },
+    draw: () => <Debt />,
+  },
+  { name: "report", icon: "report", key: "r", draw: () => <Report /> },
+  {
+    name: "audit",
+    icon: "shield",
+    key: "u",
+    alert: { tone: "bad", count: ({ status }) => status.findings.length },
+    draw: () => <Audit />,
+  },
+];

@@ -1,0 +1,100 @@
+// The stop switch, which pauses the colony or one action, and the banners that say what is stopped.
+import { useState } from "preact/hooks";
+import { useColony, useOperator } from "../colony.ts";
+import { command } from "../http.ts";
+import { CommandDialog, NoteField } from "../parts/dialog.tsx";
+import { Icon } from "../parts/icon.tsx";
+import type { Status } from "../shapes.ts";
+import { useShortcuts } from "../shortcuts.ts";
+
+type Pause = Status["pauses"][number];
+
+export function StopSwitch() {
+  const { status, overview } = useColony();
+  const stopped = status.pauses.some(({ kind }) => kind === "colony");
+  const operator = useOperator();
+  const [asking, setAsking] = useState(false);
+  useShortcuts("Anywhere", [operator && !stopped && { keys: "S", does: "Stop", run: () => setAsking(true) }]);
+  if (!operator) return null;
+
+  function send(field: (name: string) => string): Promise<string> {
+    const action = field("action") || undefined;
+    return command("pause", { action, note: field("note") }, `${action ?? "The colony"} is stopped.`);
+  }
+
+  return (
+    <>
+      <button type="button" class="button stop" disabled={stopped} onClick={() => setAsking(true)}>
+        <Icon name="stop" />
+        {stopped ? "Stopped" : "Stop"}
+      </button>
+      {asking && (
+        <CommandDialog title="Stop now?" verb="Stop" danger send={send} onClose={() => setAsking(false)}>
+          <p>
+            What is stopped sends no effect until someone resumes it. Calls already under way finish, and nothing is
+            lost.
+          </p>
+          <NoteField label="Reason" hint="It goes on record, and is shown to everyone." />
+          <label class="field">
+            What to stop
+            <select name="action">
+              <option value="">The whole colony</option>
+              {overview.actions.map((action) => (
+                <option key={action} value={action}>
+                  Only the action {action}
+                </option>
+              ))}
+            </select>
+          </label>
+        </CommandDialog>
+      )}
+    </>
+  );
+}
+
+/** A paused mission says so on its own page. */
+export function Pauses() {
+  const pauses = useColony().status.pauses.filter(({ kind }) => kind !== "mission");
+  return (
+    <>
+      {pauses.map((pause) => (
+        <PauseBanner key={`${pause.kind} ${pause.name}`} pause={pause} />
+      ))}
+    </>
+  );
+}
+
+export function PauseBanner({ pause: { kind, name, by, reason } }: { pause: Pause }) {
+  const operator = useOperator();
+  const [asking, setAsking] = useState(false);
+  const what = kind === "action" ? `the action ${name}` : `the ${kind}`;
+  const target = kind === "colony" ? {} : { [kind]: name };
+  return (
+    <div class="callout bad">
+      <Icon name="stop" />
+      <p>
+        <b>
+          {by} stopped {what}.
+        </b>{" "}
+        {reason}
+      </p>
+      {operator && (
+        <button type="button" class="button" onClick={() => setAsking(true)}>
+          <Icon name="play" />
+          Resume
+        </button>
+      )}
+      {asking && (
+        <CommandDialog
+          title={`Resume ${what}?`}
+          verb="Resume"
+          send={(field) => command("resume", { ...target, note: field("note") }, `Resumed ${what}.`)}
+          onClose={() => setAsking(false)}
+        >
+          <p>Whatever was held is checked against the policy again, and goes on if it passes.</p>
+          <NoteField label="Note" hint="It goes on record." />
+        </CommandDialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+// Calls to the gateway. Paths are relative to the page, and start after `v1/`.
+import { currentToken } from "./token.ts";
+
+export class RequestError extends Error {
+  /** The HTTP status, or 0 if there was no answer. */
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { Authorization: `Bearer ${encodeURI(currentToken() ?? "")}`, "Content-Type": "application/json" };
+  const response = await fetch(`v1/${path}`, { ...init, headers, cache: "no-store" }).catch(() => {
+    throw new RequestError(0, "The gateway does not answer.");
+  });
+  if (response.ok) return response;
+  const body: { error?: { message?: string } } | null = await response.json().catch(() => null);
+  throw new RequestError(response.status, body?.error?.message ?? `The gateway answered ${response.status}.`);
+}
+
+export async function get<Data>(path: string, signal: AbortSignal): Promise<Data> {
+  return (await request(path, { signal })).json();
+}
+
+/** Sends a command, and resolves with `confirmation` if the council has decided it. */
+export async function command(path: string, body: object, confirmation: string): Promise<string> {
+  const response = await request(path, { method: "POST", body: JSON.stringify(body) }).catch((error: RequestError) => {
+    throw error.status === 0 ? new Error(`${error.message} The command may still have reached it.`) : error;
+  });
+  const { decided }: { decided: boolean } = await response.json();
+  return decided ? confirmation : "On record. It takes effect once the council has read it.";
+}

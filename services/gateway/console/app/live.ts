@@ -1,0 +1,110 @@
+// Keeps what is on screen current. The event stream is only a doorbell: on its first event it is closed, and what is
+// shown is fetched again. So a busy colony costs a few requests a second, however many events it writes.
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { get, RequestError, request } from "./http.ts";
+
+const MIN_INTERVAL_MS = 1_000;
+/** Deadlines pass without an event, so a quiet colony is looked at this often. So is any, from a hidden tab. */
+const MAX_INTERVAL_MS = 30_000;
+
+const watchers = new Set<() => void>();
+
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export function refresh(): void {
+  for (const watcher of watchers) watcher();
+}
+
+export async function stayLive(signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) await Promise.all([untilChange(signal), sleep(MIN_INTERVAL_MS)]);
+}
+
+async function untilChange(signal: AbortSignal): Promise<void> {
+  const round = new AbortController();
+  const end = () => round.abort();
+  const ended = new Promise((resolve) => round.signal.addEventListener("abort", resolve));
+  const timer = setTimeout(end, MAX_INTERVAL_MS);
+  signal.addEventListener("abort", end, { signal: round.signal });
+  document.addEventListener("visibilitychange", end, { signal: round.signal });
+  // A browser has six connections for one host, so a hidden tab holds none.
+  const stream = document.hidden ? undefined : await request("events", { signal: round.signal }).catch(end);
+  // After the stream has opened, so that no event falls between the two.
+  refresh();
+  await (stream ? firstEvent(stream).catch(end) : ended);
+  clearTimeout(timer);
+  end();
+}
+
+async function firstEvent({ body }: Response): Promise<void> {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let text = ""; reader && !/^data:/m.test(text); ) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    text += value;
+  }
+}
+
+export interface Watched<Data> {
+  data?: Data | undefined;
+  problem?: string;
+  /** The HTTP status that came with the problem. */
+  status?: number;
+}
+
+/**
+ * Runs `load` now, after each change, and for as long as its answer `isBehind`, but never twice at once. Another `key`
+ * starts afresh.
+ */
+export function useLoaded<Data>(
+  key: string,
+  load: (signal: AbortSignal, last?: Data) => Promise<Data | undefined>,
+  isBehind?: (data: Data) => boolean,
+): Watched<Data> {
+  const [state, setState] = useState<Watched<Data> & { key?: string }>({});
+  const latest = useRef({ load, update() {} }).current;
+  latest.load = load;
+
+  useLayoutEffect(() => {
+    const gone = new AbortController();
+    let [loading, stale] = [false, false];
+    let data: Data | undefined;
+    async function update(): Promise<void> {
+      stale = true;
+      if (loading) return;
+      for (loading = true; stale && !gone.signal.aborted; ) {
+        stale = false;
+        let failure = {};
+        try {
+          data = await latest.load(gone.signal, data);
+        } catch (error) {
+          failure = { problem: (error as Error).message, status: error instanceof RequestError ? error.status : 0 };
+        }
+        if (!gone.signal.aborted) setState({ key, data, ...failure });
+      }
+      loading = false;
+    }
+    latest.update = update;
+    watchers.add(update);
+    void update();
+    return () => {
+      watchers.delete(update);
+      gone.abort();
+    };
+  }, [key]);
+
+  const current = state.key === key ? state : {};
+  useEffect(() => {
+    if (current.data !== undefined && !current.problem && isBehind?.(current.data)) latest.update();
+  });
+  return current;
+}
+
+export function useWatched<Data>(path: string): Watched<Data> {
+  return useLoaded(path, (signal) => get<Data>(path, signal));
+}
+
+/** For what does not change. It is tried again only if it fails. */
+export function useFetched<Data>(path: string | undefined): Watched<Data> {
+  const load = async (signal: AbortSignal, last?: Data) => last ?? (path ? get<Data>(path, signal) : undefined);
+  return useLoaded<Data>(path ?? "", load);
+}

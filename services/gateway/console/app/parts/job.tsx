@@ -1,0 +1,76 @@
+// The frame of a page whose content takes a reading of the whole log. The gateway keeps the last result.
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { capitalized } from "../format.ts";
+import { request } from "../http.ts";
+import { refresh, useWatched } from "../live.ts";
+import type { JobState } from "../shapes.ts";
+import { Heading } from "./layout.tsx";
+import { Loaded } from "./states.tsx";
+import { Time } from "./time.tsx";
+
+const POLL_MS = 700;
+
+interface JobProps<Result> {
+  name: string;
+  about: string;
+  verb: string;
+  /** It starts by itself if it has never run. */
+  eager?: boolean;
+  children(result: Result): ComponentChildren;
+}
+
+export function Job<Result>({ name, about, verb, eager, children }: JobProps<Result>) {
+  const job = useWatched<JobState<Result>>(`console/${name}`);
+  const [refusal, setRefusal] = useState("");
+  const { running, last, failure } = job.data ?? {};
+  const untried = job.data !== undefined && !running && !last && !failure;
+
+  function start(): void {
+    setRefusal("");
+    request(`console/${name}`, { method: "POST", body: "{}" }).then(refresh, (error: Error) =>
+      setRefusal(error.message),
+    );
+  }
+
+  useEffect(() => {
+    if (eager && untried) start();
+  }, [untried]);
+  useEffect(() => {
+    const timer = running ? setTimeout(refresh, POLL_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [job.data]);
+
+  return (
+    <>
+      <Heading title={capitalized(name)} about={about}>
+        {last && (
+          <small>
+            As of <Time at={last.startedAt} />
+          </small>
+        )}
+        <button type="button" class="button" aria-busy={Boolean(running)} onClick={start}>
+          {verb}
+        </button>
+      </Heading>
+      {running && (
+        <label class="well reading">
+          Reading the whole log…
+          <progress {...(running.share !== null && { value: running.share })} />
+        </label>
+      )}
+      {(refusal || failure) && (
+        <p class="callout bad" role="alert">
+          {refusal || failure}
+        </p>
+      )}
+      <Loaded from={job}>
+        {() =>
+          last
+            ? children(last.result)
+            : untried && !eager && <p class="none">No {name} has run since the gateway started.</p>
+        }
+      </Loaded>
+    </>
+  );
+}

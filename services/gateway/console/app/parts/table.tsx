@@ -1,0 +1,46 @@
+import type { ComponentChildren } from "preact";
+
+export interface Column<Row> {
+  title: string;
+  /** `name` and `fill` are cut to one line, `prose` wraps, `figure` is set right, `optional` goes in a narrow window. */
+  kind?: string;
+  cell(row: Row): ComponentChildren;
+}
+
+interface TableProps<Row> {
+  label: string;
+  rows: Row[];
+  /** What keeps a row, and the focus in it, the same while others come and go. The default is its place. */
+  idOf?(row: Row): string;
+  columns: (Column<Row> | false)[];
+}
+
+export function Table<Row>({ label, rows, idOf, columns }: TableProps<Row>) {
+  const shown = columns.filter((column) => column !== false);
+  return (
+    <div class="table card">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {shown.map(({ title, kind }) => (
+              <th key={title} scope="col" class={kind}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={idOf?.(row) ?? index}>
+              {shown.map(({ title, kind, cell }) => (
+                <td key={title} class={kind}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

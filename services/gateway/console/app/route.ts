@@ -1,0 +1,47 @@
+// The address after `#` says what is shown, so that every view can be linked to and the server has one page.
+import { useEffect, useState } from "preact/hooks";
+
+export interface Route {
+  path: string[];
+  query: URLSearchParams;
+}
+
+export type Query = Record<string, string | number | null | undefined>;
+
+export function queryString(query: Query): string {
+  const given = Object.entries(query).flatMap(([name, value]) => (value || value === 0 ? [[name, `${value}`]] : []));
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
+}
+
+export function href(path: string[], query: Query = {}): string {
+  return `#/${path.map(encodeURIComponent).join("/")}${queryString(query)}`;
+}
+
+export function go(address: string): void {
+  location.hash = address;
+}
+
+/** Like `go`, for a change too small to deserve a step of the Back button. */
+export function amend(address: string): void {
+  location.replace(address);
+}
+
+export function useRoute(): Route {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const update = () => setHash(location.hash);
+    addEventListener("hashchange", update);
+    update();
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  const [, path = "", query] = /^#\/([^?]*)(.*)/.exec(hash) ?? [];
+  return { path: path.split("/").filter(Boolean).map(decode), query: new URLSearchParams(query) };
+}
+
+function decode(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
