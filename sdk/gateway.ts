@@ -30,7 +30,7 @@ export async function startGateway(session: Session, colony: Colony, options: Ga
     await client.operator();
     if (options.webhooks) lifetime.add(await startWebhooks(host, options.webhooks));
     const pools = await hostHttpWorkers(session, colony.parts, options.leaseMs ?? 10_000);
-    const routes = [...workerRoutes(host.hub, colony.parts, pools), ...consoleRoutes(session, colony)];
+    const routes = [...workerRoutes(host.hub, colony.parts, pools), ...consoleRoutes(session)];
     return lifetime.add(await serveGateway(host, gatewayOperations(client, colony), routes, options));
   };
   return lifetime.starting(start());
