@@ -3,7 +3,18 @@ import { type Command, InvalidArgumentError } from "commander";
 import { command, wholeNumber } from "../options.ts";
 
 export function addReliabilityCommands(program: Command): void {
+  command(program, "check <colony>", "hold each plan to its required success rate and limits; exits 1 if one fails")
+    .option("--plan <name>", "check only this plan")
+    .option("--measured", "take rates from the log, in place of those declared")
+    .option("--max-unverified <n>", "the longest unverified chain (default: the plan's limit, or 5)", wholeNumber)
+    .option("--gates-at <list>", "where in such a chain to suggest gates (default: 3,5)", wholeNumbers)
+    .option("--set <name=value>", "replace a parameter of the model; may be repeated", collect)
+    .option("--mermaid", "print only the drawing of each plan")
+    .action(async (colony, flags) => (await import("../reliability/check.ts")).runCheck(colony, flags));
+
   command(program, "simulate [colony]", "estimate the success, cost and debt of a plan, or of a chain of steps")
+    .option("--plan <name>", "which of the colony's plans (default: the first)")
+    .option("--measured", "take rates and parameters from the log")
     .option("--steps <n>", "the length of the chain", wholeNumber)
     .option("--reliability <rate>", "the chance that one step is right, such as 0.99 or 99%", share)
     .option("--vote <k>", "sample each step until one answer leads by k", wholeNumber)
@@ -13,6 +24,14 @@ export function addReliabilityCommands(program: Command): void {
     .option("--seed <n>", "the same seed gives the same figures (default: 1)", wholeNumber)
     .option("--html <file>", "also write a page with plots")
     .action(async (colony, flags) => (await import("../reliability/simulate.ts")).runSimulate(colony, flags));
+
+  command(program, "report", "measure success, cost, drift and the signs of a bad swarm, from the log")
+    .option("--plan <name>", "only this plan's missions")
+    .option("--where <field=value>", "only missions with this in their input; may be repeated", collect)
+    .option("--case <field>", "for pass^k, the field of the input that names a case (default: the whole input)")
+    .option("--passed <field>", "for pass^k, what must also be true of a done mission: input.FIELD or output.FIELD")
+    .option("--html <file>", "also write a page with charts")
+    .action(async (flags) => (await import("../reliability/report.ts")).runReport(flags));
 }
 
 function share(text: string): number {
@@ -20,6 +39,10 @@ function share(text: string): number {
   const value = Number(`${digits}e${sign ? -2 : 0}`);
   if (!(value <= 1)) throw new InvalidArgumentError("Give a rate from 0 to 1, such as 0.99, or a percentage, as 99%.");
   return value;
+}
+
+function wholeNumbers(text: string): number[] {
+  return text.split(",").map((item) => wholeNumber(item.trim()));
 }
 
 function collect(text: string, earlier: string[] = []): string[] {

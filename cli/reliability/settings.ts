@@ -1,6 +1,9 @@
-// Checks the numbers that the simulator and the plan check are given.
+// What the simulator and the plan check are given.
 import { InputError } from "../../schemas/errors.ts";
+import type { Measured } from "../../services/ledger/reliability/measured.ts";
 import { type Model, PARAMETER_NAMES, PARAMETERS } from "../../services/ledger/reliability/model.ts";
+import type { CommonFlags } from "../options.ts";
+import { remark } from "../terminal.ts";
 
 export function within(flag: string, value: number, least: number, most: number): number {
   if (!(value >= least && value <= most)) throw new InputError(`${flag} must be from ${least} to ${most}.`);
@@ -17,4 +20,17 @@ export function givenParameters(settings: string[] = []): Partial<Model> {
     given[name] = within(`--set ${name}`, Number(value), 0, PARAMETERS[name].max);
   }
   return given;
+}
+
+/** A log is read only on request, so that a check in CI does not depend on what happens to lie in the folder. */
+export async function measuredRates(flags: CommonFlags & { measured?: boolean }): Promise<Measured | undefined> {
+  if (!flags.measured) {
+    if (!flags.json && (flags.data || flags.brokers)) remark("The log is not read. Add --measured to use its rates.");
+    return undefined;
+  }
+  const [{ readingLog }, { measureLog }] = await Promise.all([import("./log.ts"), import("../../sdk/report.ts")]);
+  const measured = await readingLog(flags, measureLog);
+  if (measured.steps.length === 0)
+    throw new InputError("--measured: no attempt has ended in this log. Run the colony first.");
+  return measured;
 }

@@ -1,13 +1,16 @@
 import { InputError } from "../../schemas/errors.ts";
 import { MAX_LEAD } from "../../schemas/voting.ts";
+import type { Basis } from "../../sdk/reliability.ts";
 import { settle } from "../../services/ledger/reliability/model.ts";
-import { curvesOf, simulate } from "../../services/ledger/reliability/simulation.ts";
+import { curvesOf, type Experiment, simulate } from "../../services/ledger/reliability/simulation.ts";
 import { simulationDocument } from "../../services/ledger/reliability/simulation-document.ts";
 import type { CommonFlags } from "../options.ts";
-import { givenParameters, within } from "./settings.ts";
+import { givenParameters, measuredRates, within } from "./settings.ts";
 import { type ShowFlags, show } from "./show.ts";
 
 interface Flags extends CommonFlags, ShowFlags {
+  plan?: string;
+  measured?: boolean;
   steps?: number;
   reliability?: number;
   vote?: number;
@@ -17,16 +20,39 @@ interface Flags extends CommonFlags, ShowFlags {
   seed?: number;
 }
 
-export async function runSimulate(_colony: string | undefined, flags: Flags): Promise<void> {
-  const { steps, reliability, vote = 1, attempts = 3, runs = 100_000, seed = 1 } = flags;
-  if (steps === undefined || reliability === undefined) throw new InputError("Give --steps and --reliability.");
-  const job = {
-    steps: within("--steps", steps, 1, 10_000_000),
-    reliability,
-    attempts: within("--attempts", attempts, 1, 100),
-    lead: within("--vote", vote, 1, MAX_LEAD),
-  };
+const MAX_STEPS = 10_000_000;
+
+export async function runSimulate(colonyFile: string | undefined, flags: Flags): Promise<void> {
+  const { runs = 100_000, seed = 1 } = flags;
   const sampling = { runs: within("--runs", runs, 1, 10_000_000), seed };
-  const simulation = simulate({ job, ...settle(givenParameters(flags.set)), ...sampling });
+  const basis = { ...flags, given: givenParameters(flags.set), measured: await measuredRates(flags) };
+  const subject = colonyFile === undefined ? chainOf(flags) : await planOf(colonyFile, basis);
+  const job = { ...subject.job, attempts: within("--attempts", flags.attempts ?? subject.job.attempts, 1, 100) };
+  const simulation = simulate({ ...subject, job, ...settle(basis.given, basis.measured?.model), ...sampling });
   show(simulation, simulationDocument(simulation, flags.html === undefined ? undefined : curvesOf(simulation)), flags);
+}
+
+function chainOf({ steps, reliability, vote = 1, plan }: Flags): Pick<Experiment, "job"> {
+  if (steps === undefined || reliability === undefined || plan !== undefined) {
+    throw new InputError("Give a colony file, or both --steps and --reliability.");
+  }
+  const lead = within("--vote", vote, 1, MAX_LEAD);
+  return { job: { steps: within("--steps", steps, 1, MAX_STEPS), reliability, attempts: 3, lead } };
+}
+
+async function planOf(file: string, basis: Basis & Pick<Flags, "steps" | "vote" | "reliability">) {
+  if (basis.steps !== undefined || basis.vote !== undefined) {
+    throw new InputError("--steps and --vote describe a chain. A colony's plan has its own, so give one or the other.");
+  }
+  const [{ loadColony }, { planExperiment }] = await Promise.all([
+    import("../colony-file.ts"),
+    import("../../sdk/reliability.ts"),
+  ]);
+  const subject = planExperiment(await loadColony(file), basis);
+  if (subject.job.steps > MAX_STEPS) {
+    throw new InputError(
+      `${file}: a mission could run over ${MAX_STEPS} tasks, too many to sample. pawl check computes its rate.`,
+    );
+  }
+  return subject;
 }

@@ -8,6 +8,8 @@ export interface Chances {
   wrong: number;
 }
 
+const CERTAIN: Chances = { right: 1, wrong: 0 };
+
 export function chancesOf(flow: Flow, model: Model): Chances {
   return mixed([
     [1 - model.misreading, walk(flow, model, false)],
@@ -21,7 +23,7 @@ function walk(flow: Flow, model: Model, misread: boolean): Chances {
     case "step":
       return ofStep(flow, model, misread);
     case "sequence":
-      return flow.parts.map(of).reduce(both, { right: 1, wrong: 0 });
+      return flow.parts.map(of).reduce(both, CERTAIN);
     case "repeat": {
       const { right, wrong } = of(flow.body);
       return { right: right ** flow.times, wrong: (right + wrong) ** flow.times - right ** flow.times };
@@ -65,6 +67,7 @@ function ofStep(step: Step, model: Model, misread: boolean): Chances {
 function ofJoin({ needed, branches }: Join, of: (branch: Flow) => Chances): Chances {
   const known = new Map([...new Set(branches)].map((branch) => [branch, of(branch)]));
   const all = branches.flatMap((branch) => known.get(branch) ?? []);
+  if (needed === all.length) return all.reduce(both, CERTAIN);
   const enough = (used: (branch: Chances) => number) => {
     // For each count, the chance that so many branches have been used so far.
     const counts = new Float64Array(needed + 1);

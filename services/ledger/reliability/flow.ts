@@ -43,6 +43,8 @@ export interface Join {
   kind: "join";
   needed: number;
   branches: Flow[];
+  /** A branch is begun, and paid for, only while more are needed. */
+  inTurn?: boolean;
 }
 
 /** One of several ways, whose shares add up to 1. */

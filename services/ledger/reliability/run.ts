@@ -90,10 +90,11 @@ export class Run {
     return false;
   }
 
-  #join({ needed, branches }: Join): boolean {
+  #join({ needed, branches, inTurn }: Join): boolean {
     const start = this.#stepsBehind;
     let [used, escaped, furthest] = [0, 0, start];
     for (const branch of branches) {
+      if (inTurn && used === needed) break;
       this.#stepsBehind = start;
       const errors = this.#branch(branch);
       if (errors === undefined || used === needed) continue;

@@ -1,0 +1,68 @@
+// A colony's plans as the plan check and the simulator take them. No worker, model or target is called.
+import { percent } from "../infra/pages/figures.ts";
+import { InputError } from "../schemas/errors.ts";
+import { unpack } from "../schemas/events/parts.ts";
+import type { PlanGraph } from "../schemas/plan.ts";
+import { assumedGates, type CheckOptions, checkPlan, type PlanCheck } from "../services/ledger/reliability/check.ts";
+import type { Rubric } from "../services/ledger/reliability/gates.ts";
+import { type Measured, NOTHING_MEASURED } from "../services/ledger/reliability/measured.ts";
+import { type Model, settle } from "../services/ledger/reliability/model.ts";
+import { Outline } from "../services/ledger/reliability/outline.ts";
+import { planFlow } from "../services/ledger/reliability/plan-flow.ts";
+import type { Experiment } from "../services/ledger/reliability/simulation.ts";
+import type { Knowledge } from "../services/ledger/reliability/step-rates.ts";
+import type { Colony } from "./colony.ts";
+import { planDocument, policyDocument } from "./documents.ts";
+
+export interface Basis {
+  /** The name of one plan. */
+  plan?: string | undefined;
+  measured?: Measured | undefined;
+  /** Parameters of the model, in place of its defaults and of what was measured. */
+  given?: Partial<Model> | undefined;
+}
+
+/** For a worker with no rate, where the simulator is given none. */
+const ASSUMED_RELIABILITY = 0.95;
+
+export function checkPlans(colony: Colony, options: Basis & CheckOptions = {}): PlanCheck[] {
+  return knowledgeOf(colony, options).map((knowledge) => checkPlan(knowledge, options));
+}
+
+/** The colony's first plan, or the one named, beside other designs for as many tasks at its workers' mean rate. */
+export function planExperiment(
+  colony: Colony,
+  basis: Basis & { reliability?: number | undefined } = {},
+): Pick<Experiment, "job" | "plan"> {
+  const { reliability: assumedReliability = ASSUMED_RELIABILITY } = basis;
+  const knowledge = { ...(knowledgeOf(colony, basis)[0] as Knowledge), assumedReliability };
+  const { flow, steps, tasks, notes } = planFlow(knowledge);
+  const unrated = [...new Set(steps.filter(({ source }) => source === "none").map(({ worker }) => worker))];
+  const guess = `With no declared or measured rate, these are assumed right ${percent(assumedReliability)} of the time: ${unrated.join(", ")}.`;
+  const product = steps.reduce((all, { reliability }) => all * (reliability ?? assumedReliability), 1);
+  return {
+    job: { steps: Math.round(tasks), reliability: product ** (1 / Math.max(1, steps.length)), attempts: 3, lead: 1 },
+    plan: {
+      name: knowledge.outline.graph.name,
+      flow,
+      notes: [...(unrated.length > 0 ? [guess] : []), ...notes, ...assumedGates(steps, knowledge)],
+    },
+  };
+}
+
+function knowledgeOf(colony: Colony, { plan: wanted, measured = NOTHING_MEASURED, given }: Basis): Knowledge[] {
+  const plans = colony.plans.filter(({ name }) => wanted === undefined || name === wanted);
+  if (plans.length === 0) {
+    throw new InputError(
+      `${colony.name} has no plan ${wanted}. It has ${colony.plans.map(({ name }) => name).join(", ")}.`,
+    );
+  }
+  const rubric = unpack(policyDocument(colony)) as unknown as Rubric;
+  const { model } = settle(given, measured.model);
+  return plans.map((plan) => ({
+    outline: new Outline(unpack(planDocument(plan)) as PlanGraph),
+    rubric,
+    model,
+    measured,
+  }));
+}

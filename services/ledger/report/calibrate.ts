@@ -1,0 +1,80 @@
+// Estimates the simulator's parameters from a log. One with too little behind it is left out, and keeps its default.
+import type { Model } from "../reliability/model.ts";
+import type { Scratch } from "./scratch.ts";
+
+const LEAST = 20;
+
+const FIRST_TRIES = "tries join tasks on tasks.id = task where number = 1 and accepted is not null and role != 'check'";
+
+export function calibrate(scratch: Scratch): Partial<Model> {
+  const estimates = { ...errors(scratch), ...costs(scratch), ...debts(scratch) };
+  return Object.fromEntries(Object.entries(estimates).filter(([, value]) => Number.isFinite(value)));
+}
+
+type Estimates = { [Name in keyof Model]?: number | null };
+
+/** The mean of `value` over the rows, or NaN if they are too few. */
+function meanOf(scratch: Scratch, value: string, rows: string): number {
+  const { mean, count } = scratch.one<{ mean: number; count: number }>(
+    `select avg(${value}) mean, count(*) count from ${rows}`,
+  );
+  return count < LEAST ? Number.NaN : mean;
+}
+
+/** The least-squares line of y on x. */
+function lineOf(scratch: Scratch, points: string): { intercept: number; slope: number } {
+  const [x, y, xx, xy] = ["x", "y", "x * x", "x * y"].map((term) => meanOf(scratch, term, `(${points})`)) as [
+    number,
+    number,
+    number,
+    number,
+  ];
+  const slope = xx - x * x > 1e-9 ? (xy - x * y) / (xx - x * x) : Number.NaN;
+  return { intercept: y - slope * x, slope };
+}
+
+function errors(scratch: Scratch): Estimates {
+  const first = meanOf(scratch, "1 - accepted", FIRST_TRIES);
+  const again = meanOf(scratch, "1 - accepted", "tries where number = 2 and accepted is not null");
+  return {
+    handoffErrors: meanOf(scratch, "fault = 'handoff'", `${FIRST_TRIES} and accepted = 0`),
+    // The share that makes the model's chance of a second failure, given a first, the one that was seen.
+    sharedErrors: Math.min(1, Math.max(0, (again - first) / (1 - 2 * first + again * first))),
+  };
+}
+
+function costs(scratch: Scratch): Estimates {
+  const placed = `select tokens y, row_number() over (partition by tasks.mission order by task) - 1 x from ${FIRST_TRIES}`;
+  const opening = meanOf(scratch, "y", `(${placed}) where x = 0`);
+  // A first task has no handoff, so one worker doing it all is taken to spend that much on each task.
+  const whole =
+    opening * meanOf(scratch, "tasks", `(select count(*) tasks from ${FIRST_TRIES} group by tasks.mission)`);
+  const { intercept, slope } = lineOf(scratch, `select * from (${placed}) where x > 0`);
+  const judged =
+    "(select total(ballots.tokens) judging, tries.tokens from ballots join tries on tries.id = try group by try)";
+  return {
+    briefingCost: Math.max(0, (intercept - opening) / whole),
+    historyCost: Math.max(0, slope / whole),
+    checkCost: meanOf(scratch, "judging", judged) / meanOf(scratch, "tokens", judged),
+  };
+}
+
+function debts(scratch: Scratch): Estimates {
+  const { patches, stops } = scratch.one<{ patches: number; stops: number }>(
+    "select total(debt) patches, total(status = 'failed' and judged is null) stops from missions",
+  );
+  if (patches < LEAST) return {};
+  const { intercept, slope } = lineOf(scratch, `select debt x, 1 - accepted y from ${FIRST_TRIES}`);
+  const { survived, beyond } = scratch.one<{ survived: number; beyond: number }>(`
+    with best as (select coalesce(max(debt), 0) survived from missions where status = 'done')
+    select survived, (select count(*) from missions where status = 'failed' and debt >= survived) beyond from best`);
+  return {
+    patchable: patches / (patches + stops),
+    // A log counts one unit for each patch, wherever it is made.
+    patchDebt: 1,
+    debtGrowth: 0,
+    degradation: intercept > 0 ? Math.max(0, slope / intercept) : null,
+    // No mission has got through with more debt than `survived`, and many have failed with as much.
+    cascadeDebt: beyond >= LEAST && survived > 0 ? survived - 0.5 : null,
+  };
+}

@@ -1,0 +1,85 @@
+// Fills in the columns that need the whole log. Each statement is the definition of one of the report's terms.
+import type { Scratch } from "./scratch.ts";
+
+/** Refusals that say nothing of the work: its moment had passed, or nobody could judge it. */
+export const NOT_ON_MERIT =
+  "('capability_expired', 'capability_revoked', 'mission_stopped', 'verifier_unavailable', 'fact_unavailable')";
+
+/** A shorter answer, such as `false` or `[]`, is the same for many sources. */
+const LEAST_SOURCE_LENGTH = 32;
+
+const INDEXES = `
+  create index of_try on proposals (try);
+  create index of_task on proposals (task, value);
+  create index by_task on tries (task, number);
+  create index by_receiver on handoffs (receiver);`;
+
+const SPENDING = `
+  update tries set tokens = spent.tokens, micros = spent.micros, model = coalesce(declaredModel, spent.model)
+  from (select try, sum(tokens) tokens, sum(micros) micros, min(model) model from spends group by try) spent
+  where spent.try = tries.id;
+  update missions set debt = owed.units
+  from (select mission, count(*) units from debts group by mission) owed where owed.mission = missions.id;
+  create view ballots as
+    select votes.*, try, task, mission, kind, name, value, status from votes join proposals on proposals.id = proposal
+    where opinion is not null;
+  create view costs as
+    select mission, model, tokens, micros from spends union all select mission, model, tokens, micros from ballots;`;
+
+/** A failure is of the task itself, unless its code or a verifier says otherwise. */
+const FAULTS = `
+  update tries set fault = case code when 'bad_handoff' then 'handoff' when 'invalid_output' then 'output' else coalesce(
+    (select votes.fault from proposals join votes on proposal = proposals.id
+     where try = tries.id and kind = 'result' and opinion = 'reject' and votes.fault is not null order by shadow, verifier),
+    'task') end
+  where accepted = 0;
+  update tasks set blamed = 1 where status = 'done' and id in (
+    select giver from tries join handoffs on receiver = tries.task where fault = 'handoff'
+    union select giver from tasks checking join handoffs on receiver = checking.id join missions on missions.id = mission
+      where role = 'check' and judged = 0
+    union select task from retractions join proposals on proposals.id = evidence where kind = 'result');`;
+
+const STANDING = `
+  update tasks set sourced = 1
+  where id in (select task from proposals where status = 'fulfilled' and kind in ('read', 'artifact'));
+  update tasks set verified = 1
+  where status = 'done' and id in (select task from proposals where status = 'fulfilled' and checked and kind in ('result', 'action'));
+  update tasks set role = 'coordinate' where role = 'work' and id in (select parent from tasks);
+  update tasks set echoed = 1 where output = input or exists (
+    select 1 from handoffs join tasks earlier on earlier.id = giver where receiver = tasks.id and earlier.output = tasks.output);
+  create view results as
+    select tasks.* from tasks join missions on missions.id = mission
+    where role = 'work' and tasks.status = 'done' and (verified or judged) and not blamed;`;
+
+/** Within one mission. A retry is meant to read again what its own task read, so only other tasks count. */
+const REPEATS = `
+  update tasks set repeated = 1, reopened = coalesce(first.closed < tasks.id, 0)
+  from (select mission, worker, input, min(id) id, min(iif(status = 'done', closed, null)) closed
+        from tasks group by 1, 2, 3 having count(*) > 1) first
+  where (first.mission, first.worker, first.input) = (tasks.mission, tasks.worker, tasks.input) and first.id < tasks.id;
+
+  update proposals set repeated = 1 where id in (
+    select id from (
+      select id, task, first_value(task) over (
+        partition by mission, kind, name, value, iif(kind = 'read', outcome, null) order by seq) first
+      from proposals where kind in ('read', 'action'))
+    where task != first);
+  update tries set sameCall = 1 where id in (select try from proposals where repeated);
+
+  update tries set sameSource = 1 where id in (
+    select try from (
+      select try, task, first_value(task) over (partition by mission, outcome order by seq) first
+      from proposals where kind in ('read', 'artifact') and size >= ${LEAST_SOURCE_LENGTH})
+    where task != first);
+
+  update tries set sameApproach = 1 where id in (
+    select id from (
+      select tries.id, row_number() over (partition by tries.mission, input, answer, (
+        select group_concat(name || value, ' ' order by seq) from proposals where try = tries.id and kind != 'result'
+      ) order by tries.id) nth
+      from tries join tasks on tasks.id = task where accepted = 0)
+    where nth > 1);`;
+
+export function derive(scratch: Scratch): void {
+  for (const statements of [INDEXES, SPENDING, FAULTS, STANDING, REPEATS]) scratch.script(statements);
+}

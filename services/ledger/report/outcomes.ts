@@ -1,0 +1,124 @@
+// How each plan's missions ended, beside what was predicted.
+import { chancesOf } from "../reliability/chances.ts";
+import { type Measured, NOTHING_MEASURED } from "../reliability/measured.ts";
+import { settle } from "../reliability/model.ts";
+import { planFlow } from "../reliability/plan-flow.ts";
+import { type Rate, rate, ratio } from "../reliability/rate.ts";
+import type { Logged } from "./read.ts";
+import type { Scratch } from "./scratch.ts";
+import { MAX_ROWS } from "./success.ts";
+
+export interface PlanOutcome {
+  plan: string;
+  /** The plan's hash. */
+  version: string;
+  /** Done, of done and failed. */
+  observed: Rate;
+  /** The chance of ending done: from declared rates, and from measured first tries if each retry were independent. */
+  predicted: { declared: number | null; measured: number | null };
+  /** The chance that k trials of one case all pass, over the cases that have had k. */
+  passK: { k: number; cases: number; value: number }[];
+  /** The share of cases in which the commonest answer passes. Null unless some case was tried twice. */
+  plurality: number | null;
+  /** Missions whose tasks all passed, but whose completion check failed. */
+  hollow: { count: number; examples: string[] };
+  /** All that the plan's ended missions spent, verifiers included, over those that are done. */
+  perCompleted: { tokens: number | null; costMicros: number | null };
+}
+
+const ENDED = "version = ? and status in ('done', 'failed')";
+const MAX_K = 10;
+const MAX_EXAMPLES = 10;
+
+export function planOutcomes(logged: Logged, measured: Measured): PlanOutcome[] {
+  const { scratch } = logged;
+  type Row = Record<"plan" | "version", string> & Record<"ended" | "done" | "tokens" | "micros", number>;
+  const rows = scratch.all<Row>(`
+    select plan, version, total(status in ('done', 'failed')) ended, total(status = 'done') done,
+      total(tokens * (status != 'open')) tokens, total(micros * (status != 'open')) micros
+    from missions left join (select mission, total(tokens) tokens, total(micros) micros from costs group by 1) on mission = id
+    group by version order by plan, min(started), min(id) limit ${MAX_ROWS}`);
+  return rows.map(({ plan, version, ended, done, tokens, micros }) => ({
+    plan,
+    version,
+    observed: rate(done, ended),
+    predicted: predictions(logged, version, measured),
+    passK: passK(scratch, version),
+    plurality: plurality(scratch, version),
+    hollow: hollowMissions(scratch, version),
+    perCompleted: { tokens: ratio(tokens, done), costMicros: ratio(micros, done) },
+  }));
+}
+
+function predictions(
+  { scratch, plans, rubrics }: Logged,
+  version: string,
+  measured: Measured,
+): PlanOutcome["predicted"] {
+  const [latest] = scratch.all<{ rubric: string }>(
+    "select rubric from tries join missions on missions.id = mission where version = ? order by tries.started desc, tries.id desc limit 1",
+    version,
+  );
+  const [outline, rubric] = [plans.get(version), rubrics.get(latest?.rubric ?? "")];
+  if (!outline || !rubric) return { declared: null, measured: null };
+  const { model } = settle();
+  const predict = (known: Partial<Measured>) => {
+    const { flow, steps } = planFlow({
+      outline,
+      rubric,
+      model,
+      measured: { ...NOTHING_MEASURED, shapes: measured.shapes, ...known },
+    });
+    const { right, wrong } = chancesOf(flow, model);
+    return { done: right + wrong, rated: steps.every(({ source }) => source !== "none") };
+  };
+  const declared = predict({});
+  // With the measured retries and completion check, the prediction would only restate what was observed.
+  const steps = measured.steps.map((step) => ({ ...step, retry: step.first }));
+  const fromSteps = predict({ steps, completions: [{ plan: outline.graph.name, passed: rate(1, 1) }] });
+  return { declared: declared.rated ? declared.done : null, measured: fromSteps.done };
+}
+
+function passK(scratch: Scratch, version: string): PlanOutcome["passK"] {
+  const groups = scratch.all<Record<"trials" | "passes" | "cases", number>>(
+    `select trials, passes, count(*) cases
+     from (select count(*) trials, total(passed) passes from missions where ${ENDED} and trial is not null group by trial)
+     group by 1, 2`,
+    version,
+  );
+  const rows: PlanOutcome["passK"] = [];
+  for (let k = 1; k <= MAX_K; k++) {
+    let [cases, sum] = [0, 0];
+    for (const group of groups.filter(({ trials }) => trials >= k)) {
+      let allPass = 1;
+      for (let drawn = 0; drawn < k; drawn++) allPass *= Math.max(0, group.passes - drawn) / (group.trials - drawn);
+      cases += group.cases;
+      sum += group.cases * allPass;
+    }
+    if (cases > 0) rows.push({ k, cases, value: sum / cases });
+  }
+  return rows;
+}
+
+/** A tie is broken at random, so it counts for the share of the tied answers that pass. */
+function plurality(scratch: Scratch, version: string): number | null {
+  const { share } = scratch.one<{ share: number | null }>(
+    `with answers as (
+       select trial, avg(passed) passed, count(*) votes, max(count(*)) over own most, sum(count(*)) over own trials
+       from missions where ${ENDED} and trial is not null group by trial, coalesce(answer, id)
+       window own as (partition by trial))
+     select avg(passed) share from (select avg(passed) passed from answers where votes = most and trials > 1 group by trial)`,
+    version,
+  );
+  return share;
+}
+
+function hollowMissions(scratch: Scratch, version: string): PlanOutcome["hollow"] {
+  const rows = scratch.all<{ name: string; count: number }>(
+    `select name, count(*) over () count from missions
+     where version = ? and judged = 0 and id not in (select mission from tasks where status = 'failed' and role != 'check')
+     order by id limit ${MAX_EXAMPLES}`,
+    version,
+  );
+  return { count: rows[0]?.count ?? 0, examples: rows.map(({ name }) => name) };
+}

@@ -1,0 +1,110 @@
+// The report's working tables. They live in a nameless SQLite file that is gone once closed, so that a log of any
+// length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
+import Database from "better-sqlite3";
+
+const TABLES = `
+  create table missions (
+    id integer primary key, part, name, plan, version, started, ended, status, messages,
+    trial,   -- missions of one plan and trial are tries at the same case
+    answer,  -- what the completion check was shown, or else the output
+    passed,  -- for pass^k
+    judged,  -- null without a completion check's verdict, or whether it passed
+    debt default 0);
+  create index named on missions (part, name);
+  create table tasks (
+    id integer primary key, mission, plan, step, role, worker, parent, input, sample, tookMs, status, output,
+    closed,              -- from the same counter as ids, so that it tells which tasks were opened after this one ended
+    reopened default 0, repeated default 0,
+    echoed default 0,    -- its output is what it was given
+    sourced default 0,   -- it read a fact or kept an artifact
+    verified default 0,
+    blamed default 0);   -- its accepted result was found wanting downstream
+  -- An attempt, with any before it that were lost or parked and so cost no retry.
+  create table tries (
+    id integer primary key, task, mission, number, worker, declaredModel, model, objective, rubric, started, busyMs,
+    accepted,  -- null if it never came to an end of its own
+    code, answer, sample, fault, debt default 0, tokens default 0, micros default 0,
+    sameCall default 0, sameSource default 0, sameApproach default 0);
+  create table grants (id integer primary key, try, mission, objective, rubric);
+  create table handoffs (giver, receiver);
+  create table openings (mission, step, branches, place, count);  -- a place of -1 counts the times that the step ran
+  create table proposals (
+    id primary key, seq, try, task, mission, kind, name, value, outcome, size, status, code, tookMs,
+    checked,  -- a rule, a verifier or a person judged its content
+    consented, repeated default 0) without rowid;
+  create table rules (proposal, name);
+  create table rests (task, evidence);
+  create table retractions (evidence primary key, root) without rowid;
+  create table votes (
+    proposal, verifier, shadow, asked, opinion, model, fault, tokens default 0, micros default 0, tookMs default 0,
+    primary key (proposal, verifier)) without rowid;
+  create table spends (id primary key, try, mission, model, tokens, micros) without rowid;
+  create table samples (try, answer);
+  create table debts (part, mission, cause, at, cleared);
+  create index uncleared on debts (part, cause) where cleared is null;`;
+
+type Cell = string | number | boolean | null;
+
+export class Scratch {
+  readonly #database = new Database("");
+  readonly #statements = new Map<string, Database.Statement>();
+
+  constructor() {
+    this.#database.exec(`pragma journal_mode = off; pragma temp_store = file; ${TABLES} begin`);
+  }
+
+  /** A row whose key is taken is dropped. Every row of one table must have the same columns. */
+  insert(table: string, row: Record<string, Cell>): void {
+    const statement = this.#prepared(table, () => {
+      const columns = Object.keys(row);
+      return `insert or ignore into ${table} (${columns.join()}) values (${columns.map(() => "?").join()})`;
+    });
+    statement.run(Object.values(row).map(stored));
+  }
+
+  run(sql: string, ...values: Cell[]): void {
+    this.#prepared(sql).run(values.map(stored));
+  }
+
+  script(sql: string): void {
+    this.#database.exec(sql);
+  }
+
+  /** For a query whose rows do not grow with the log. */
+  all<Row>(sql: string, ...values: Cell[]): Row[] {
+    return this.#prepared(sql).all(values.map(stored)) as Row[];
+  }
+
+  /** For a query that always gives a row. */
+  one<Row>(sql: string, ...values: Cell[]): Row {
+    return this.#prepared(sql).get(values.map(stored)) as Row;
+  }
+
+  define(name: string, compute: (...values: number[]) => number): void {
+    this.#database.function(name, { deterministic: true, varargs: true }, compute);
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #prepared(key: string, sql = () => key): Database.Statement {
+    const statement = this.#statements.get(key) ?? this.#database.prepare(sql());
+    this.#statements.set(key, statement);
+    return statement;
+  }
+}
+
+const stored = (cell: Cell) => (typeof cell === "boolean" ? Number(cell) : cell);
+
+/** One number for an attempt, across partitions. */
+export function grantId(partition: number, attempt: number): number {
+  return attempt * 256 + partition;
+}
+
+const MAX_SAMPLE_LENGTH = 2_000;
+
+/** A value's JSON, or if that is long only its length. */
+export function sampleOf(text: string): string | number {
+  return text.length > MAX_SAMPLE_LENGTH ? text.length : text;
+}

@@ -1,0 +1,136 @@
+// Success in four parts, at the first try and after retries, by worker, model and step; and of tools and handoffs.
+import { type Rate, rate } from "../reliability/rate.ts";
+import { NOT_ON_MERIT } from "./derive.ts";
+import type { Scratch } from "./scratch.ts";
+
+/** Names come from the log, so there could be any number. The busiest are kept. */
+export const MAX_ROWS = 200;
+
+const PARTS = ["task", "handoff", "output", "downstream"] as const;
+
+/** It solved the task that was asked, was handed what it needed, gave valid output, and was accepted downstream. */
+export type Parts = Record<(typeof PARTS)[number] | "all", Rate>;
+
+export interface Performance {
+  name: string;
+  tasks: number;
+  attempts: number;
+  firstTry: Parts;
+  afterRetries: Parts;
+  /** Of its attempts. */
+  repeats: Rate;
+  /** Of its results and claims. */
+  rejectedClaims: Rate;
+  verifiedResults: number;
+  tokens: number;
+  costMicros: number;
+  busyMs: number;
+}
+
+const NAMES = {
+  worker: "tries.worker",
+  model: "coalesce(model, '(none)')",
+  step: "plan || '/' || step",
+};
+
+export const REPEATED = "(sameCall or sameSource or sameApproach or (tasks.repeated and number = 1))";
+export const CLAIMS = `proposals.kind in ('result', 'claim') and coalesce(proposals.code, '') not in ${NOT_ON_MERIT}`;
+
+/** Where a task passed from one worker or model to another, each is judged on its own attempts. */
+export function performanceBy(scratch: Scratch, grouping: keyof typeof NAMES): Performance[] {
+  const counts = (when: string) => PARTS.map((part) => `total(${when} is '${part}') ${when}_${part}`).join();
+  const rows = scratch.all<Record<string, number> & { name: string }>(`
+    with stints as (
+      select ${NAMES[grouping]} name, task, blamed, min(number) firstNumber, max(number) lastNumber, count(*) attempts,
+        max(accepted) accepted, total(${REPEATED}) repeats, total(tokens) tokens, total(micros) micros, total(busyMs) busyMs,
+        total((select count(*) from proposals where try = tries.id and ${CLAIMS})) claims,
+        total((select count(*) from proposals where try = tries.id and ${CLAIMS} and status = 'refused')) rejected
+      from tries join tasks on tasks.id = task where accepted is not null group by 1, 2),
+    faults as (
+      select *, accepted and exists (select 1 from results where id = stints.task) verified,
+        coalesce((select fault from tries where task = stints.task and number = firstNumber), iif(blamed, 'downstream', null)) first,
+        coalesce((select fault from tries where task = stints.task and number = lastNumber), iif(blamed, 'downstream', null)) last
+      from stints)
+    select name, count(*) tasks, total(attempts) attempts, total(repeats) repeats, total(claims) claims,
+      total(rejected) rejected, total(verified) verified, total(tokens) tokens, total(micros) micros, total(busyMs) busyMs,
+      ${counts("first")}, ${counts("last")}
+    from faults group by name order by tasks desc, name limit ${MAX_ROWS}`);
+  return rows.map((row) => {
+    const { name, tasks = 0, attempts = 0, repeats = 0, claims = 0, rejected = 0 } = row;
+    const { verified: verifiedResults = 0, tokens = 0, micros: costMicros = 0, busyMs = 0 } = row;
+    const parts = (when: string): Parts => {
+      const without = (...faults: string[]) =>
+        rate(
+          faults.reduce((left, fault) => left - (row[`${when}_${fault}`] ?? 0), tasks),
+          tasks,
+        );
+      return { all: without(...PARTS), ...Object.fromEntries(PARTS.map((part) => [part, without(part)])) } as Parts;
+    };
+    const shares = { repeats: rate(repeats, attempts), rejectedClaims: rate(rejected, claims) };
+    const success = { firstTry: parts("first"), afterRetries: parts("last") };
+    return { name, tasks, attempts, ...success, ...shares, verifiedResults, tokens, costMicros, busyMs };
+  });
+}
+
+export interface ToolUse {
+  name: string;
+  kind: "action" | "read";
+  calls: number;
+  refused: number;
+  failed: number;
+  /** Of the tasks that called it: whether the first call went through, and the last. */
+  firstTry: Rate;
+  afterRetries: Rate;
+  repeats: Rate;
+}
+
+export function toolUse(scratch: Scratch): ToolUse[] {
+  type Row = Omit<ToolUse, "firstTry" | "afterRetries" | "repeats"> &
+    Record<"tasks" | "first" | "last" | "repeated", number>;
+  const rows = scratch.all<Row>(`
+    select name, kind, count(*) calls, total(status = 'refused') refused, total(status = 'failed') failed,
+      total(repeated) repeated, total(isFirst) tasks, total(isFirst and status = 'fulfilled') first,
+      total(isLast and status = 'fulfilled') last
+    from (select *, seq = min(seq) over own isFirst, seq = max(seq) over own isLast
+          from proposals where kind in ('read', 'action') window own as (partition by task, kind, name))
+    group by 1, 2 order by calls desc, name limit ${MAX_ROWS}`);
+  return rows.map(({ tasks, first, last, repeated, ...row }) => ({
+    ...row,
+    firstTry: rate(first, tasks),
+    afterRetries: rate(last, tasks),
+    repeats: rate(repeated, row.calls),
+  }));
+}
+
+export interface Handoff {
+  plan: string;
+  from: string;
+  to: string;
+  /** How often the receiver had what it needed, and how often its first try was accepted. */
+  sufficient: Rate;
+  firstTry: Rate;
+  /** What the receiver's failed attempts spent. */
+  tokensLost: number;
+}
+
+/** The weakest first: by the share that was surely insufficient, and then by the share that surely failed. */
+export function handoffs(scratch: Scratch): Handoff[] {
+  type Row = Omit<Handoff, "sufficient" | "firstTry"> & Record<"made" | "lacking" | "smooth", number>;
+  const rows = scratch.all<Row>(`
+    with received as (
+      select task, max(fault is 'handoff') lacking, max(number = 1 and accepted) smooth, total(tokens * (1 - accepted)) lost
+      from tries where accepted is not null group by task)
+    select next.plan, previous.step "from", next.step "to", count(*) made, total(lacking) lacking, total(smooth) smooth,
+      total(lost) tokensLost
+    from received join handoffs on receiver = task join tasks previous on previous.id = giver join tasks next on next.id = receiver
+    where next.role != 'check' group by 1, 2, 3 order by lacking desc, made - total(smooth) desc limit ${MAX_ROWS}`);
+  return rows
+    .map(({ made, lacking, smooth, ...row }) => ({
+      ...row,
+      sufficient: rate(made - lacking, made),
+      firstTry: rate(smooth, made),
+    }))
+    .sort(
+      (first, second) => first.sufficient.high - second.sufficient.high || first.firstTry.high - second.firstTry.high,
+    );
+}
