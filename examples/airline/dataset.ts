@@ -22,7 +22,8 @@ const CorrectedTask = z.object({ task_id: z.string(), writes: z.array(Write) });
 const Trace = z.object({
   id: z.string(),
   task_id: z.int(),
-  run: z.string(),
+  run: z.string().regex(/^[A-Za-z][\w.-]{0,63}$/, "names a plan, so it is a letter and then letters, digits, _ . or -"),
+  reward: z.number().optional(),
   calls: z.array(Write.extend({ write: z.boolean(), error: z.string().optional() })),
 });
 
@@ -37,6 +38,8 @@ export interface Episode {
   writes: Write[];
   /** For each write, whether the original tool accepted it. */
   accepted: boolean[];
+  /** The benchmark's recorded verdict, which also needs certain things to have been said. */
+  rewarded: boolean;
 }
 
 export interface Dataset {
@@ -51,7 +54,7 @@ export function readDataset(directory: string): Dataset {
   if (folder === undefined) throw new UsageError(`${directory} holds neither db.json nor airline/db.json`);
   const databasePath = join(folder, "db.json");
   const tasks = new Map(readLines(join(folder, "tasks.jsonl"), Task).map((task) => [task.task_id, task]));
-  const episodes = readLines(join(folder, "traces.jsonl"), Trace).map(({ id, run, task_id: taskId, calls }) => {
+  const episodes = readLines(join(folder, "traces.jsonl"), Trace).map(({ id, run, task_id: taskId, reward, calls }) => {
     const task = tasks.get(taskId);
     if (!task) throw new UsageError(`the episode ${id} is of task ${taskId}, which tasks.jsonl does not have`);
     const writes = calls.filter((call) => call.write);
@@ -61,6 +64,7 @@ export function readDataset(directory: string): Dataset {
       run,
       task,
       accepted,
+      rewarded: reward === 1,
       writes: writes.map((write) => ({ name: write.name, arguments: write.arguments })),
     };
   });

@@ -1,13 +1,15 @@
 // `npm run airline`. The figures go to stdout and everything else to stderr.
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { readDataset, UsageError } from "./dataset.ts";
 import { measure } from "./measure.ts";
 import { table } from "./report.ts";
 
-const USAGE = "Usage: npm run airline -- DIR [--json] [--brokers HOST:PORT[,...] --registry URL]";
+const USAGE = "Usage: npm run airline -- DIR [--json] [--keep DIR | --brokers HOST:PORT[,...] --registry URL]";
 const FLAGS = {
   json: { type: "boolean" },
+  keep: { type: "string" },
   brokers: { type: "string" },
   registry: { type: "string" },
   help: { type: "boolean", short: "h" },
@@ -34,9 +36,12 @@ async function main(): Promise<void> {
   if (!brokers !== !registry) throw new UsageError("--brokers and --registry go together");
 
   // npm runs a script from the package's root, and leaves the caller's folder in INIT_CWD.
-  const dataset = readDataset(resolve(process.env.INIT_CWD ?? "", directory));
+  const located = (path: string) => resolve(process.env.INIT_CWD ?? "", path);
+  const keep = values.keep && located(values.keep);
+  if (keep && (brokers || existsSync(keep))) throw new UsageError("--keep takes a new folder, for the embedded log");
+  const dataset = readDataset(located(directory));
   const kafka = brokers && registry ? { brokers: brokers.split(","), registry } : undefined;
-  const models = await measure(dataset, { kafka, onProgress: showProgress });
+  const models = await measure(dataset, { kafka, keep, onProgress: showProgress });
   console.log(json ? models.map((model) => JSON.stringify(model)).join("\n") : table(models));
 }
 

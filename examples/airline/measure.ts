@@ -10,7 +10,7 @@ export type Figures = Awaited<ReturnType<typeof measure>>[number];
 
 /** One entry for each model. */
 export async function measure({ database, episodes, corrected }: Dataset, options: ReplayOptions = {}) {
-  const recorded = episodes.map(({ task, writes }) => ({ userId: task.user_id, writes }));
+  const recorded = episodes.map((episode) => ({ userId: episode.task.user_id, writes: episode.writes, episode }));
   const ideal = corrected.map(({ writes }) => ({ userId: customerOf(database, writes), writes }));
   const baseline = await replay("no-rules.yaml", database, recorded, options);
   const governed = await replay("policy.yaml", database, [...recorded, ...ideal], options);

@@ -2,30 +2,30 @@
 import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { open } from "pawl";
-import { airline, Fate } from "./colony.ts";
-import type { Write } from "./dataset.ts";
+import { airline, type Replayed } from "./colony.ts";
+import type { Episode, Write } from "./dataset.ts";
 import type { Database } from "./rows.ts";
 import { Store } from "./store.ts";
+import { storeAfter } from "./truth.ts";
 
 const MISSIONS_AT_ONCE = 32;
+const NO_MODEL = "ground-truth";
 
 export interface Script {
   userId: string;
   writes: Write[];
-}
-
-export interface Replayed {
-  /** One for each write. */
-  fates: Fate[];
-  store: Store;
+  /** Without one, the writes are themselves a ground truth. */
+  episode?: Episode;
 }
 
 export interface ReplayOptions {
   /** Without it, the embedded log is used. */
   kafka?: { brokers: string[]; registry: string };
+  /** A folder in which to leave the embedded log, under the name of the policy. */
+  keep?: string | undefined;
   onProgress?(policy: string, finished: number, total: number): void;
 }
 
@@ -34,16 +34,17 @@ export async function replay(
   policy: "policy.yaml" | "no-rules.yaml",
   database: Database,
   scripts: Script[],
-  { kafka, onProgress }: ReplayOptions = {},
+  { kafka, keep, onProgress }: ReplayOptions = {},
 ): Promise<Replayed[]> {
-  const stores = new Map<string, Store>();
-  const storeOf = (mission: string) => {
-    const store = stores.get(mission) ?? new Store(database);
-    stores.set(mission, store);
-    return store;
+  const states = new Map<string, Replayed>();
+  const stateOf = (mission: string) => {
+    const state = states.get(mission) ?? { fates: [], store: new Store(database) };
+    states.set(mission, state);
+    return state;
   };
-  const colony = airline(fileURLToPath(new URL(policy, import.meta.url)), storeOf);
-  const data = await mkdtemp(join(tmpdir(), "pawl-airline-"));
+  const models = new Set(scripts.map(({ episode }) => episode?.run ?? NO_MODEL));
+  const colony = airline(fileURLToPath(new URL(policy, import.meta.url)), [...models], stateOf);
+  const data = keep ? join(keep, basename(policy, ".yaml")) : await mkdtemp(join(tmpdir(), "pawl-airline-"));
   try {
     const runtime = await open(colony, {
       data,
@@ -53,12 +54,21 @@ export async function replay(
     const waiting = scripts.entries();
     let finished = 0;
     const work = async () => {
-      for (const [index, { userId, writes }] of waiting) {
+      for (const [index, { userId, writes, episode }] of waiting) {
         const id = `episode-${index}`;
-        const mission = await runtime.start({ user_id: userId, writes }, { id });
-        const result = await mission.result();
-        if (result.status !== "done") throw new Error(`a mission did not finish: ${JSON.stringify(result)}`);
-        results[index] = { fates: Fate.array().parse(result.output), store: storeOf(id) };
+        const input = {
+          user_id: userId,
+          writes,
+          right: storeAfter(database, episode?.task.writes ?? writes).fingerprint(),
+          task: episode?.task.task_id ?? null,
+          disputed: episode?.task.corrected_in !== undefined,
+          rewarded: episode?.rewarded ?? false,
+        };
+        const result = await (await runtime.start(input, { id, plan: episode?.run ?? NO_MODEL })).result();
+        const graded =
+          result.status === "done" || (result.status === "failed" && result.reason.includes("check_failed"));
+        if (!graded) throw new Error(`a mission did not finish: ${JSON.stringify(result)}`);
+        results[index] = stateOf(id);
         onProgress?.(policy, ++finished, scripts.length);
       }
     };
@@ -69,6 +79,6 @@ export async function replay(
     }
     return results;
   } finally {
-    await rm(data, { recursive: true, force: true });
+    if (!keep) await rm(data, { recursive: true, force: true });
   }
 }

@@ -1,6 +1,7 @@
 // The figures for one model, from its episodes as replayed without and with the rules.
+
+import type { Replayed } from "./colony.ts";
 import type { Episode } from "./dataset.ts";
-import type { Replayed } from "./replay.ts";
 import type { Database } from "./rows.ts";
 import { attempt, inGroundTruth, storeAfter } from "./truth.ts";
 

@@ -1,4 +1,5 @@
 // One episode's view of the database. All episodes share the original rows, and each keeps only those it changes.
+import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Database, Flight, Reservation, User } from "./rows.ts";
 
@@ -28,9 +29,9 @@ class Table<Row> {
     this.#changed.set(id, structuredClone(row));
   }
 
-  equals(other: Table<Row>): boolean {
-    const touched = [...this.#changed.keys(), ...other.#changed.keys()];
-    return touched.every((id) => isDeepStrictEqual(this.get(id), other.get(id)));
+  /** The rows that differ from the original. */
+  changes(): Record<string, Row> {
+    return Object.fromEntries([...this.#changed].filter(([id, row]) => !isDeepStrictEqual(row, this.original(id))));
   }
 }
 
@@ -50,8 +51,16 @@ export class Store {
     return own(this.#flights, flightNumber);
   }
 
-  /** Both must be views of one database. */
+  /** The same for two views of one database exactly when they hold the same rows. */
+  fingerprint(): string {
+    const sorted = (_key: string, value: unknown) =>
+      value?.constructor === Object
+        ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+        : value;
+    return hash("sha256", JSON.stringify([this.reservations.changes(), this.users.changes()], sorted));
+  }
+
   equals(other: Store): boolean {
-    return this.reservations.equals(other.reservations) && this.users.equals(other.users);
+    return this.fingerprint() === other.fingerprint();
   }
 }

@@ -5,6 +5,9 @@ import { readDataset } from "../../examples/airline/dataset.ts";
 import { measure } from "../../examples/airline/measure.ts";
 import { table } from "../../examples/airline/report.ts";
 import { passK } from "../../examples/airline/score.ts";
+import { connect } from "../../sdk/connect.ts";
+import { Lifetime } from "../../sdk/lifetime.ts";
+import { reportOn } from "../../sdk/report.ts";
 import { dataFolder } from "./recordings.ts";
 
 test("each model's writes are sorted by who turned them down, and its databases are scored", async () => {
@@ -33,6 +36,20 @@ test("each model's writes are sorted by who turned them down, and its databases 
     { run: "small", episodes: 1, right: 0, writes: 0 },
   ]);
   expect(table(models)).toMatch(/stopped by the council +1 +0\n/);
+});
+
+test("the report on the kept logs gives the example's own pass^k", async () => {
+  const root = dataFolder();
+  const [big] = await measure(readDataset(root), { keep: join(root, "logs") });
+  const reported = async (policy: string, selection = {}) => {
+    const host = await connect({ data: join(root, "logs", policy) }, "guest");
+    const { plans } = await reportOn(host, { plan: "big", case: "task", ...selection });
+    await new Lifetime(host).close();
+    return plans[0].passK.map(({ value }) => value);
+  };
+  expect([await reported("no-rules"), await reported("policy")]).toEqual([big.passK, big.passKWithRules]);
+  expect(await reported("policy", { where: [["disputed", "false"]] })).toEqual([1, 1]);
+  expect(await reported("no-rules", { passed: "input.rewarded" })).toEqual([0, 0]);
 });
 
 test("pass^k averages over tasks the chance that k trials are all right", () => {

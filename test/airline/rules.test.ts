@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
+import type { Replayed } from "../../examples/airline/colony.ts";
 import type { Write } from "../../examples/airline/dataset.ts";
-import { type Replayed, replay } from "../../examples/airline/replay.ts";
+import { replay } from "../../examples/airline/replay.ts";
 import { storeAfter } from "../../examples/airline/truth.ts";
 import { ADA, bags, book, cancel, certificate, change, database } from "./world.ts";
 
