@@ -48,23 +48,23 @@ export class Author {
   /** With no deliveries, this is a claim. */
   seal(body: Buffer, deliveries: Delivery[]): OwnRecord {
     const [first, count, parent] = [deliveries[0]?.number ?? 0, deliveries.length, this.#head];
-    const record = seal(this.#address, { ...this.#fields, first, count, parent }, body, this.#credential.signer);
+    const record = seal(this.#address, { first, count, parent, ...this.#fields }, body, this.#credential.signer);
     if (!isJournal(this.#address.topic)) {
-      return { ...record, read: (before) => ({ cursor: { ...before, offset: before.offset + 1 }, deliveries }) };
+      return { read: (before) => ({ cursor: { ...before, offset: before.offset + 1 }, deliveries }), ...record };
     }
-    if (count === 0) return { ...record, read: () => undefined };
+    if (count === 0) return { read: () => undefined, ...record };
     const head = record.digest.toString("hex");
     this.#head = head;
-    const after = ({ offset, ...chain }: Cursor) => ({
-      ...chain,
-      offset: offset + 1,
-      count: chain.count + count,
+    const after = (before: Cursor) => ({
+      ...before,
+      offset: before.offset + 1,
+      count: before.count + count,
       head,
       suspects: [],
     });
     return {
-      ...record,
       read: (before) => (before.head === parent ? { cursor: after(before), deliveries } : undefined),
+      ...record,
     };
   }
 }

@@ -37,6 +37,8 @@ export class Hub implements Connection {
   readonly #feeds = new Map<string, Feed>();
   readonly #outboxes = new Map<string, Outbox>();
   #flushRequested = false;
+  /** Shared by all callers until another entry is added. */
+  #synced: Promise<void> | undefined;
   /** What stopped it, unless it was closed in good order. */
   failure: Error | undefined;
 
@@ -122,8 +124,11 @@ export class Hub implements Connection {
   }
 
   /** Resolves once all that this process has written so far is durable. */
-  async synced(): Promise<void> {
-    await Promise.all(Array.from(this.#outboxes.values(), (outbox) => outbox.settled()));
+  synced(): Promise<void> {
+    this.#synced ??= Promise.all(
+      [...this.#outboxes.values()].filter(({ backlog }) => backlog > 0).map((outbox) => outbox.settled()),
+    ).then(() => {});
+    return this.#synced;
   }
 
   /** How many entries this process has written that are not yet durable. */
@@ -140,6 +145,7 @@ export class Hub implements Connection {
 
   /** One flush for all outboxes, so that on an exclusive log an event commits together with its causes. */
   readonly #requestFlush = (): void => {
+    this.#synced = undefined;
     if (this.#flushRequested) return;
     this.#flushRequested = true;
     this.clock.soon(() => {

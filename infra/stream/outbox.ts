@@ -58,8 +58,8 @@ export class Outbox {
     const deliveries = author.number(entry);
     this.#pending.push({ author, entry, deliveries });
     this.#added++;
-    if (this.#connection.log.exclusive) this.#feed.deliverEarly(deliveries);
     this.#requestFlush();
+    if (this.#connection.log.exclusive) this.#feed.deliverEarly(deliveries);
   }
 
   /** Resolves once every entry added so far is confirmed, or its author is fenced. */

@@ -65,7 +65,7 @@ function* start(
   const onlyAsks = maybeSent && recovery.landsWithinMs !== null;
   if (at >= expiresAt && !onlyAsks) yield { type: "EffectSkipped", ...name, why: "lapsed" };
   else if (maybeSent) yield* startInDoubt(state, intent, at);
-  else yield { ...intent, deadline: Math.min(expiresAt, at + sendWindowMs(recovery)) };
+  else yield { deadline: Math.min(expiresAt, at + sendWindowMs(recovery)), ...intent };
 }
 
 function* withhold(effect: Effect, withheld: boolean, at: number): Decision {

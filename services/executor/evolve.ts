@@ -16,8 +16,17 @@ export function evolve(state: State, event: EffectEvent, at: number): void {
       state.times.set("lastIntent", at);
       const { type: _, ...intent } = event;
       const call = { kind: "send", stamp: event.deadline } as const;
-      const fresh = { next: null, sends: 1, lookups: 0, withheld: false, unknown: false, reference: null };
-      return state.effects.set(event.key, { ...intent, ...fresh, startedAt: at, call });
+      return state.effects.set(event.key, {
+        startedAt: at,
+        call,
+        next: null,
+        sends: 1,
+        lookups: 0,
+        withheld: false,
+        unknown: false,
+        reference: null,
+        ...intent,
+      });
     }
     case "EffectResent": {
       const effect = begin(state, event.key, { kind: "send", stamp: event.deadline });
