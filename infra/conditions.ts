@@ -12,6 +12,7 @@ export class Conditions {
   }
 
   check(): void {
+    if (this.idle) return;
     for (const waiter of this.#waiting) {
       if (!waiter.holds()) continue;
       this.#waiting.delete(waiter);

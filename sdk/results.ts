@@ -79,9 +79,16 @@ export async function describe(client: Client, { view, row }: Found, waiting: Wa
     const { proposal, action, undo, input, key, status, receipt, code, reason } = view.endings.must(
       endingKey(id, index),
     );
-    const what = { id: proposal, action, input: unpack(input), ...(undo && { undo }) };
-    if (status === "refused") refusals.push({ ...what, code, reason });
-    else effects.push({ ...what, key, status, ...(receipt ? { receipt: unpack(receipt) } : { code, reason }) });
+    const what = { action, input: unpack(input), ...(undo && { undo }) };
+    if (status === "refused") refusals.push({ id: proposal, ...what, code, reason });
+    else
+      effects.push({
+        id: proposal,
+        ...what,
+        key,
+        status,
+        ...(receipt ? { receipt: unpack(receipt) } : { code, reason }),
+      });
   }
   for (const open of row.open.map((proposal) => view.proposals.must(proposal)).filter(({ approved }) => approved)) {
     const undo = open.kind === "undo";

@@ -4,7 +4,7 @@ import type { Hub } from "../stream/hub.ts";
 import type { Store } from "./store.ts";
 
 /** These bound what a restart must fold again, and what a store holds in memory. */
-const EVERY_CHANGES = 10_000;
+const EVERY_CHANGES = 50_000;
 const EVERY_MS = 2_000;
 
 export class Checkpoints {

@@ -28,6 +28,9 @@ interface Lane {
   received: number;
 }
 
+const isEmpty = ({ queue }: Lane) => queue.length === 0;
+
+const SOON = Promise.resolve();
 const MAX_QUEUED = 10_000;
 /** How long an event waits for a cause before the log is asked whether that cause exists. */
 const PATIENCE_MS = 50;
@@ -42,6 +45,7 @@ export class Merge {
   readonly #conditions = new Conditions();
   #scheduled = false;
   #held = false;
+  #stopped: boolean;
   #cancelPatience: Cancel | undefined;
   /** An event whose causes will never come. */
   #excused: Delivery | undefined;
@@ -57,7 +61,11 @@ export class Merge {
       queue: new Fifo(),
       received: positions.cursor(topic).offset,
     }));
-    signal.addEventListener("abort", () => this.#cancelPatience?.());
+    this.#stopped = signal.aborted;
+    signal.addEventListener("abort", () => {
+      this.#stopped = true;
+      this.#cancelPatience?.();
+    });
   }
 
   /** Starts reading, and resolves once all that the log now holds has been taken. */
@@ -90,10 +98,16 @@ export class Merge {
   #schedule(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    Promise.resolve()
-      .then(() => this.#pump())
-      .catch(this.#hub.fail);
+    void SOON.then(this.#pumpOrFail);
   }
+
+  readonly #pumpOrFail = (): void => {
+    try {
+      this.#pump();
+    } catch (error) {
+      this.#hub.fail(error);
+    }
+  };
 
   #pump(): void {
     // One item of each lane in turn, so that a backlog in one topic does not starve the others.
@@ -103,13 +117,13 @@ export class Merge {
     }
     this.#scheduled = false;
     this.#conditions.check();
-    if (this.#held || this.#signal.aborted || this.#cancelPatience || this.#blocked().length === 0) return;
+    if (this.#held || this.#cancelPatience || this.#stopped || this.#lanes.every(isEmpty)) return;
     this.#cancelPatience = this.#hub.clock.after(PATIENCE_MS, () => this.#excuseOne().catch(this.#hub.fail));
   }
 
   #advance(lane: Lane): boolean {
     const item = lane.queue.peek();
-    if (!item || this.#held || this.#signal.aborted) return false;
+    if (!item || this.#held || this.#stopped) return false;
     if ("cursor" in item) {
       this.#positions.move(lane.topic, item.cursor);
       this.#consumer.onRecord(lane.topic, item);

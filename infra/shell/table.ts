@@ -58,6 +58,12 @@ export class Table<Value> {
     this.#values.set(key, value);
   }
 
+  /** Like `set`, for a key that the caller knows to be new. If it is deleted before the next save, the disk never sees it. */
+  add(key: string, value: Value): void {
+    if (!this.#changed.has(key)) this.#changed.set(key, false);
+    this.#values.set(key, value);
+  }
+
   delete(key: string): void {
     this.#touch(key);
     this.#values.delete(key);
@@ -98,8 +104,9 @@ export class Table<Value> {
       if (value === undefined) this.#rows.remove(key);
       else this.#rows.put(key, JSON.stringify(value));
     }
+    // What changed lately is likely open work, and is kept until the next save.
+    if (!this.#resident) this.#forgetUnchanged();
     this.#changed.clear();
-    if (!this.#resident) this.#values.clear();
   }
 
   /** A process that only reads never saves, and would otherwise keep all that it has read. */
@@ -121,5 +128,5 @@ export class Table<Value> {
 
 /** Joins the parts of a key. No id or name may hold the separator. */
 export function keyOf(...parts: (string | number)[]): string {
-  return parts.join("\n");
+  return parts.length === 2 ? `${parts[0]}\n${parts[1]}` : parts.join("\n");
 }

@@ -31,6 +31,7 @@ export class Timers {
   }
 
   clear(key: string): void {
+    if (this.#times.get(key) === undefined) return;
     this.#times.delete(key);
     this.#due.delete(key);
   }

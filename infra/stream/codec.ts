@@ -21,6 +21,7 @@ const long = avro.types.LongType.__with({
   compare: (a: number, b: number) => Math.sign(a - b),
 });
 
+const draft = Buffer.allocUnsafeSlow(262_144);
 const types = new Map<Topic, avro.Type>();
 
 function typeOf(topic: Topic): avro.Type {
@@ -37,14 +38,31 @@ type Typed = { type: string };
 const wrapsObservations = (topic: Topic) => topic !== "findings";
 const unwrap = (branch: object) => Object.values(branch)[0];
 
+const branchNames = new Map<Topic, Map<string, string>>();
+
+function wrapper(topic: Topic) {
+  const names = branchNames.get(topic) ?? new Map<string, string>();
+  branchNames.set(topic, names);
+  return (member: Typed) => {
+    if (!names.has(member.type)) names.set(member.type, `pawl.${topic}.${member.type}`);
+    const branch: Record<string, Typed> = {};
+    branch[names.get(member.type) as string] = member;
+    return branch;
+  };
+}
+
 export function encode(topic: Topic, batch: Batch): Buffer {
-  const wrap = (member: Typed) => ({ [`pawl.${topic}.${member.type}`]: member });
+  const wrap = wrapper(topic);
   const entries = batch.entries.map((entry) => {
-    if ("event" in entry) return { ...entry, event: wrap(entry.event) };
+    if ("event" in entry) return { at: entry.at, after: entry.after, event: wrap(entry.event) };
     const observed = entry.observed && wrapsObservations(topic) ? wrap(entry.observed) : entry.observed;
-    return { ...entry, observed, events: entry.events.map(wrap) };
+    return { at: entry.at, cause: entry.cause, timer: entry.timer, observed, events: entry.events.map(wrap) };
   });
-  return typeOf(topic).toBuffer(isJournal(topic) ? { entries, heads: batch.heads ?? [] } : { entries });
+  const type = typeOf(topic);
+  const value = isJournal(topic) ? { entries, heads: batch.heads ?? [] } : { entries };
+  // `toBuffer` writes all but the smallest values twice: once to learn their length.
+  const length = type.encode(value, draft);
+  return length < 0 ? type.toBuffer(value) : Buffer.from(draft.subarray(0, length));
 }
 
 /** Throws if `body` is not a batch of this topic. */

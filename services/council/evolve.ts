@@ -103,7 +103,7 @@ function stop(state: State, id: string, reason: string): void {
 
 function noteMission(state: State, { mission, scope, input, by, budget }: Of<VerdictEvent, "MissionNoted">): void {
   // biome-ignore format: grouped as in the type
-  state.missions.set(mission, {
+  state.missions.add(mission, {
     scope, input, by, stopped: null, closing: false, open: [], applied: [], undoable: 0, settling: [],
     budget, used: { ...NO_COST }, spends: [], debts: [],
   });

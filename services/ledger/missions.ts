@@ -13,7 +13,7 @@ export function onMissionEvent(view: View, event: MissionEvent, at: number): voi
       closing: null, ended: false, output: null, reason: "", tasks: [], waits: [], tally: {}, open: [], endings: 0,
       spans: { missions: [], verdicts: [], effects: [] },
     });
-    return view.unfinished.set(id, id);
+    return view.unfinished.add(id, id);
   }
   if (!("mission" in event) || event.mission === null || event.type === "PauseNoted") return;
   const mission = view.missions.edit(event.mission);
@@ -59,7 +59,9 @@ function onTaskEvent(mission: MissionRow, event: Extract<MissionEvent, { task: s
 }
 
 function count({ tally }: MissionRow, step: number, status: StepEnding): void {
-  tally[step] = { ...tally[step], [status]: (tally[step]?.[status] ?? 0) + 1 };
+  const counts = tally[step] ?? {};
+  counts[status] = (counts[status] ?? 0) + 1;
+  tally[step] = counts;
 }
 
 function forgetWaits(mission: MissionRow, over: (wait: MissionRow["waits"][number]) => boolean): void {

@@ -158,13 +158,13 @@ function onEnding(
           code: event.code,
           reason: event.reason,
         } as const);
-  const what = {
+  view.endings.add(endingKey(mission.id, ++mission.endings), {
     proposal: event.proposal,
     action: asked.name,
     undo: event.kind === "undo",
     input: asked.value,
     key: row?.key ?? "",
-  };
-  view.endings.set(endingKey(mission.id, ++mission.endings), { ...what, ...ending });
+    ...ending,
+  });
   addTo(view, `proposals.${ending.status}`);
 }

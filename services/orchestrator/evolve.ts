@@ -78,7 +78,7 @@ function start(state: State, event: Of<MissionEvent, "MissionStarted">, at: numb
   const { mission: id, scope, plan, input, priority, budget } = event;
   state.started.set(id, startDigest(event));
   // biome-ignore format: grouped as in the type
-  state.missions.set(id, {
+  state.missions.add(id, {
     id, scope, plan, priority, budget, objective: null, intake: state.pauses.get(pauseKey("intake", null)) ?? null,
     tasks: [], blocks: [], stirred: [], orphans: [], mailbox: [], threads: [],
     running: 0, crowded: [], escalations: 0, retractions: 0, stopped: null, closing: null,

@@ -50,7 +50,7 @@ function open(state: State, event: Of<MissionEvent, "TaskOpened">): void {
   if (memo !== null) state.memos.set(memo, { task: path, result: null });
   if (step !== null) editBlock(state, id, parentPath(path)).tasks[step] = true;
   // biome-ignore format: grouped as in the type
-  state.tasks.set(taskKey(event), {
+  state.tasks.add(taskKey(event), {
     mission: id, path, worker, input, evidence, step, delegation, priority: mission.priority, memo,
     stage: "queued", turn: 0, previous: null, next: null, attempt: null, woken: false, awaits: [],
     attempts: 0, ownFailures: 0, failures: 0, escalations: 0, losses: 0, lastFailure: null, recorded: [],
@@ -100,7 +100,7 @@ function end(state: State, task: Task, event: Of<MissionEvent, "TaskEnded">): vo
   makeRoom(state, task.mission);
 
   const reason = event.status === "failed" ? clip(`${task.path}: ${event.reason}`) : "";
-  const result = { ...resultOf(event), reason, implies: event.evidence.length > 0 ? task.evidence : [] };
+  const result = { implies: event.evidence.length > 0 ? task.evidence : [], ...resultOf(event), reason };
   if (task.memo !== null) {
     if (event.status === "cancelled") state.memos.delete(task.memo);
     else state.memos.set(task.memo, { task: task.path, result });

@@ -1,4 +1,5 @@
 // One leased try at a task: it runs the user's code once, and ends with a result, a failure, or a wait.
+import { LazyAbort } from "../../infra/abort.ts";
 import type { Cancel } from "../../infra/clock.ts";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
@@ -43,8 +44,7 @@ export const never = () => new Promise<never>(() => {});
 export class Attempt {
   readonly grant: Grant;
   readonly desk: Desk;
-  readonly #controller = new AbortController();
-  readonly signal: AbortSignal = this.#controller.signal;
+  readonly ending = new LazyAbort();
   /** The evidence that its actions and result rest on. */
   readonly cites = new Set<string>();
   #calls: Call[] = [];
@@ -93,11 +93,12 @@ export class Attempt {
   ask(request: Request, wait: boolean): Promise<Outcome | Pending> {
     if (this.ended) return never();
     const { mission, attempt } = this.grant;
-    const unsaid = { version: "", label: null, problem: null, evidence: [] };
-    this.desk.send({ type: "Proposed", mission, attempt, index: this.#index + 1, ...unsaid, ...request });
+    const { kind, name, value, version = "", label = null, problem = null, evidence = [] } = request;
+    const index = this.#index + 1;
+    this.desk.send({ type: "Proposed", mission, attempt, index, kind, name, version, value, label, problem, evidence });
     const proposal = proposalId(this.desk.partition, attempt, ++this.#index);
     this.desk.watch(proposal, this);
-    const what = `the ${request.kind} ${request.name}`;
+    const what = `the ${kind} ${name}`;
     return new Promise((resolve) => this.#calls.push({ proposal, what, wait, parked: false, resolve }));
   }
 
@@ -161,7 +162,7 @@ export class Attempt {
       this,
       this.#calls.map(({ proposal }) => proposal),
     );
-    this.#controller.abort(ENDED);
+    this.ending.abort(ENDED);
   }
 
   async #result(worker: Worker, output: unknown): Promise<Pick<Request, "value" | "problem">> {

@@ -30,8 +30,9 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
 
   function propose(action: Action, input: unknown, options: { key?: string; wait?: boolean } = {}) {
     const { name, version } = action;
-    const request = { name, version, label: options.key ?? null, evidence: [...attempt.cites] };
-    return attempt.ask({ kind: "action", ...request, ...proposed(action.input, input) }, options.wait ?? true);
+    const { value, problem } = proposed(action.input, input);
+    const [label, evidence] = [options.key ?? null, [...attempt.cites]];
+    return attempt.ask({ kind: "action", name, version, label, evidence, value, problem }, options.wait ?? true);
   }
 
   async function record(name: string, compute: () => unknown) {
@@ -69,9 +70,16 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
   }
 
   const context: Record<keyof WorkerContext, unknown> = {
-    ...{ mission: grant.mission, scope: grant.scope, task: grant.task, signal: attempt.signal },
-    ...{ attempt: grant.number, lastFailure: grant.lastFailure, assignment: assignmentOf(grant, brief ?? NO_BRIEF) },
-    ...{ propose, record, delegate, observe },
+    mission: grant.mission,
+    scope: grant.scope,
+    task: grant.task,
+    attempt: grant.number,
+    lastFailure: grant.lastFailure,
+    assignment: assignmentOf(grant, brief ?? NO_BRIEF),
+    propose,
+    record,
+    delegate,
+    observe,
     read: async (fact: Fact, input: unknown) => (await observe(fact, input)).value,
     claim: (statement: unknown, from: string[]) => submit("claim", statement, from),
     attach: (title: string, content: unknown) => submit("artifact", { title, content }, []),
@@ -84,22 +92,25 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
       if (!attempt.ended)
         desk.send({ type: "WorkaroundReported", ...held, cause: clip(cause, MAX_NAME_LENGTH), reason: redact(reason) });
     },
+    get signal() {
+      return attempt.ending.signal;
+    },
   };
   // The log carries JSON, so the types that the definitions promise are given back here.
   return context as WorkerContext;
 }
 
-function assignmentOf(grant: Grant, { budget, ...brief }: Brief): Assignment {
-  const { capability, objective, rubric, failures, evidence } = grant;
-  const tools = { actions: [...capability.actions], facts: [...capability.facts] };
-  const versions = { objective, rubric };
+function assignmentOf(grant: Grant, { objective, goal, done, budget, thread }: Brief): Assignment {
   return {
-    ...brief,
-    tools,
+    objective,
+    goal,
+    done,
+    thread: [...thread],
+    tools: { actions: [...grant.capability.actions], facts: [...grant.capability.facts] },
     budget: { mission: budget, task: grant.budget && { ...grant.budget } },
-    versions,
-    failures,
-    evidence: [...evidence],
+    versions: { objective: grant.objective, rubric: grant.rubric },
+    failures: grant.failures,
+    evidence: [...grant.evidence],
   };
 }
 

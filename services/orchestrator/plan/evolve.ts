@@ -67,7 +67,7 @@ export function openBlock(
   parent: OpenBlock["parent"],
   argument: Sourced,
 ): void {
-  state.blocks.set(keyOf(mission, path), {
+  state.blocks.add(keyOf(mission, path), {
     mission,
     path,
     number,
@@ -122,7 +122,7 @@ export function endBlock(state: State, event: Of<MissionEvent, "BlockEnded">): v
   }
   const run = editBlock(state, event.mission, parent.path).runs[parent.step] as Run;
   run.open--;
-  run.results.push({ ...resultOf(event), index: parent.index });
+  run.results.push({ index: parent.index, ...resultOf(event) });
   if (event.status === "failed") run.failures++;
 }
 

@@ -34,7 +34,7 @@ export const nameAt = ({ block, id }: Place) => ({ mission: block.mission, block
 export const pathOf = ({ block, step }: Place) => (block.path ? `${block.path}/${step.name}` : step.name);
 export const parentPath = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
-export const done = (sourced: Sourced): Result => ({ ...sourced, status: "done", reason: "" });
+export const done = ({ value, evidence }: Sourced): Result => ({ status: "done", value, reason: "", evidence });
 export const failure = (reason: string): Result => ({ ...NOTHING, status: "failed", reason: clip(reason) });
 
 export function outcomeOf({ status, value, reason, evidence }: Result) {

@@ -13,7 +13,7 @@ type RunPlace = Place<StepOf<"run">>;
 export function beginRun(place: RunPlace): MissionEvent {
   const { state, block, id, step } = place;
   const input = resolve(state, block, step.input);
-  const memo = state.memos.get(memoKey(state, block.mission, step, input.value) ?? "");
+  const memo = memoOf(place, input.value);
   if (memo?.result) return { ...stepEnded(place, memo.result), repeats: memo.task };
 
   // A task also rests on whatever chose the branch that it is in.
@@ -25,11 +25,12 @@ export function beginRun(place: RunPlace): MissionEvent {
 }
 
 /** Whether the same task is open elsewhere, so that this step should wait and share its ending. */
-export function awaitsTwin({ state, block, step }: RunPlace): boolean {
+export function awaitsTwin(place: RunPlace): boolean {
+  const { state, block, step } = place;
   if (!isRemembered(state, block.mission, step)) return false;
   try {
     const { value } = resolve(state, block, step.input);
-    return state.memos.get(memoKey(state, block.mission, step, value) ?? "")?.result === null;
+    return memoOf(place, value)?.result === null;
   } catch {
     return false; // beginning it will fail, and say why
   }
@@ -40,6 +41,11 @@ export function memoKey(state: State, mission: string, step: StepOf<"run">, inpu
   if (!isRemembered(state, mission, step)) return null;
   const { objective, retractions } = state.missions.must(mission);
   return digest(keyOf(mission, step.worker, objective?.version ?? 0, retractions, input.text));
+}
+
+function memoOf({ state, block, step }: RunPlace, input: Payload) {
+  const key = memoKey(state, block.mission, step, input);
+  return key === null ? undefined : state.memos.get(key);
 }
 
 function isRemembered(state: State, mission: string, { worker, again, thread }: StepOf<"run">): boolean {
