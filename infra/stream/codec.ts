@@ -3,6 +3,7 @@ import avro from "avsc";
 import { avroSchemaOf } from "../../schemas/avro.ts";
 import type { Batch } from "../../schemas/batches.ts";
 import { isJournal, type Topic } from "../../schemas/topics.ts";
+import { boundedArrays } from "./bounded-arrays.ts";
 
 const WORD = 2 ** 32;
 const scratch = Buffer.alloc(8);
@@ -27,7 +28,11 @@ const types = new Map<Topic, avro.Type>();
 function typeOf(topic: Topic): avro.Type {
   let type = types.get(topic);
   if (!type) {
-    type = avro.Type.forSchema(avroSchemaOf(topic) as avro.Schema, { omitRecordMethods: true, registry: { long } });
+    type = avro.Type.forSchema(avroSchemaOf(topic) as avro.Schema, {
+      omitRecordMethods: true,
+      registry: { long },
+      typeHook: boundedArrays,
+    });
     types.set(topic, type);
   }
   return type;

@@ -10,3 +10,7 @@ test("every safe integer comes back as it was stored", () => {
   });
   fc.assert(roundTrip, { seed: 1, examples: edges.map((edge) => [edge]) });
 });
+
+test.each(["keys", "proposals", "effects"] as const)("%s: a count of billions in five bytes is refused", (topic) => {
+  expect(() => decode(topic, Buffer.of(0xfe, 0xff, 0xff, 0xff, 0x0f))).toThrow("an array is longer than its record");
+});

@@ -1,0 +1,66 @@
+// npm run bench:scale: what grows with the log, and what must not. See docs/performance.md.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import Database from "better-sqlite3";
+import { Command } from "commander";
+import { buildPrograms, built } from "../build.ts";
+import { printFigures, quantile } from "../figures.ts";
+
+const { steps } = new Command("bench:scale")
+  .option("--steps <n>", "the larger size; the smaller is a tenth", Number, 1_000_000)
+  .parse()
+  .opts();
+const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+
+function run(program: string, ...args: (string | number)[]): Record<string, number> {
+  const { stdout } = spawnSync(process.execPath, [program, ...args.map(String)], {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  return JSON.parse(stdout);
+}
+
+function bytesOf(data: string): { records: number; file: number } {
+  const log = new Database(join(data, "log.db"));
+  const records = log.prepare("select sum(length(seal) + length(body)) from records").pluck().get() as number;
+  log.close();
+  return { records, file: statSync(join(data, "log.db")).size };
+}
+
+await buildPrograms();
+const folder = mkdtempSync(join(dirname(built("scale")), "scale-"));
+const data = join(folder, "gated");
+try {
+  let written = 0;
+  for (const size of [steps / 10, steps]) {
+    const { seconds = 0, ...memory } = run(built("scale"), "write", data, written / 10, size / 10);
+    const restarts = [1, 2, 3].map(() => run(built("scale"), "restart", data));
+    const median = (figure: string) =>
+      quantile(
+        restarts.map((restart) => restart[figure] ?? 0),
+        0.5,
+      );
+    const { records, file } = bytesOf(data);
+    printFigures({
+      steps: size,
+      stepsPerSecond: (size - written) / seconds,
+      ...memory,
+      restartMs: median("restartMs"),
+      restartRssMiB: median("rssMiB"),
+      recordBytesPerStep: records / size,
+      fileBytesPerStep: file / size,
+    });
+    if (written === 0) {
+      const begun = performance.now();
+      const { ok } = run(CLI, "audit", "--data", data, "--json");
+      printFigures({ audited: size, ok, timesFasterThanWritten: (seconds * 1_000) / (performance.now() - begun) });
+    }
+    written = size;
+  }
+  for (const missions of [0, 10_000])
+    printFigures(run(built("scale"), "wait", join(folder, `waiting-${missions}`), 0, missions));
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
