@@ -69,6 +69,8 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     this.state = core.open(store, { logId: hub.logId, partition: seat.partition });
     this.#checkpoints = new Checkpoints(hub, store, () => this.synced());
     this.ready = orFail(hub, this.#controller.signal, this.#start());
+    const reader = { name: core.journal, partition: seat.partition, topics: core.reads };
+    hub.progress.track({ ...reader, positions: this.#positions, ready: this.ready }, this.#controller.signal);
   }
 
   get closed(): boolean {

@@ -14,6 +14,7 @@ import { START } from "./chain.ts";
 import type { Connection } from "./connection.ts";
 import { Feed } from "./feed.ts";
 import { Outbox } from "./outbox.ts";
+import { Progress } from "./progress.ts";
 import type { Address } from "./seal.ts";
 
 export interface InboxWriter<I extends Inbox> {
@@ -32,6 +33,7 @@ export class Hub implements Connection {
   readonly logger: Logger;
   readonly logId: string;
   readonly partitions: number;
+  readonly progress = new Progress();
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
   readonly #feeds = new Map<string, Feed>();

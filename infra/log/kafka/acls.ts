@@ -5,12 +5,21 @@ import { KEY_KINDS, type KeyKind, TOPICS, WRITERS } from "../../../schemas/topic
 import { Cluster, REQUEST_TIMEOUT_MS } from "./cluster.ts";
 import { type ClusterOptions, groupName, topicName } from "./options.ts";
 
-export interface KafkaUser {
+export type KafkaUser = SigningUser | ConsumingUser;
+
+interface SigningUser {
   /** The name that the user authenticates with, without "User:". */
   user: string;
   kind: KeyKind;
   /** Holds a verifier's user to the group of the verifier of this name. Without it, any verifier's group is allowed. */
   verifier?: string;
+}
+
+/** A consumer has no key, and writes no topic. */
+interface ConsumingUser {
+  user: string;
+  kind: "consumer";
+  name: string;
 }
 
 export interface Acl {
@@ -45,21 +54,31 @@ export async function applyAcls(options: ClusterOptions, users: KafkaUser[]): Pr
   return acls;
 }
 
-function aclsOf(prefix: string, { user, kind, verifier }: KafkaUser): Acl[] {
+function aclsOf(prefix: string, holder: KafkaUser): Acl[] {
+  const { user, kind } = holder;
   // Kafka reads "*" as every user.
   if (user === "" || user === "*") throw new InputError(`"${user}" is not the name of one Kafka user.`);
-  if (!KEY_KINDS.includes(kind)) throw new InputError(`"${kind}" is not one of ${KEY_KINDS.join(", ")}.`);
+  if (kind !== "consumer" && !KEY_KINDS.includes(kind))
+    throw new InputError(`"${kind}" is not one of ${KEY_KINDS.join(", ")}.`);
 
   // Topics are named one by one: a pattern for "shop." would also cover the log whose prefix is "shop.test".
   const acls = TOPICS.flatMap((topic) => {
     const operations: Acl["operation"][] = ["read", "describe", "describe-configs"];
-    if (WRITERS[topic].includes(kind)) operations.push("write");
+    if (kind !== "consumer" && WRITERS[topic].includes(kind)) operations.push("write");
     const name = topicName(prefix, topic);
     return operations.map((operation): Acl => ({ user, operation, resource: "topic", name, match: "literal" }));
   });
   const join = (role: string, match: Acl["match"]) =>
     acls.push({ user, operation: "read", resource: "group", name: groupName(prefix, role), match });
+  if (kind === "consumer") {
+    join(`consumer.${holder.name}`, "literal");
+    join(`position.${holder.name}`, "literal");
+    return acls;
+  }
+  const { verifier } = holder;
   if (KINDS_WITH_A_GROUP.includes(kind)) join(kind, "literal");
+  // The ledger's copies also share out the export of traces.
+  if (kind === "ledger") join("traces", "literal");
   // The gateway signs with an operator's key, and its copies share out the webhooks.
   if (kind === "operator") join("gateway", "literal");
   if (kind === "verifier") join(`verifier.${verifier ?? ""}`, verifier ? "literal" : "prefixed");

@@ -2,7 +2,8 @@
 import kafkajs from "kafkajs";
 import { InputError, LogError } from "../../../schemas/errors.ts";
 import { partitionsOf, TOPICS, type Topic } from "../../../schemas/topics.ts";
-import { type Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
+import { Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
+import type { ClusterOptions } from "./options.ts";
 import { errorType, type Metadata } from "./protocol.ts";
 import { settingsFor, unsafeSettings } from "./settings.ts";
 
@@ -30,6 +31,20 @@ export async function ensureTopics(cluster: Cluster, wanted: number): Promise<nu
     await checkExisting(cluster, created, partitions);
     return partitions;
   });
+}
+
+/** The same check, for a process that must create nothing. */
+export async function checkTopics(options: ClusterOptions): Promise<void> {
+  const cluster = await Cluster.connect(options);
+  try {
+    await cluster.retry(`check the topics of ${cluster.location}`, OUTAGE_PATIENCE_MS, async () => {
+      const metadata = await cluster.refresh();
+      const partitions = countInForce(cluster, metadata);
+      if (partitions !== undefined) await checkExisting(cluster, metadata, partitions);
+    });
+  } finally {
+    cluster.close();
+  }
 }
 
 function countInForce(cluster: Cluster, metadata: Metadata): number | undefined {
