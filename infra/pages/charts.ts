@@ -45,7 +45,11 @@ function drawLines({ title, xLabel, yLabel, unit, series }: LineChart): Element 
     const stroke = { class: "line", "stroke-dasharray": DASHES[style] ?? "none" };
     const [keyX, keyY] = [left + (index % 3) * 152, bottom + 60 + Math.floor(index / 3) * 18];
     const marks = own.map(([x, y]) =>
-      element("circle", { class: "mark", cx: xAt(x), cy: yAt(y), r: 2.2 }, tip(`${name}: ${yText(y)} at ${x}`)),
+      element(
+        "circle",
+        { class: "mark", cx: xAt(x), cy: yAt(y), r: own.length > 1 ? 2.2 : 5 },
+        tip(`${name}: ${yText(y)} at ${x}`),
+      ),
     );
     const drawn = element(
       "g",

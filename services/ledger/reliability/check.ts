@@ -119,7 +119,9 @@ function longChain({ outline }: Knowledge, { length, steps }: Chain, options: Ch
   const places = options.gatesAt ?? (limit < 2 ? [limit + 1] : GATES_AT);
   const period = Math.max(...places);
   const chosen = steps.filter((_, index) => places.includes((index % period) + 1));
-  const names = new Set((chosen.length > 0 ? chosen : steps.slice(-1)).map((step) => outline.label(step)));
+  const names = new Set(
+    (chosen.length > 0 ? chosen : steps.slice(-1)).map((step) => new Map(outline.runs).get(step)?.worker),
+  );
   const message =
     `${length} steps in a row have no independent check of their content, and the limit is ${limit}. ` +
     `Gate ${[...names].join(", ")}, under \`results\` in the policy.`;

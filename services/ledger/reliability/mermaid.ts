@@ -5,6 +5,7 @@ import type { Outline } from "./outline.ts";
 export function mermaid(outline: Outline, isGated: (worker: string) => boolean): string {
   const nodes = (block: number, indent: string): string[] =>
     outline.stepsOf(block).flatMap(([id, step]) => {
+      if (outline.actsOnCheck(id)) return [];
       const text = quoted(caption(step));
       if (step.kind === "run") {
         return [`${indent}s${id}${step.role === "check" || isGated(step.worker) ? `{{${text}}}` : `[${text}]`}`];
@@ -14,6 +15,7 @@ export function mermaid(outline: Outline, isGated: (worker: string) => boolean):
       return [`${indent}subgraph s${id} [${text}]`, ...inner, `${indent}end`];
     });
   const arrows = outline.graph.steps.flatMap((step, id) => {
+    if (outline.actsOnCheck(id)) return [];
     const feeders = step.kind === "run" ? outline.feeders(id) : [];
     const waits = step.after.filter((earlier) => !feeders.includes(earlier));
     return [...feeders.map((from) => `  s${from} --> s${id}`), ...waits.map((from) => `  s${from} -.-> s${id}`)];

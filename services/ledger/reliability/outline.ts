@@ -83,6 +83,11 @@ export class Outline {
     return [...found];
   }
 
+  /** Whether it is the branch that fails a mission on the completion check's word, and so is part of that check. */
+  actsOnCheck(step: number): boolean {
+    return this.runs.some(([id, { role }]) => role === "check" && this.feeders(step).includes(id));
+  }
+
   /** The values with which a loop's block may be left. */
   breaksIn(block: number): Json[] {
     return this.stepsOf(block).flatMap(([, step]) => {

@@ -117,9 +117,7 @@ class Reduction {
 
   #branch(id: number, step: StepOf<"branch">): Flow {
     const { outline, model } = this.#knowledge;
-    // The branch on the completion check's verdict is part of that check.
-    if (outline.runs.some(([run, { role }]) => role === "check" && outline.feeders(id).includes(run)))
-      return sequence();
+    if (outline.actsOnCheck(id)) return sequence();
     const blocks = blocksOf(step);
     const fails = (block: number) => outline.stepsOf(block).some(([, { kind }]) => kind === "fail");
     const ways = blocks.map((block, place) => ({

@@ -10,7 +10,7 @@ const OWN_PLAN = "this plan";
 /** Without curves, it has no plots. */
 export function simulationDocument(simulation: Simulation, curves?: Curve[]): Document {
   const { plan, steps, reliability, lead, voting, success, interval, exact, runs, seed } = simulation;
-  const job = `${counted(steps, "step")} at ${Number((reliability * 100).toPrecision(6))}%`;
+  const job = `${counted(steps, "step")} at ${Number((reliability * 100).toPrecision(plan === null ? 10 : 4))}%`;
   const summary = [
     `End to end, ${plan === null ? "an ungated chain" : "the plan"} succeeds in ${percent(success)} of ` +
       `${counted(runs, "simulated run")} (95% interval ${interval.map(percent).join(" to ")}; ` +
@@ -52,6 +52,9 @@ function comparison(simulation: Simulation, job: string): Section {
   return {
     title: `Designs for ${job}`,
     notes: [
+      ...(simulation.plan === null
+        ? []
+        : ["The other designs do the plan's tasks in a row, at the mean of its workers' rates."]),
       "A patched run counts as failed, though it goes on and gathers debt. Cost is the tokens of a run that finishes, " +
         `in multiples of one worker doing it all. A gated step has ${counted(simulation.attempts, "attempt")}.`,
     ],

@@ -34,12 +34,14 @@ function lineOf(scratch: Scratch, points: string): { intercept: number; slope: n
 }
 
 function errors(scratch: Scratch): Estimates {
-  const first = meanOf(scratch, "1 - accepted", FIRST_TRIES);
+  const stepRates = `select 1 - accepted failed, avg(1 - accepted) over (partition by plan, step) usual from ${FIRST_TRIES}`;
+  // The first-try failure rate of the steps that had to be retried, so that steps that never fail do not dilute it.
+  const first = meanOf(scratch, "usual", `(${stepRates}) where failed`);
   const again = meanOf(scratch, "1 - accepted", "tries where number = 2 and accepted is not null");
   return {
     handoffErrors: meanOf(scratch, "fault = 'handoff'", `${FIRST_TRIES} and accepted = 0`),
     // The share that makes the model's chance of a second failure, given a first, the one that was seen.
-    sharedErrors: Math.min(1, Math.max(0, (again - first) / (1 - 2 * first + again * first))),
+    sharedErrors: again <= first ? 0 : Math.min(1, (again - first) / (1 - 2 * first + again * first)),
   };
 }
 

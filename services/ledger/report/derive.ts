@@ -49,7 +49,7 @@ const STANDING = `
     select 1 from handoffs join tasks earlier on earlier.id = giver where receiver = tasks.id and earlier.output = tasks.output);
   create view results as
     select tasks.* from tasks join missions on missions.id = mission
-    where role = 'work' and tasks.status = 'done' and (verified or judged) and not blamed;`;
+    where role = 'work' and tasks.status = 'done' and (verified or (judged and not echoed)) and not blamed;`;
 
 /** Within one mission. A retry is meant to read again what its own task read, so only other tasks count. */
 const REPEATS = `

@@ -117,7 +117,7 @@ export class MissionTasks {
     // biome-ignore format: in the order of the table
     this.#desk.scratch.insert("tries", {
       id, task: task.id, mission: this.#mission.id, number: ++task.tries, worker: grant.worker,
-      declaredModel: grant.model, model: grant.model, objective: grant.objective, rubric: grant.rubric, started, busyMs,
+      declaredModel: grant.model, model: grant.model, rubric: grant.rubric, started, busyMs,
       accepted, code, answer: digest(reason.replace(/ \(the last of \d+ \w+ attempts\)$/, "")),
     });
   }

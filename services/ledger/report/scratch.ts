@@ -2,17 +2,19 @@
 // length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
 import Database from "better-sqlite3";
 
+/** SQLite uses an index for a join only if both columns have the same affinity, so each reference to an id is typed. */
 const TABLES = `
   create table missions (
     id integer primary key, part, name, plan, version, started, ended, status, messages,
     trial,   -- missions of one plan and trial are tries at the same case
-    answer,  -- what the completion check was shown, or else the output
+    answer,  -- the output, or the one that the completion check was shown
     passed,  -- for pass^k
     judged,  -- null without a completion check's verdict, or whether it passed
     debt default 0);
   create index named on missions (part, name);
   create table tasks (
-    id integer primary key, mission, plan, step, role, worker, parent, input, sample, tookMs, status, output,
+    id integer primary key, mission integer, plan, step, role, worker, parent integer, input, sample, tookMs, status,
+    output,
     closed,              -- from the same counter as ids, so that it tells which tasks were opened after this one ended
     reopened default 0, repeated default 0,
     echoed default 0,    -- its output is what it was given
@@ -21,26 +23,29 @@ const TABLES = `
     blamed default 0);   -- its accepted result was found wanting downstream
   -- An attempt, with any before it that were lost or parked and so cost no retry.
   create table tries (
-    id integer primary key, task, mission, number, worker, declaredModel, model, objective, rubric, started, busyMs,
+    id integer primary key, task integer, mission integer, number integer, worker, declaredModel, model, rubric,
+    started, busyMs,
     accepted,  -- null if it never came to an end of its own
     code, answer, sample, fault, debt default 0, tokens default 0, micros default 0,
     sameCall default 0, sameSource default 0, sameApproach default 0);
-  create table grants (id integer primary key, try, mission, objective, rubric);
-  create table handoffs (giver, receiver);
-  create table openings (mission, step, branches, place, count);  -- a place of -1 counts the times that the step ran
+  create table grants (id integer primary key, try integer, mission integer, objective, rubric);
+  create table handoffs (giver integer, receiver integer);
+  -- A place of -1 counts the times that the step ran.
+  create table openings (mission integer, step, branches, place, count);
   create table proposals (
-    id primary key, seq, try, task, mission, kind, name, value, outcome, size, status, code, tookMs,
+    id primary key, seq, try integer, task integer, mission integer, kind, name, value, outcome, size, status, code,
+    tookMs,
     checked,  -- a rule, a verifier or a person judged its content
     consented, repeated default 0) without rowid;
   create table rules (proposal, name);
-  create table rests (task, evidence);
+  create table rests (task integer, evidence);
   create table retractions (evidence primary key, root) without rowid;
   create table votes (
     proposal, verifier, shadow, asked, opinion, model, fault, tokens default 0, micros default 0, tookMs default 0,
     primary key (proposal, verifier)) without rowid;
-  create table spends (id primary key, try, mission, model, tokens, micros) without rowid;
-  create table samples (try, answer);
-  create table debts (part, mission, cause, at, cleared);
+  create table spends (id primary key, try integer, mission integer, model, tokens, micros) without rowid;
+  create table samples (try integer, answer);
+  create table debts (part, mission integer, cause, at, cleared);
   create index uncleared on debts (part, cause) where cleared is null;`;
 
 type Cell = string | number | boolean | null;

@@ -59,12 +59,10 @@ export function performanceBy(scratch: Scratch, grouping: keyof typeof NAMES): P
     const { name, tasks = 0, attempts = 0, repeats = 0, claims = 0, rejected = 0 } = row;
     const { verified: verifiedResults = 0, tokens = 0, micros: costMicros = 0, busyMs = 0 } = row;
     const parts = (when: string): Parts => {
-      const without = (...faults: string[]) =>
-        rate(
-          faults.reduce((left, fault) => left - (row[`${when}_${fault}`] ?? 0), tasks),
-          tasks,
-        );
-      return { all: without(...PARTS), ...Object.fromEntries(PARTS.map((part) => [part, without(part)])) } as Parts;
+      const faults = (part: string) => row[`${when}_${part}`] ?? 0;
+      const each = PARTS.map((part) => [part, rate(tasks - faults(part), tasks)]);
+      const faulty = PARTS.reduce((sum, part) => sum + faults(part), 0);
+      return { all: rate(tasks - faulty, tasks), ...Object.fromEntries(each) };
     };
     const shares = { repeats: rate(repeats, attempts), rejectedClaims: rate(rejected, claims) };
     const success = { firstTry: parts("first"), afterRetries: parts("last") };
