@@ -1,4 +1,5 @@
 // The routes that only the console needs.
+import { draw } from "../infra/pages/charts.ts";
 import { GatewayError, noSuchMission } from "../schemas/api/errors.ts";
 import { pack, unpack } from "../schemas/events/parts.ts";
 import { ARTIFACT } from "../schemas/template.ts";
@@ -6,6 +7,7 @@ import type { Policy } from "../services/council/policy/policy.ts";
 import {
   type AuditResult,
   CONSOLE_CONTRACTS,
+  type DrawnReport,
   type Overview,
   type PolicyRules,
   type Progress,
@@ -16,9 +18,10 @@ import { type Route, route } from "../services/gateway/route.ts";
 import { type MissionRow, STORY_TOPICS } from "../services/ledger/state.ts";
 import { auditLog } from "./audit.ts";
 import type { Client } from "./client.ts";
+import { reportDocument, reportOn } from "./report.ts";
 import type { Session } from "./session.ts";
 
-export function consoleRoutes({ client, host }: Session, _colony?: unknown): Route[] {
+export function consoleRoutes({ client, host }: Session): Route[] {
   const { hub, artifacts } = host;
   return [
     route("overview", CONSOLE_CONTRACTS.overview, () => overviewOf(client)),
@@ -33,6 +36,13 @@ export function consoleRoutes({ client, host }: Session, _colony?: unknown): Rou
       value: await artifacts.load(pack({ [ARTIFACT]: reference })),
     })),
     ...jobRoutes<AuditResult>("audit", hub.clock, (onProgress) => auditLog(hub, { onProgress, signal: hub.signal })),
+    ...jobRoutes<DrawnReport>("report", hub.clock, async () => {
+      const { summary, sections } = reportDocument(await reportOn(host));
+      return {
+        summary,
+        sections: sections.map((section) => ({ ...section, charts: section.charts?.map(draw) ?? [] })),
+      };
+    }),
   ];
 }
 

@@ -49,7 +49,7 @@ export const fraud = verifier({
   name: "fraud",
   check({ mission }) {
     const claimed = Ticket.parse(mission.input).items.length;
-    return { approve: claimed <= 5, reason: `${claimed} items are claimed, and up to 5 is usual` };
+    return { approve: claimed <= 5, reason: `the claim covers ${claimed}, and up to 5 items is usual` };
   },
 });
 

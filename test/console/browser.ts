@@ -1,6 +1,6 @@
 // A real Chromium on the built console, in front of what `pawl dev` runs.
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, vi } from "vitest";
 import { findChromium, launchChromium, NO_CHROMIUM } from "../../scripts/console/chromium.ts";
 import { eventually } from "../gateway/world.ts";
 
@@ -14,6 +14,7 @@ interface Gateway {
 /** Call it once in a file. Its tests are skipped where there is no Chromium, and fail for that where CI is set. */
 export function useChromium() {
   const skipped = !findChromium() && !process.env.CI;
+  vi.setConfig({ testTimeout: 120_000 });
   let browser: Browser | undefined;
   beforeAll(async () => {
     if (skipped) console.warn(`The console's browser tests are skipped. ${NO_CHROMIUM}`);

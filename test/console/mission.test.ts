@@ -39,7 +39,10 @@ test("the timeline tells why a refund happened, from evidence through votes, per
   await shows(region(page, "Verdict"), `Approved under policy ${policy}`);
 
   await region(page, "Evidence").getByRole("link", { name: /^0-/ }).first().click();
+  await focusIs(page, "Result of triage");
+  await region(page, "Evidence").getByRole("link", { name: /^0-/ }).first().click();
   await focusIs(page, "Read order");
+  await shows(region(page, "Answer"), "paidCents 32000");
 });
 
 test("a refusal names the rule as it stood then, though the policy has since changed", async () => {
@@ -104,7 +107,7 @@ test("the graph has every kind of step, follows the mission live, and narrows th
     [0, 1, 2].map((item) => `Result of each[${item}]/item`),
   );
   await page.keyboard.press("3");
-  await shows(region(page, "Hypothesis backlog"), "attic Explored boxes");
+  await shows(region(page, "Hypothesis backlog"), "attic Abandoned boxes");
 });
 
 test("a story of several pages is read to its end, and drawn a part at a time", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { eventually } from "../gateway/world.ts";
 import { button, focusIs, goTo, region, shows, useChromium } from "./browser.ts";
 import { openShop } from "./shop.ts";
 
@@ -44,7 +45,7 @@ describe("the inbox", () => {
     for (const [input, cause] of [
       ['{"orderId": "A-1",', "cannot be read as JSON"],
       ['{"orderId": "A-1", "amountCents": 9007199254740993}', "amountCents is too large to keep its digits"],
-      ['{"orderId": "A-1", "amountCents": -1}', "invalid_input"],
+      ['{"orderId": "A-1", "amountCents": -1}', "amountCents: Too small"],
     ] as const) {
       await dialog.getByRole("textbox", { name: "Input" }).fill(input);
       await button(dialog, "Change").click();
@@ -94,14 +95,14 @@ test("an unknown effect is shown with its lock, and resolving it frees the lock 
   expect(shop.paid.filter(({ orderId }) => orderId === "lost-1")).toHaveLength(1);
 });
 
-test("the stop switch holds every effect until it is resumed, and one action can be stopped alone", async () => {
+test("the stop switch holds every effect until it is resumed, and one action can be paused alone", async () => {
   const shop = await openShop();
   const page = await signIn(shop);
   const dialog = page.getByRole("dialog");
   await page.keyboard.press("Shift+S");
   await dialog.waitFor();
   await page.keyboard.type("the provider is down\n");
-  await shows(page.getByRole("main"), "ana stopped the colony. the provider is down");
+  await shows(page.getByRole("main"), "ana paused the colony. the provider is down");
   expect(await shop.ask("held", 1_000)).toMatchObject({ status: "waiting", waiting: [{ on: "pause" }] });
   expect(shop.paid).toEqual([]);
 
@@ -112,19 +113,19 @@ test("the stop switch holds every effect until it is resumed, and one action can
   await button(page, "Stop").click();
   await dialog.getByRole("combobox").selectOption("refund");
   await button(dialog, "Stop").click();
-  await shows(page.getByRole("main"), "ana stopped the action refund.");
+  await shows(page.getByRole("main"), "ana paused the action refund.");
   expect((await shop.runtime.status()).pauses).toMatchObject([{ kind: "action", name: "refund" }]);
   await focusIs(page, "Stop");
 });
 
-test("a mission is stopped and cancelled from its own page", async () => {
+test("a mission is paused and cancelled from its own page", async () => {
   const shop = await openShop();
   await shop.ask("A-1", 9_000);
   const page = await signIn(shop);
   await page.getByRole("link", { name: "A-1" }).click();
-  await button(page, "Stop mission").click();
-  await button(page.getByRole("dialog"), "Stop").click();
-  await shows(page.getByRole("main"), "ana stopped the mission.");
+  await button(page, "Pause mission").click();
+  await button(page.getByRole("dialog"), "Pause").click();
+  await shows(page.getByRole("main"), "ana paused the mission.");
   await button(page, "Cancel mission").click();
   await page.keyboard.type("a duplicate\n");
   expect(await shop.runtime.result("A-1")).toMatchObject({ status: "cancelled", effects: [] });
@@ -150,5 +151,15 @@ test.each([
   await shows(region(page, "Unknown"), "An operator can resolve it.");
   await goTo(page, "#/missions/big");
   await page.getByRole("heading", { name: "big" }).waitFor();
-  expect(await page.getByRole("button", { name: /Stop|Cancel|Resolve/ }).count()).toBe(0);
+  expect(await page.getByRole("button", { name: /Stop|Pause|Cancel|Resolve/ }).count()).toBe(0);
+});
+
+test("a long inbox is drawn a part at a time", async () => {
+  const shop = await openShop();
+  await Promise.all(Array.from({ length: 102 }, (_, number) => shop.ask(`A-${number}`, 9_000)));
+  const page = await signIn(shop);
+  await page.keyboard.type("ga");
+  const requests = page.getByRole("navigation", { name: "Requests" });
+  await button(requests, "Show more (2 not shown)").click();
+  await eventually(async () => expect(await requests.getByRole("link").count()).toBe(102));
 });

@@ -3,13 +3,14 @@ import { z } from "zod";
 import type { Section } from "../../../infra/pages/document.ts";
 import type { Element } from "../../../infra/pages/element.ts";
 import type { Contract } from "../../../schemas/api/contract.ts";
+import type { Permission } from "../../../schemas/api/roles.ts";
 import { Name } from "../../../schemas/events/parts.ts";
 
 export interface Overview {
   /** How many requests wait for a person, and how many effects are unknown. */
   approvals: number;
   unknown: number;
-  /** Those that can be stopped singly. */
+  /** Those that can be paused singly. */
   actions: string[];
 }
 
@@ -73,7 +74,8 @@ export const CONSOLE_CONTRACTS = {
   }),
 };
 
-/** GET tells how the job stands, and POST starts it unless it is running. */
+/** GET tells how the job stands. POST starts it unless it is running, which costs enough to be an operator's choice. */
 export function jobContract<Result>(method: Contract["method"], name: string) {
-  return contract<JobState<Result>>()(method, name, `The latest ${name}`, {});
+  const needs: Permission = method === "POST" ? "operate" : "read";
+  return { ...contract<JobState<Result>>()(method, name, `The latest ${name}`, {}), needs };
 }

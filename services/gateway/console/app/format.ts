@@ -26,6 +26,8 @@ export function relative(at: number, now: number): string {
 
 export const clockTime = (at: number) => new Date(at).toLocaleTimeString("en-GB");
 
+export const day = (at: number) => new Date(at).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+
 export const fullTime = (at: number) =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
 

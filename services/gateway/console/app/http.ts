@@ -1,6 +1,9 @@
 // Calls to the gateway. Paths are relative to the page, and start after `v1/`.
 import { currentToken } from "./token.ts";
 
+/** After this long with no answer, what is shown must no longer pass for live. */
+const PATIENCE_MS = 30_000;
+
 export class RequestError extends Error {
   /** The HTTP status, or 0 if there was no answer. */
   readonly status: number;
@@ -22,7 +25,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
 }
 
 export async function get<Data>(path: string, signal: AbortSignal): Promise<Data> {
-  return (await request(path, { signal })).json();
+  return (await request(path, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) })).json();
 }
 
 /** Sends a command, and resolves with `confirmation` if the council has decided it. */

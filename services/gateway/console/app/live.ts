@@ -3,23 +3,31 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { get, RequestError, request } from "./http.ts";
 
-const MIN_INTERVAL_MS = 1_000;
+const MIN_REST_MS = 700;
+const MAX_REST_MS = 5_000;
+const REST_FACTOR = 3;
 /** Deadlines pass without an event, so a quiet colony is looked at this often. So is any, from a hidden tab. */
 const MAX_INTERVAL_MS = 30_000;
 
-const watchers = new Set<() => void>();
-
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const watchers = new Set<() => Promise<void>>();
 
 export function refresh(): void {
-  for (const watcher of watchers) watcher();
+  for (const watcher of watchers) void watcher();
+}
+
+/** Resolves once it is time for the next one. Slow answers are asked for less often, to leave the colony its time. */
+async function pacedRefresh(): Promise<void> {
+  const began = performance.now();
+  await Promise.all(Array.from(watchers, (watcher) => watcher()));
+  const restMs = REST_FACTOR * (performance.now() - began);
+  await new Promise((resolve) => setTimeout(resolve, Math.min(MAX_REST_MS, Math.max(MIN_REST_MS, restMs))));
 }
 
 export async function stayLive(signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) await Promise.all([untilChange(signal), sleep(MIN_INTERVAL_MS)]);
+  while (!signal.aborted) await refreshAndAwaitChange(signal);
 }
 
-async function untilChange(signal: AbortSignal): Promise<void> {
+async function refreshAndAwaitChange(signal: AbortSignal): Promise<void> {
   const round = new AbortController();
   const end = () => round.abort();
   const ended = new Promise((resolve) => round.signal.addEventListener("abort", resolve));
@@ -29,10 +37,11 @@ async function untilChange(signal: AbortSignal): Promise<void> {
   // A browser has six connections for one host, so a hidden tab holds none.
   const stream = document.hidden ? undefined : await request("events", { signal: round.signal }).catch(end);
   // After the stream has opened, so that no event falls between the two.
-  refresh();
+  const rested = pacedRefresh();
   await (stream ? firstEvent(stream).catch(end) : ended);
   clearTimeout(timer);
   end();
+  await rested;
 }
 
 async function firstEvent({ body }: Response): Promise<void> {

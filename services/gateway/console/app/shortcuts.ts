@@ -32,7 +32,8 @@ export function shortcutsByGroup(): Map<string, Shortcut[]> {
 }
 
 export function onKeyDown(event: KeyboardEvent): void {
-  const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
+  const typing =
+    event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea, select");
   if (typing || event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
   // Some layouts need Alt for punctuation. With a letter, it belongs to the browser.
   if (event.key === "Shift" || (event.altKey && /^\w/.test(event.key))) return;

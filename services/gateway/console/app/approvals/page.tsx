@@ -1,8 +1,8 @@
 // The inbox: what waits for a person, and beside it all that the answer rests on.
 import { useEffect, useState } from "preact/hooks";
-import { count } from "../format.ts";
 import { useWatched } from "../live.ts";
 import { Heading } from "../parts/layout.tsx";
+import { useFirst } from "../parts/more.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { Preview } from "../parts/value.tsx";
 import { amend, href } from "../route.ts";
@@ -10,7 +10,7 @@ import type { Approval } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
 import { Request } from "./request.tsx";
 
-const PAGE_ROWS = 100;
+const ROWS_AT_ONCE = 100;
 
 export function Approvals({ id }: { id: string | undefined }) {
   const inbox = useWatched<{ approvals: Approval[] }>("approvals");
@@ -26,9 +26,9 @@ export function Approvals({ id }: { id: string | undefined }) {
 }
 
 function Inbox({ approvals, id }: { approvals: Approval[]; id: string | undefined }) {
-  const [rows, setRows] = useState(PAGE_ROWS);
   const [answered, setAnswered] = useState<{ id: string; place: number } | undefined>(undefined);
   const place = approvals.findIndex((approval) => approval.id === id);
+  const { shown, more } = useFirst(approvals, ROWS_AT_ONCE, place + 1);
   const [first, chosen] = [approvals[0], approvals[place]];
   const choose = (approval?: Approval) => approval && amend(href(["approvals", approval.id]));
   // The choice is in the address, and moves on only after the person's own answer. So a request that comes or goes
@@ -49,7 +49,6 @@ function Inbox({ approvals, id }: { approvals: Approval[]; id: string | undefine
       </Empty>
     );
   }
-  const shown = approvals.slice(0, Math.max(rows, place + 1));
   return (
     <div class="approvals">
       <nav class="inbox card" aria-label="Requests">
@@ -61,11 +60,7 @@ function Inbox({ approvals, id }: { approvals: Approval[]; id: string | undefine
             <Preview value={approval.input} />
           </a>
         ))}
-        {shown.length < approvals.length && (
-          <button type="button" class="button" onClick={() => setRows(shown.length + PAGE_ROWS)}>
-            Show more of {count(approvals.length, "request")}
-          </button>
-        )}
+        {more}
       </nav>
       {chosen && <Request key={chosen.id} approval={chosen} onAnswered={() => setAnswered({ id: chosen.id, place })} />}
       {!chosen && !next && (

@@ -4,12 +4,15 @@ import { useColony, useOperator } from "../colony.ts";
 import { useWatched } from "../live.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Details, Heading, MissionLink, Section } from "../parts/layout.tsx";
+import { useFirst } from "../parts/more.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Table } from "../parts/table.tsx";
 import { Preview, Value } from "../parts/value.tsx";
 import type { OpenEffect } from "../shapes.ts";
 import { rowShortcuts, useShortcuts } from "../shortcuts.ts";
 import { ResolveDialog } from "./resolve.tsx";
+
+const CARDS_AT_ONCE = 20;
 
 export function Effects() {
   const open = useWatched<{ effects: OpenEffect[] }>("effects");
@@ -38,11 +41,12 @@ interface ListProps {
 }
 
 function Unknown({ effects, onResolve }: ListProps) {
+  const { shown, more } = useFirst(effects, CARDS_AT_ONCE);
   const about = "Each may or may not have happened. It is never sent again, and keeps its locks until a person says.";
   return (
     <Section title="Unknown" about={about}>
       {effects.length === 0 && <p class="none">No effect is unknown.</p>}
-      {effects.map((effect) => (
+      {shown.map((effect) => (
         <article key={effect.id} class="card padded stack" aria-label={`Effect ${effect.id}`}>
           <header class="toolbar">
             <div class="buttons">
@@ -64,6 +68,7 @@ function Unknown({ effects, onResolve }: ListProps) {
           />
         </article>
       ))}
+      {more}
     </Section>
   );
 }

@@ -8,6 +8,7 @@ import { Empty } from "../parts/states.tsx";
 import { go, href, type Route, useRoute } from "../route.ts";
 import { useShortcuts } from "../shortcuts.ts";
 import { signOut } from "../token.ts";
+import { visible } from "../visible.ts";
 import { Help } from "./help.tsx";
 import { PLACES, type Place } from "./places.tsx";
 import { Pauses, StopSwitch } from "./stop.tsx";
@@ -33,7 +34,7 @@ export function Frame({ live }: { live: boolean }) {
 
   const page = name === "missions" && id !== undefined ? `Mission ${id}` : capitalized(name);
   const alerts = PLACES.reduce((sum, { alert }) => sum + (alert?.count(colony) ?? 0), 0);
-  document.title = `${alerts > 0 ? `(${alerts}) ` : ""}${page} · ${me.colony} · Pawl`;
+  document.title = `${alerts > 0 ? `(${alerts}) ` : ""}${visible(page)} · ${me.colony} · Pawl`;
   useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);

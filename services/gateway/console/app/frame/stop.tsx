@@ -1,4 +1,4 @@
-// The stop switch, which pauses the colony or one action, and the banners that say what is stopped.
+// The stop switch, which pauses the colony or one action, and the banners that say what is paused.
 import { useState } from "preact/hooks";
 import { useColony, useOperator } from "../colony.ts";
 import { command } from "../http.ts";
@@ -11,28 +11,28 @@ type Pause = Status["pauses"][number];
 
 export function StopSwitch() {
   const { status, overview } = useColony();
-  const stopped = status.pauses.some(({ kind }) => kind === "colony");
+  const paused = status.pauses.some(({ kind }) => kind === "colony");
   const operator = useOperator();
   const [asking, setAsking] = useState(false);
-  useShortcuts("Anywhere", [operator && !stopped && { keys: "S", does: "Stop", run: () => setAsking(true) }]);
+  useShortcuts("Anywhere", [operator && !paused && { keys: "S", does: "Stop", run: () => setAsking(true) }]);
   if (!operator) return null;
 
   function send(field: (name: string) => string): Promise<string> {
     const action = field("action") || undefined;
-    return command("pause", { action, note: field("note") }, `${action ?? "The colony"} is stopped.`);
+    return command("pause", { action, note: field("note") }, `${action ?? "The colony"} is paused.`);
   }
 
   return (
     <>
-      <button type="button" class="button stop" disabled={stopped} onClick={() => setAsking(true)}>
+      <button type="button" class="button stop" disabled={paused} onClick={() => setAsking(true)}>
         <Icon name="stop" />
-        {stopped ? "Stopped" : "Stop"}
+        {paused ? "Paused" : "Stop"}
       </button>
       {asking && (
         <CommandDialog title="Stop now?" verb="Stop" danger send={send} onClose={() => setAsking(false)}>
           <p>
-            What is stopped sends no effect until someone resumes it. Calls already under way finish, and nothing is
-            lost.
+            This is a pause: what is paused sends no effect until someone resumes it. Calls already under way finish,
+            and nothing is lost.
           </p>
           <NoteField label="Reason" hint="It goes on record, and is shown to everyone." />
           <label class="field">
@@ -74,7 +74,7 @@ export function PauseBanner({ pause: { kind, name, by, reason } }: { pause: Paus
       <Icon name="stop" />
       <p>
         <b>
-          {by} stopped {what}.
+          {by} paused {what}.
         </b>{" "}
         {reason}
       </p>

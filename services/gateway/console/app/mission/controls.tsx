@@ -5,22 +5,22 @@ import { command } from "../http.ts";
 import { CommandDialog, NoteField } from "../parts/dialog.tsx";
 
 export function Controls({ id, paused }: { id: string; paused: boolean }) {
-  const [asking, setAsking] = useState<"stop" | "cancel" | undefined>(undefined);
+  const [asking, setAsking] = useState<"pause" | "cancel" | undefined>(undefined);
   const onClose = () => setAsking(undefined);
   if (!useOperator()) return null;
   return (
     <div class="buttons">
-      <button type="button" class="button" disabled={paused} onClick={() => setAsking("stop")}>
-        Stop mission
+      <button type="button" class="button" disabled={paused} onClick={() => setAsking("pause")}>
+        Pause mission
       </button>
       <button type="button" class="button" onClick={() => setAsking("cancel")}>
         Cancel mission
       </button>
-      {asking === "stop" && (
+      {asking === "pause" && (
         <CommandDialog
-          title={`Stop ${id}?`}
-          verb="Stop"
-          send={(field) => command("pause", { mission: id, note: field("note") }, `${id} is stopped.`)}
+          title={`Pause ${id}?`}
+          verb="Pause"
+          send={(field) => command("pause", { mission: id, note: field("note") }, `${id} is paused.`)}
           onClose={onClose}
         >
           <p>It sends no effect and starts no attempt until someone resumes it.</p>

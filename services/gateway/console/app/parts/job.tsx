@@ -1,6 +1,7 @@
 // The frame of a page whose content takes a reading of the whole log. The gateway keeps the last result.
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { useOperator } from "../colony.ts";
 import { capitalized } from "../format.ts";
 import { request } from "../http.ts";
 import { refresh, useWatched } from "../live.ts";
@@ -15,13 +16,14 @@ interface JobProps<Result> {
   name: string;
   about: string;
   verb: string;
-  /** It starts by itself if it has never run. */
-  eager?: boolean;
+  /** Said until it has run. */
+  caution?: string;
   children(result: Result): ComponentChildren;
 }
 
-export function Job<Result>({ name, about, verb, eager, children }: JobProps<Result>) {
+export function Job<Result>({ name, about, verb, caution, children }: JobProps<Result>) {
   const job = useWatched<JobState<Result>>(`console/${name}`);
+  const operator = useOperator();
   const [refusal, setRefusal] = useState("");
   const { running, last, failure } = job.data ?? {};
   const untried = job.data !== undefined && !running && !last && !failure;
@@ -33,9 +35,6 @@ export function Job<Result>({ name, about, verb, eager, children }: JobProps<Res
     );
   }
 
-  useEffect(() => {
-    if (eager && untried) start();
-  }, [untried]);
   useEffect(() => {
     const timer = running ? setTimeout(refresh, POLL_MS) : undefined;
     return () => clearTimeout(timer);
@@ -49,7 +48,7 @@ export function Job<Result>({ name, about, verb, eager, children }: JobProps<Res
             As of <Time at={last.startedAt} />
           </small>
         )}
-        <button type="button" class="button" aria-busy={Boolean(running)} onClick={start}>
+        <button type="button" class="button" disabled={!operator} aria-busy={Boolean(running)} onClick={start}>
           {verb}
         </button>
       </Heading>
@@ -64,13 +63,12 @@ export function Job<Result>({ name, about, verb, eager, children }: JobProps<Res
           {refusal || failure}
         </p>
       )}
-      <Loaded from={job}>
-        {() =>
-          last
-            ? children(last.result)
-            : untried && !eager && <p class="none">No {name} has run since the gateway started.</p>
-        }
-      </Loaded>
+      {untried && (
+        <p class="none">
+          No {name} has run since the gateway started. {operator ? caution : "An operator can start one."}
+        </p>
+      )}
+      <Loaded from={job}>{() => last && children(last.result)}</Loaded>
     </>
   );
 }

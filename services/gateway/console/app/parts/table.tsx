@@ -1,4 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { useFirst } from "./more.tsx";
+
+const ROWS_AT_ONCE = 100;
 
 export interface Column<Row> {
   title: string;
@@ -16,13 +19,14 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>({ label, rows, idOf, columns }: TableProps<Row>) {
-  const shown = columns.filter((column) => column !== false);
+  const kept = columns.filter((column) => column !== false);
+  const { shown, more } = useFirst(rows, ROWS_AT_ONCE);
   return (
     <div class="table card">
       <table aria-label={label}>
         <thead>
           <tr>
-            {shown.map(({ title, kind }) => (
+            {kept.map(({ title, kind }) => (
               <th key={title} scope="col" class={kind}>
                 {title}
               </th>
@@ -30,9 +34,9 @@ export function Table<Row>({ label, rows, idOf, columns }: TableProps<Row>) {
           </tr>
         </thead>
         <tbody>
-          {rows.map((row, index) => (
+          {shown.map((row, index) => (
             <tr key={idOf?.(row) ?? index}>
-              {shown.map(({ title, kind, cell }) => (
+              {kept.map(({ title, kind, cell }) => (
                 <td key={title} class={kind}>
                   {cell(row)}
                 </td>
@@ -41,6 +45,7 @@ export function Table<Row>({ label, rows, idOf, columns }: TableProps<Row>) {
           ))}
         </tbody>
       </table>
+      {more}
     </div>
   );
 }

@@ -1,11 +1,10 @@
 // A user's or a model's value. Strings keep their quotes, so that "17" cannot pass for 17.
 import { useState } from "preact/hooks";
 import type { ARTIFACT } from "../../../../../schemas/template.ts";
-import { number } from "../format.ts";
 import { request } from "../http.ts";
+import { useFirst } from "./more.tsx";
 
-/** More members than this wait behind a button that says how many there are. */
-const MAX_MEMBERS = 200;
+const MEMBERS_AT_ONCE = 200;
 const MAX_PREVIEW_LENGTH = 240;
 
 /** The key of a reference to a large value, which the log keeps apart from its event. */
@@ -17,12 +16,11 @@ const membersOf = (value: unknown) => (typeof value === "object" && value !== nu
 
 /** The whole value, a member to a line. */
 export function Value({ value }: { value: unknown }) {
-  const [whole, setWhole] = useState(false);
   const members = membersOf(value);
+  const { shown, more } = useFirst(members, MEMBERS_AT_ONCE);
   const reference = members.find(([key]) => key === STORED)?.[1];
   if (reference) return <Stored key={literal(reference)} reference={reference} />;
   if (members.length === 0) return <span class={`literal ${typeof value}`}>{literal(value)}</span>;
-  const shown = whole ? members : members.slice(0, MAX_MEMBERS);
   return (
     <dl class="value">
       {shown.map(([key, member]) => (
@@ -33,11 +31,7 @@ export function Value({ value }: { value: unknown }) {
           </dd>
         </div>
       ))}
-      {shown.length < members.length && (
-        <button type="button" class="button" onClick={() => setWhole(true)}>
-          Show {number(members.length - shown.length)} more
-        </button>
-      )}
+      {more}
     </dl>
   );
 }

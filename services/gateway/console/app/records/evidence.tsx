@@ -26,7 +26,11 @@ export function Evidence({ rows, mission, ended }: EvidenceProps) {
         idOf={({ id }) => id}
         columns={[
           { title: "Id", kind: "name", cell: ({ id }) => <ProposalLink mission={mission} id={id} /> },
-          { title: "Source", kind: "name", cell: ({ kind, name }) => titleOf(kind, name) },
+          {
+            title: "Source",
+            kind: "name",
+            cell: ({ kind, name }) => (kind === "input" ? "The mission's input" : titleOf(kind, name)),
+          },
           {
             title: "Value",
             kind: "fill",

@@ -1,5 +1,6 @@
 // What `pawl report` says. The gateway sends it as sections of notes, tables and drawn charts.
 import { type ComponentChildren, h } from "preact";
+import { capitalized } from "../format.ts";
 import { Job } from "../parts/job.tsx";
 import { Section } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
@@ -11,7 +12,7 @@ export function Report() {
       name="report"
       about="Reliability and cost, worked out from the whole log."
       verb="Make the report"
-      eager
+      caution="On a large log it holds up the gateway's process for a while, which pawl report does not."
     >
       {({ summary, sections }) => (
         <div class="sections">
@@ -35,18 +36,20 @@ function ReportSection({ section: { title, notes = [], charts, tables = [] } }: 
       {charts.length > 0 && (
         <div class="charts">{charts.map((chart) => h("figure", { class: "card padded" }, drawn(chart)))}</div>
       )}
-      {tables.map(({ columns, rows, labels = 1 }) => (
-        <Table
-          key={columns.join()}
-          label={title}
-          rows={rows}
-          columns={columns.map((name, index) => ({
-            title: name,
-            kind: index < labels ? "words" : "figure",
-            cell: (row: string[]) => row[index],
-          }))}
-        />
-      ))}
+      {tables
+        .filter(({ rows }) => rows.length > 0)
+        .map(({ columns, rows, labels = 1 }) => (
+          <Table
+            key={columns.join()}
+            label={title}
+            rows={rows}
+            columns={columns.map((name, index) => ({
+              title: capitalized(name),
+              kind: index < labels ? "words" : "figure",
+              cell: (row: string[]) => row[index],
+            }))}
+          />
+        ))}
     </Section>
   );
 }

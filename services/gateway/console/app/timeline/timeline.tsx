@@ -1,6 +1,6 @@
 // A mission's story, oldest first. A proposal opens to show why it ended as it did.
 import { useMemo, useState } from "preact/hooks";
-import { capitalized, clockTime, count, fullTime, number, titleOf } from "../format.ts";
+import { capitalized, clockTime, count, day, fullTime, number, titleOf } from "../format.ts";
 import { Badge, toneOf } from "../parts/badge.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Preview } from "../parts/value.tsx";
@@ -85,11 +85,16 @@ function Entries({ entries, sought }: { entries: Entry[]; sought: string | null 
     <>
       {start > 0 && more("before", `Show earlier (${number(start)})`)}
       <ol class="timeline">
-        {shown.map((entry) => {
+        {shown.map((entry, place) => {
           const at = Date.parse(entry.events[0].at);
+          const before = shown[place - 1]?.events[0].at;
+          const newDay = day(at) !== day(before ? Date.parse(before) : Date.now());
           return (
             <li key={entry.id} class={entry.isProposal ? `proposal ${toneOf(stateOf(entry))}` : ""}>
-              <time title={fullTime(at)}>{clockTime(at)}</time>
+              <time title={fullTime(at)}>
+                {clockTime(at)}
+                {newDay && <b>{day(at)}</b>}
+              </time>
               {entry.isProposal ? (
                 <Proposal entry={entry} sought={entry.id === sought} opens={found < 0 && entry === lastAction} />
               ) : (
