@@ -177,7 +177,7 @@ export interface WorkerContext {
   readonly task: string;
   /** Counts from 1. */
   readonly attempt: number;
-  /** Why an earlier attempt failed or its result was refused, worded so that this one can do better. */
+  /** Why an earlier attempt failed, was lost or had its result refused, worded so that this one can do better. */
   readonly lastFailure: string | null;
   /** What the task is for, and the limits that it works within. */
   readonly assignment: Assignment;

@@ -17,7 +17,7 @@ import {
 } from "./operations.ts";
 import { type MissionResult, type ResultOptions, resultOf } from "./results.ts";
 import { SERVICES, type ServiceOptions } from "./services.ts";
-import { checkColony, type Session, serve } from "./session.ts";
+import { checkColony, type Session, serve, warnOfIdleWorkers } from "./session.ts";
 import { Starter, type StartOptions } from "./starting.ts";
 import { type Status, statusOf } from "./status.ts";
 import {
@@ -94,6 +94,7 @@ export async function open<Input, Output>(
   options: OpenOptions = {},
 ): Promise<Runtime<Input, Output>> {
   const session = await openSession(colony, options);
+  warnOfIdleWorkers(session.host, colony);
   session.lifetime.stopped.then(
     (failure) => failure && session.host.hub.logger.error(`the runtime stopped: ${failure.message}`),
     () => {},

@@ -19,6 +19,13 @@ export function checkColony(colony: unknown): asserts colony is Colony {
     throw new InputError("Expected a colony, as made by colony().");
 }
 
+/** For a process with no gateway. On the embedded log no other process can have one. */
+export function warnOfIdleWorkers({ hub }: Host, { parts }: Colony): void {
+  const names = [...parts.workers.values()].filter(({ run }) => !run).map(({ name }) => name);
+  if (!hub.log.exclusive || names.length === 0) return;
+  hub.logger.warn(`${names.join(", ")} has no run, so its tasks wait for the gateway of \`pawl dev\``);
+}
+
 /** A session that hosts nothing. */
 export async function visit(host: Host): Promise<Session> {
   const lifetime = new Lifetime(host);

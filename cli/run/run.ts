@@ -6,7 +6,7 @@ import { connect } from "../../sdk/connect.ts";
 import { policyDocument } from "../../sdk/documents.ts";
 import { Lifetime } from "../../sdk/lifetime.ts";
 import { SERVICES } from "../../sdk/services.ts";
-import { hostServices, type Session, visit } from "../../sdk/session.ts";
+import { hostServices, type Session, visit, warnOfIdleWorkers } from "../../sdk/session.ts";
 import { planNamed } from "../../sdk/starting.ts";
 import type { Total } from "../../services/ledger/state.ts";
 import { loadColony } from "../colony-file.ts";
@@ -55,6 +55,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
 }
 
 async function runBatch({ host, client, lifetime }: Session, colony: Colony, batch: Batch, flags: RunFlags) {
+  warnOfIdleWorkers(host, colony);
   await hostServices(host, lifetime, colony, flags.remote ? [] : SERVICES, flags);
   let stoppedWith: number | undefined;
   const stopping = new AbortController();

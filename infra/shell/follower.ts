@@ -51,6 +51,8 @@ export class Follower<P extends Projection = Projection> implements Running {
     const { signal } = this.#controller;
     this.#merge = new Merge(hub, partition, this.positions, consumer, signal);
     this.ready = orFail(hub, signal, this.#merge.start());
+    const { positions, ready } = this;
+    hub.progress.track({ name, partition, topics: projection.topics, positions, ready }, signal);
   }
 
   /** Resolves once all that the log now holds has been taken. */

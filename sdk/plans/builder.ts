@@ -95,7 +95,8 @@ export interface Steps {
   /** Each round returns the next one's state, and the loop gives the last. Reaching `max` fails it, unless `onMax` is `break`. */
   loop<State = null>(
     options: Named & { max: number; state?: State; onMax?: "fail" | "break" },
-    body: (state: Ref<Filled<State>>) => NoInfer<Template<Filled<State>>> | (null extends State ? undefined : never),
+    // biome-ignore lint/suspicious/noConfusingVoidType: a block with no `return` has this type
+    body: (state: Ref<Filled<State>>) => NoInfer<Template<Filled<State>>> | (null extends State ? void : never),
   ): Ref<Filled<State>>;
   /** Ticks at `from`, and each period after it that is before `until`. Ticks never overlap. */
   every(

@@ -71,7 +71,11 @@ function grant(state: State, task: Task, event: Of<MissionEvent, "AttemptGranted
 
 function endAttempt(state: State, task: Task, { how, reason, awaits }: Of<MissionEvent, "AttemptEnded">): void {
   if (how === "failed" || how === "refused") noteFailure(task, reason);
-  if (how === "lost") task.losses++;
+  if (how === "lost") {
+    task.losses++;
+    // The reason of a real failure is the one to act on, so a loss does not replace it.
+    if (task.failures === 0) task.lastFailure = `the attempt was lost: ${reason}`;
+  }
   if (how === "parked") {
     leaveStage(state, task);
     Object.assign(task, { stage: "parked", awaits });

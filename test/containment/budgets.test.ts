@@ -20,9 +20,11 @@ describe("budgets", () => {
   });
 
   it("charges what was really used, and keeps the reservation of a call that a crash cut off", async () => {
-    const think = doer("think", (_, { spend, attempt }) =>
+    const think = doer("think", (_, { spend, lastFailure }) =>
       spend("big", { tokens: 400, costMicros: 90 }, (meter) =>
-        attempt === 1 ? new Promise(() => {}) : meter.charge({ tokens: 25, costMicros: 7 }),
+        !lastFailure?.startsWith("the attempt was lost")
+          ? new Promise(() => {})
+          : meter.charge({ tokens: 25, costMicros: 7 }),
       ),
     );
     const runtime = await openPlan((_, p) => p.run(think, null));
