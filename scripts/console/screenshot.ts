@@ -1,4 +1,4 @@
-// Makes docs/console.png from a real run of the sample colony. Build first: npm run build && npm run console:screenshot
+// Makes docs/console.png from a real run of the sample colony. Run `npm run build` first.
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
