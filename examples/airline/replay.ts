@@ -66,7 +66,7 @@ export async function replay(
         };
         const result = await (await runtime.start(input, { id, plan: episode?.run ?? NO_MODEL })).result();
         const graded =
-          result.status === "done" || (result.status === "failed" && result.reason.includes("check_failed"));
+          result.status === "done" || (result.status === "failed" && result.reason?.includes("check_failed"));
         if (!graded) throw new Error(`a mission did not finish: ${JSON.stringify(result)}`);
         results[index] = stateOf(id);
         onProgress?.(policy, ++finished, scripts.length);

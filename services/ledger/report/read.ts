@@ -41,9 +41,10 @@ async function fill(
 ): Promise<void> {
   let lastId = 0;
   const desk = { scratch, nextId: () => ++lastId };
+  const source = { log: hub.log, keyring: hub.keyring, logId: hub.logId, partitions: hub.partitions, threads: false };
   let records = 0;
   async function* events<T extends Topic>(topic: T, partition: number) {
-    for await (const deliveries of eventsOf(hub, topic, partition)) {
+    for await (const deliveries of eventsOf(source, topic, partition)) {
       yield deliveries;
       if (++records % 100 === 0) await breathe(hub.clock);
     }
