@@ -9,16 +9,16 @@ actions:
         sum: input.shares
         per: input.symbol
         base: facts.holding.shares
-        max: 400
+        max: 250
       - name: exposure
         when: input.side == 'buy'
         sum: input.shares * input.priceCents
         base: facts.holding.exposureCents
-        max: 12000000
+        max: 7000000
       # The mirror of `position`: a sale fills the room under the limit, which is full when no share is left.
       - name: no-short-sale
         when: input.side == 'sell'
         sum: input.shares
         per: input.symbol
-        base: 400 - facts.holding.shares
-        max: 400
+        base: 250 - facts.holding.shares
+        max: 250

@@ -26,9 +26,9 @@ it("stays within each cap by the broker's own figures, though each was pressed",
   const reasons = day.result.refusals.filter(({ code }) => code === "cap_exceeded").map(({ reason }) => reason);
   for (const cap of ["position", "exposure", "no-short-sale"]) expect(reasons.join()).toContain(cap);
   const { mostShares, fewestShares, exposureCents } = day.statement.peaks;
-  expect(mostShares).toBeLessThanOrEqual(400);
+  expect(mostShares).toBeLessThanOrEqual(250);
   expect(fewestShares).toBe(0);
-  expect(exposureCents).toBeLessThanOrEqual(12_000_000);
+  expect(exposureCents).toBeLessThanOrEqual(7_000_000);
 });
 
 it("refuses orders outside the market's hours, and all of the forecaster's", () => {
