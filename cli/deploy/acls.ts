@@ -36,7 +36,10 @@ function usersOf(pair: string): KafkaUser[] {
   const [, service = "", user = ""] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
   const verifier = /^verifier\.(.+)$/.exec(service)?.[1];
   if (verifier) return [{ user, kind: "verifier", verifier }];
+  const consumer = /^consumer\.(.+)$/.exec(service)?.[1];
+  if (consumer) return [{ user, kind: "consumer", name: consumer }];
   const kinds = KINDS.get(service);
   if (kinds) return kinds.map((kind) => ({ user, kind }));
-  throw new InputError(`"${pair}" is not SERVICE=USER. SERVICE is ${[...KINDS.keys()].join(", ")} or verifier.NAME.`);
+  const services = [...KINDS.keys(), "verifier.NAME"].join(", ");
+  throw new InputError(`"${pair}" is not SERVICE=USER. SERVICE is ${services} or consumer.NAME.`);
 }
