@@ -1,9 +1,10 @@
 // `pawl serve`: some of the services, until a signal stops them.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { createLogger } from "../infra/logger.ts";
 import { InputError } from "../schemas/errors.ts";
 import { OPERATOR } from "../sdk/client.ts";
-import { connect, DEFAULT_DATA, type LogOptions } from "../sdk/connect.ts";
+import { clusterOptions, connect, DEFAULT_DATA, type LogOptions } from "../sdk/connect.ts";
 import { policyDocument } from "../sdk/documents.ts";
 import { Lifetime } from "../sdk/lifetime.ts";
 import { SERVICES } from "../sdk/services.ts";
@@ -11,13 +12,16 @@ import { hostServices, visit } from "../sdk/session.ts";
 import { loadColony } from "./colony-file.ts";
 import { type GatewayFlags, gatewayOptions } from "./gateway/flags.ts";
 import { type HostFlags, recordPolicy } from "./hosting.ts";
+import { type MonitorFlags, monitorOf, reportOnColony } from "./monitoring.ts";
 import { list, logOptions } from "./options.ts";
 import { untilStopped } from "./stopping.ts";
 import { print, printJson, remark } from "./terminal.ts";
 
 const SERVABLE = [...SERVICES, "gateway"];
 
-export async function serve(services: string, file: string, flags: HostFlags & GatewayFlags): Promise<void> {
+type ServeFlags = HostFlags & GatewayFlags & MonitorFlags;
+
+export async function serve(services: string, file: string, flags: ServeFlags): Promise<void> {
   const names = servicesNamed(services);
   const options = logOptions(flags);
   if (!options.brokers && !SERVICES.every((service) => names.includes(service))) {
@@ -27,22 +31,35 @@ export async function serve(services: string, file: string, flags: HostFlags & G
   const policy = names.includes("council") ? policyDocument(colony) : undefined;
   const gateway = names.includes("gateway") ? await gatewayOptions(flags) : undefined;
 
-  const host = await connect(options, options.brokers && holdsIssuedKeys(options) ? "guest" : "owner");
+  const monitor = await monitorOf(flags);
+  const host = await connectToServe(options);
+  monitor?.watch(host.hub);
   const publishes = policy && host.authority.canBe(OPERATOR.principal);
   const session = publishes || gateway ? await visit(host) : undefined;
   const lifetime = session?.lifetime ?? new Lifetime(host);
   if (session && publishes) await lifetime.starting(recordPolicy(session.client, policy));
   else if (policy) remark("The operator's key is not here, so the policy stays as it is. See pawl policy publish.");
+  if (names.includes("ledger")) await lifetime.starting(reportOnColony(host, lifetime, monitor));
   const hosted = SERVICES.filter((service) => names.includes(service));
   await hostServices(host, lifetime, colony, hosted, flags);
   const served =
     session && gateway && (await (await import("../sdk/gateway.ts")).startGateway(session, colony, gateway));
 
+  if (monitor) lifetime.add(monitor.serving());
   const stopped = untilStopped(lifetime);
   const log = host.hub.log.location;
-  if (flags.json) printJson({ serving: names, colony: colony.name, log, url: served?.url });
+  if (flags.json) printJson({ serving: names, colony: colony.name, log, url: served?.url, monitor: monitor?.url });
   else print(`Serving ${names.join(", ")} of ${colony.name} on ${log}${served ? `, at ${served.url}` : ""}`);
+  if (monitor && !flags.json) print(`Probes and metrics: ${monitor.url}`);
   await stopped;
+}
+
+/** An owner checks the topics' settings as it creates what is missing. A guest must ask for the check. */
+async function connectToServe(options: LogOptions) {
+  if (!options.brokers || !holdsIssuedKeys(options)) return connect(options, "owner");
+  const { checkTopics } = await import("../infra/log/kafka/topics.ts");
+  await checkTopics(clusterOptions(options, createLogger()));
+  return connect(options, "guest");
 }
 
 /** `all` leaves the gateway out, so that no port opens unless it is asked for. */

@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { withGatewayFlags } from "../gateway/flags.ts";
 import { withHostFlags } from "../hosting.ts";
+import { withMonitorFlags } from "../monitoring.ts";
 import { command } from "../options.ts";
 
 export function addRunningCommands(program: Command): void {
@@ -13,7 +14,8 @@ export function addRunningCommands(program: Command): void {
     .option("--remote", "on Kafka: host no services, because they run elsewhere")
     .action(async (file, flags) => (await import("../run/run.ts")).run(file, flags));
 
-  withGatewayFlags(withHostFlags(command(program, "serve", "run one service, or several, until stopped")))
+  const serve = command(program, "serve", "run one service, or several, until stopped");
+  withMonitorFlags(withGatewayFlags(withHostFlags(serve)))
     .argument(
       "<service>",
       "orchestrator, worker, verifier, council, executor, ledger or gateway; a list with commas; or all",
