@@ -87,5 +87,3 @@ export const ASSIGNMENT_CONTRACTS = {
     response: Done,
   },
 } as const satisfies Record<string, Contract>;
-
-export type AssignmentContracts = typeof ASSIGNMENT_CONTRACTS;

@@ -26,7 +26,6 @@ export function newBank() {
   };
   return bank;
 }
-export type Bank = ReturnType<typeof newBank>;
 
 export function shop(bank = newBank(), policy: string | object = POLICY, overrides = {}, colonyOverrides = {}) {
   const refund = action({
