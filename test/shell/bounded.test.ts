@@ -40,6 +40,8 @@ test("a process that only reads does not keep all that it has read, and keeps wh
   const keys = Array.from({ length: 10_000 }, (_, key) => String(key));
   for (const key of keys) table.set(key, { changed: false });
   store.stage();
+  // Rows that were just saved are kept until the save after.
+  store.stage();
 
   const first = table.get("0");
   table.edit("1").changed = true;
