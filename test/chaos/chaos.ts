@@ -22,26 +22,29 @@ export interface ChaosOptions {
   effects: number;
   /** Fixes the victims, but not the timing. */
   seed: number;
+  /** Once true, no more work or faults begin, and what has run so far is judged. */
+  outOfTime?(): boolean;
   say(line: string): void;
   /** Takes what must be done at the end, however the run ends. The last given is to be done first. */
   defer(cleanUp: () => unknown): void;
 }
 
 export async function runChaos(options: ChaosOptions) {
-  const { folder, effects, seed, say } = options;
+  const { folder, effects, seed, say, outOfTime = () => false } = options;
   const { target, kafka, runtime, copies, environment } = await deploy(options);
   const invoices = Array.from({ length: Math.ceil(effects / PAYMENTS_PER_MISSION) }, (_, index) => `invoice-${index}`);
   const unfinished: string[] = [];
-  let ended = 0;
+  const ended: string[] = [];
 
   async function work(queue: Iterable<[number, string]>): Promise<void> {
     for (const [index, invoice] of queue) {
       // Work is let in no faster than faults, so that the last fault still finds some.
-      await until(() => index <= (invoices.length * (struck.length + 2)) / (options.faults + 1));
+      await until(() => outOfTime() || index <= (invoices.length * (struck.length + 2)) / (options.faults + 1));
+      if (outOfTime()) return;
       const mission = await runtime.start({ invoice, desk: `desk-${index % DESKS}` }, { id: invoice });
       const { status, reason } = await mission.result();
       if (status !== "done") unfinished.push(`${invoice}: ${reason}`);
-      ended++;
+      ended.push(invoice);
     }
   }
 
@@ -52,7 +55,9 @@ export async function runChaos(options: ChaosOptions) {
     for (const fault of faultsOn({ folder, kafka, copies, random: new Random(seed) })) {
       if (struck.length === options.faults) break;
       const due = (effects * (struck.length + 1)) / (options.faults + 1);
-      await until(() => target.counts.size >= due && !fault.victims.some((victim) => busy.has(victim)));
+      const ripe = () => target.counts.size >= due && !fault.victims.some((victim) => busy.has(victim));
+      await until(() => outOfTime() || ripe());
+      if (outOfTime()) break;
       say(`fault ${struck.push(fault.kind)} at ${target.counts.size} payments: ${fault.kind}, ${fault.name}`);
       for (const victim of fault.victims) busy.add(victim);
       const mended = fault.strike().then(() => {
@@ -66,7 +71,7 @@ export async function runChaos(options: ChaosOptions) {
 
   /** Throws if nothing at all moves for a long time. */
   async function until(holds: () => boolean): Promise<void> {
-    const progress = () => target.counts.size + struck.length + ended;
+    const progress = () => target.counts.size + struck.length + ended.length;
     for (let seen = progress(), since = Date.now(); !holds(); await sleep(20)) {
       if (progress() !== seen) [seen, since] = [progress(), Date.now()];
       if (Date.now() - since > STALLED_AFTER_MS) throw new Error(`Nothing moves. The services' logs are in ${folder}.`);
@@ -75,10 +80,14 @@ export async function runChaos(options: ChaosOptions) {
 
   const queue = invoices.entries();
   const workers = Array.from({ length: MISSIONS_AT_ONCE }, () => work(queue));
-  await Promise.all([...workers, strikeAll(), until(() => ended === invoices.length)]);
+  let working = true;
+  const worked = Promise.all(workers).finally(() => {
+    working = false;
+  });
+  await Promise.all([worked, strikeAll(), until(() => !working)]);
   await Promise.all(copies.map((copy) => copy.stop("SIGKILL")));
 
-  const paid = invoices.flatMap((invoice) =>
+  const paid = ended.flatMap((invoice) =>
     Array.from({ length: PAYMENTS_PER_MISSION }, (_, index) => target.counts.get(`/${invoice}/${index + 1}`) ?? 0),
   );
   say("auditing");

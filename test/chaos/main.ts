@@ -1,4 +1,4 @@
-// npm run chaos -- [--faults 200] [--effects 20000] [--seed 1]
+// npm run chaos -- [--faults 200] [--effects 20000] [--seed 1] [--minutes N]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,9 +11,11 @@ const flags = program
   .option("--faults <n>", "how many faults to strike", wholeNumber, 200)
   .option("--effects <n>", "how many payments to make", wholeNumber, 20_000)
   .option("--seed <n>", "chooses the victims", wholeNumber, 1)
+  .option("--minutes <n>", "begin no more work or faults after this long, and judge what has run", wholeNumber)
   .parse()
-  .opts<{ faults: number; effects: number; seed: number }>();
+  .opts<{ faults: number; effects: number; seed: number; minutes?: number }>();
 
+const outOfTime = () => performance.now() > 60_000 * (flags.minutes ?? Number.POSITIVE_INFINITY);
 const folder = mkdtempSync(join(tmpdir(), "pawl-chaos-"));
 const cleanUps: (() => unknown)[] = [];
 const say = (line: string) => console.error(`${(performance.now() / 1_000).toFixed(0).padStart(5)} s  ${line}`);
@@ -27,7 +29,7 @@ async function leave(passed: boolean): Promise<never> {
 
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => leave(false));
 try {
-  const report = await runChaos({ ...flags, folder, say, defer: (cleanUp) => cleanUps.push(cleanUp) });
+  const report = await runChaos({ ...flags, folder, outOfTime, say, defer: (cleanUp) => cleanUps.push(cleanUp) });
   console.log(JSON.stringify(report, null, 2));
   const wrongs = report.duplicated + report.lost + report.unfinished.length + unexplained(report.ownExits).length;
   await leave(wrongs === 0 && report.audit.ok);
