@@ -18,8 +18,9 @@ export default defineConfig({
     isolate: false,
     restoreMocks: true,
     unstubEnvs: true,
-    maxWorkers: Math.max(2, availableParallelism() - 1),
-    testTimeout: 60_000,
+    // Many tests wait on a broker, a browser or a lease, and leave their core free meanwhile.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    testTimeout: 180_000,
     hookTimeout: 180_000,
     // Vitest runs a project's globalSetup only when one of its files is selected, so other runs start no broker.
     projects: [
