@@ -1,5 +1,6 @@
 // Java servers as processes. Each has a folder of its own, with its pid, its output and its data.
 import { spawn, spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Server } from "node:net";
 import { join } from "node:path";
@@ -69,18 +70,26 @@ export async function stopServer(folder: string, signal: "SIGTERM" | "SIGKILL"):
 export async function claimPorts(wanted: number[]): Promise<number[]> {
   const listeners: Server[] = [];
   try {
-    for (const port of wanted) {
-      const listener = createServer();
-      await new Promise<void>((resolve, reject) => {
-        listener.once("error", (error) => reject(new Error(`Cannot use port ${port}: ${error.message}`)));
-        listener.listen(port, LOOPBACK, resolve);
-      });
-      listeners.push(listener);
-    }
+    for (const port of wanted) listeners.push(await (port === 0 ? listenAnywhere() : listen(port)));
     return listeners.map((listener) => (listener.address() as AddressInfo).port);
   } finally {
     await Promise.all(listeners.map((listener) => new Promise((resolve) => listener.close(resolve))));
   }
+}
+
+function listen(port: number): Promise<Server> {
+  const listener = createServer();
+  return new Promise((resolve, reject) => {
+    listener.once("error", (error) => reject(new Error(`Cannot use port ${port}: ${error.message}`)));
+    listener.listen(port, LOOPBACK, () => resolve(listener));
+  });
+}
+
+/** Below the range that the system hands out itself, where any new connection could take the port before Java does. */
+function listenAnywhere(tries = 20): Promise<Server> {
+  return listen(randomInt(10_000, 32_000)).catch((error) =>
+    tries > 1 ? listenAnywhere(tries - 1) : Promise.reject(error),
+  );
 }
 
 function markOf(folder: string): string {
