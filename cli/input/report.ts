@@ -1,5 +1,6 @@
 // What the reader has to say about a file: problems, which stop the run, and remarks, which do not.
 import { InputError } from "../../schemas/errors.ts";
+import { printable } from "../terminal.ts";
 import { MAX_IGNORED_COLUMNS, MAX_PROBLEMS } from "./limits.ts";
 
 const MAX_QUOTED_CHARACTERS = 60;
@@ -57,14 +58,6 @@ export class Report {
 /** Text from the file, fit to stand in a message. */
 export function quote(text: string): string {
   return printable(JSON.stringify(clip(text, MAX_QUOTED_CHARACTERS)));
-}
-
-/** Escapes whatever could move a terminal's cursor, reorder its text or hide in it. */
-function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (character) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16);
-    return code.length > 4 ? `\\u{${code}}` : `\\u${code.padStart(4, "0")}`;
-  });
 }
 
 function clip(text: string, maxCharacters: number): string {

@@ -88,6 +88,7 @@ export type PauseKind = z.infer<typeof PauseKind>;
 /** What was spent, or is set aside to be. Money is in millionths of the currency's unit. */
 export const Cost = named("Cost", z.object({ tokens: Count, costMicros: Count, toolCalls: Count }));
 export type Cost = z.infer<typeof Cost>;
+export const NO_COST: Readonly<Cost> = { tokens: 0, costMicros: 0, toolCalls: 0 };
 
 const allowance = { tokens: Count.nullable(), costMicros: Count.nullable(), toolCalls: Count.nullable() };
 

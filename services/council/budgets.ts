@@ -1,13 +1,12 @@
 // Tokens, money and tool calls are reserved before they are spent, against the mission's budget and the task's.
 import type { Of } from "../../schemas/batches.ts";
-import { type Allowance, Cost, proposalId, unpack } from "../../schemas/events/parts.ts";
+import { type Allowance, Cost, NO_COST, proposalId, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { breakerObjection, noteOutcome, takeTrial } from "./breakers.ts";
 import { type Asked, refused } from "./endings.ts";
 import { type Decision, type State, taskKey } from "./state.ts";
 
-export const NO_COST: Cost = { tokens: 0, costMicros: 0, toolCalls: 0 };
 export const ONE_CALL: Cost = { ...NO_COST, toolCalls: 1 };
 const KINDS = ["tokens", "costMicros", "toolCalls"] as const;
 

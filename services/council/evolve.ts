@@ -1,8 +1,9 @@
 // How events about the policy, missions and grants change the state. Those about one proposal are in `progress.ts`.
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
+import { NO_COST } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { evolveSpend, NO_COST } from "./budgets.ts";
+import { evolveSpend } from "./budgets.ts";
 import { popUndoable, watchSettling } from "./closing.ts";
 import { evolveDebt, reviewHalts } from "./debt.ts";
 import { noteRetraction } from "./evidence.ts";

@@ -3,7 +3,15 @@ import { keyOf } from "../../../infra/shell/table.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Of } from "../../../schemas/batches.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import { type Cost, clip, MISSION_INPUT, originOf, type Payload, unpack } from "../../../schemas/events/parts.ts";
+import {
+  type Cost,
+  clip,
+  MISSION_INPUT,
+  NO_COST,
+  originOf,
+  type Payload,
+  unpack,
+} from "../../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../../schemas/events/verdicts.ts";
 import { Objective } from "../../../schemas/plan.ts";
 import { RECORD_FACT } from "../../../schemas/records.ts";
@@ -13,7 +21,6 @@ const MAX_VERSIONS = 20;
 const MAX_SETBACKS = 5;
 
 const quote = ({ text }: Payload) => clip(text, 500);
-const noCost = (): Cost => ({ tokens: 0, costMicros: 0, toolCalls: 0 });
 
 export function project(tables: RecordTables, delivery: Delivery): void {
   const { event, topic, entry } = delivery;
@@ -27,7 +34,7 @@ function onMissionEvent(tables: RecordTables, event: MissionEvent, at: string): 
     case "MissionStarted": {
       tables.heads.set(event.mission, {
         objective: { versions: [], plan: { hash: event.plan, revisions: 0, current: null } },
-        budget: { priority: event.priority, limits: event.budget, used: noCost(), escalations: 0 },
+        budget: { priority: event.priority, limits: event.budget, used: { ...NO_COST }, escalations: 0 },
         lengths: { evidence: 0, attempts: 0, backlog: 0, verifications: 0 },
       });
       const source = {
@@ -69,7 +76,7 @@ function onMissionEvent(tables: RecordTables, event: MissionEvent, at: string): 
         status: "running",
         reason: "",
         output: null,
-        cost: noCost(),
+        cost: { ...NO_COST },
         setbacks: [],
       };
       return put(tables, mission, "attempts", String(attempt), {
@@ -100,7 +107,7 @@ function onVerdict(tables: RecordTables, event: VerdictEvent, at: string): void 
     case "ProposalAdmitted":
       tables.open.set(event.proposal, { name: event.name, value: quote(event.value), by: [] });
       if (event.replaces === null && (event.kind === "action" || event.kind === "read")) {
-        charge(tables, event.mission, event.proposal, { ...noCost(), toolCalls: 1 });
+        charge(tables, event.mission, event.proposal, { ...NO_COST, toolCalls: 1 });
       }
       return;
     case "VoteNoted":
