@@ -1,5 +1,6 @@
 // Time, scheduling and randomness. Everything takes them from here, so that a simulation can supply its own.
 import { randomBytes } from "node:crypto";
+import { LazyAbort } from "./abort.ts";
 
 export type Cancel = () => void;
 
@@ -40,14 +41,14 @@ export function breathe(clock: Clock): Promise<void> {
 }
 
 /** Runs user code that may hang. At the limit its signal aborts and this rejects, whether or not the code notices. */
-export function within<T>(clock: Clock, limitMs: number, run: (signal: AbortSignal) => T | PromiseLike<T>): Promise<T> {
-  const controller = new AbortController();
+export function within<T>(clock: Clock, limitMs: number, run: (limit: LazyAbort) => T | PromiseLike<T>): Promise<T> {
+  const limit = new LazyAbort();
   return new Promise<T>((resolve, reject) => {
     const cancel = clock.after(limitMs, () => {
       const timeout = new Error(`no answer within ${limitMs} ms`);
       reject(timeout);
-      controller.abort(timeout);
+      limit.abort(timeout);
     });
-    (async () => run(controller.signal))().finally(cancel).then(resolve, reject);
+    (async () => run(limit))().finally(cancel).then(resolve, reject);
   });
 }

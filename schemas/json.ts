@@ -22,7 +22,11 @@ export function canonical(value: unknown): string {
 export function checkDigits(value: unknown, path: (string | number)[] = []): void {
   if (typeof value === "number" && Number.isFinite(value)) writeNumber(value, path);
   if (typeof value !== "object" || value === null || path.length >= MAX_DEPTH) return;
-  for (const [key, item] of Object.entries(value)) checkDigits(item, [...path, key]);
+  for (const key of Object.keys(value)) {
+    path.push(key);
+    checkDigits((value as Record<string, unknown>)[key], path);
+    path.pop();
+  }
 }
 
 export function parse(text: string): Json {
@@ -35,12 +39,16 @@ function write(value: unknown, path: (string | number)[]): string {
   if (typeof value === "number") return writeNumber(value, path);
   if (typeof value !== "object") throw refusal(path, `a ${typeof value} is not JSON; use a string`);
   if (path.length >= MAX_DEPTH) throw refusal(path.slice(0, 3), `nested over ${MAX_DEPTH} levels deep, or circular`);
-  if (Array.isArray(value)) return `[${Array.from(value, (item, index) => writeAt(index, item, path)).join(",")}]`;
+  let members = "";
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++)
+      members += `${members && ","}${writeAt(index, value[index], path)}`;
+    return `[${members}]`;
+  }
   if ("toJSON" in value && typeof value.toJSON === "function") return write(value.toJSON(), path);
   if (Object.prototype.toString.call(value) !== "[object Object]") {
     throw refusal(path, `a ${value.constructor.name} is not JSON`);
   }
-  let members = "";
   for (const key of Object.keys(value).sort()) {
     const member = (value as Record<string, unknown>)[key];
     if (member !== undefined) members += `${members && ","}${JSON.stringify(key)}:${writeAt(key, member, path)}`;
@@ -60,7 +68,7 @@ function writeNumber(value: number, path: (string | number)[]): string {
   if (Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     throw refusal(path, `a number beyond ${Number.MAX_SAFE_INTEGER} may have lost digits; send it as a string`);
   }
-  return JSON.stringify(value);
+  return String(value);
 }
 
 function refusal(path: (string | number)[], cause: string): InputError {

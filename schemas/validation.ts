@@ -1,8 +1,8 @@
 // Runs a user's zod schema, and words the failure for whoever must correct the value.
 import type { z } from "zod";
 import { messageOf } from "./errors.ts";
-import { clip } from "./events/parts.ts";
-import { canonical, type Json } from "./json.ts";
+import { clip, type Payload, unpack } from "./events/parts.ts";
+import { canonical } from "./json.ts";
 
 export type Checked<T> = { ok: true; value: T } | { ok: false; problem: string };
 
@@ -23,11 +23,11 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): Checked<T> {
 }
 
 /** Why the value is not one that the schema takes exactly as it is: what is judged must be what is performed. */
-export function misfit(schema: z.ZodType, value: Json): string | undefined {
-  const checked = validate(schema, value);
+export function misfit(schema: z.ZodType, payload: Payload): string | undefined {
+  const checked = validate(schema, unpack(payload));
   if (!checked.ok) return checked.problem;
   try {
-    if (canonical(checked.value) === canonical(value)) return undefined;
+    if (canonical(checked.value) === payload.text) return undefined;
   } catch {
     // Whatever the schema made of it is not JSON, so it is not the same value.
   }

@@ -42,6 +42,7 @@ export class Merge {
   readonly #consumer: Consumer;
   readonly #signal: AbortSignal;
   readonly #lanes: Lane[];
+  readonly #byTopic: Map<Topic, Lane>;
   readonly #conditions = new Conditions();
   #scheduled = false;
   #held = false;
@@ -61,6 +62,7 @@ export class Merge {
       queue: new Fifo(),
       received: positions.cursor(topic).offset,
     }));
+    this.#byTopic = new Map(this.#lanes.map((lane) => [lane.topic, lane]));
     this.#stopped = signal.aborted;
     signal.addEventListener("abort", () => {
       this.#stopped = true;
@@ -150,8 +152,10 @@ export class Merge {
   }
 
   #awaitedLane(delivery: Delivery): Lane | undefined {
+    // The other events of an entry have the causes of its first, which was taken before them.
+    if (!delivery.opensEntry) return undefined;
     for (const cause of precedents(delivery)) {
-      const lane = this.#lanes.find(({ topic }) => topic === cause.topic);
+      const lane = this.#byTopic.get(cause.topic);
       if (lane && !this.#positions.has(cause)) return lane;
     }
     return undefined;

@@ -1,20 +1,20 @@
 // How far a service has read. It is saved with the service's state, so the two always agree.
 import type { EventId } from "../../schemas/batches.ts";
-import type { Topic } from "../../schemas/topics.ts";
+import { INBOXES, type Journal, type Topic } from "../../schemas/topics.ts";
 import { type Cursor, START } from "../stream/chain.ts";
 import type { Tables } from "./store.ts";
 import type { Table } from "./table.ts";
 
 export class Positions {
   readonly #cursors: Table<Cursor>;
-  /** The last event taken of each journal, and of each inbox writer that there ever was. */
+  /** The last event taken of each journal, and in each inbox of each writer that there ever was. */
   readonly #journals: Table<number>;
-  readonly #writers: Table<number>;
+  readonly #inboxes = new Map<Topic, Table<number>>();
 
   constructor(tables: Tables) {
     this.#cursors = tables.resident("shell.cursors");
     this.#journals = tables.resident("shell.journals");
-    this.#writers = tables.paged("shell.writers");
+    for (const inbox of INBOXES) this.#inboxes.set(inbox, tables.paged(`shell.${inbox}`));
   }
 
   /** Where to resume. It may lag what was taken: the events between are read again, and dropped. */
@@ -26,19 +26,17 @@ export class Positions {
     this.#cursors.set(topic, cursor);
   }
 
-  last(topic: Topic, writer = ""): EventId {
-    return { topic, writer, number: this.#taken(writer).get(topic + writer) ?? 0 };
+  last(topic: Journal): EventId {
+    return { topic, writer: "", number: this.#journals.get(topic) ?? 0 };
   }
 
   has({ topic, writer, number }: EventId): boolean {
-    return number <= (this.#taken(writer).get(topic + writer) ?? 0);
+    const last = writer === "" ? this.#journals.get(topic) : this.#inboxes.get(topic)?.get(writer);
+    return number <= (last ?? 0);
   }
 
   take({ topic, writer, number }: EventId): void {
-    this.#taken(writer).set(topic + writer, number);
-  }
-
-  #taken(writer: string): Table<number> {
-    return writer === "" ? this.#journals : this.#writers;
+    if (writer === "") this.#journals.set(topic, number);
+    else this.#inboxes.get(topic)?.set(writer, number);
   }
 }

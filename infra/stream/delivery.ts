@@ -26,17 +26,10 @@ export function deliveriesOf(entries: Batch["entries"], first: EventId, signer: 
   const { topic, writer } = first;
   const deliveries: Delivery[] = [];
   for (const entry of entries) {
-    const events = "events" in entry ? entry.events : [entry.event];
-    for (const [index, event] of events.entries()) {
-      deliveries.push({
-        topic,
-        writer,
-        number: first.number + deliveries.length,
-        event,
-        signer,
-        entry,
-        opensEntry: index === 0,
-      });
+    const opening = first.number + deliveries.length;
+    for (const event of "events" in entry ? entry.events : [entry.event]) {
+      const number = first.number + deliveries.length;
+      deliveries.push({ topic, writer, number, event, signer, entry, opensEntry: number === opening });
     }
   }
   return deliveries;

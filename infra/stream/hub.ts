@@ -4,7 +4,7 @@ import { z } from "zod";
 import { type EventId, type Events, INBOX_EVENTS } from "../../schemas/batches.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import { INBOXES, type Inbox, partitionsOf, type Topic } from "../../schemas/topics.ts";
-import type { Clock } from "../clock.ts";
+import { breathe, type Clock } from "../clock.ts";
 import type { Credential } from "../keys/authority.ts";
 import { type Keyring, placeOf } from "../keys/keyring.ts";
 import type { Log } from "../log/port.ts";
@@ -41,6 +41,7 @@ export class Hub implements Connection {
   #flushRequested = false;
   /** Shared by all callers until another entry is added. */
   #synced: Promise<void> | undefined;
+  #gathering: Promise<void> | undefined;
   /** What stopped it, unless it was closed in good order. */
   failure: Error | undefined;
 
@@ -131,6 +132,17 @@ export class Hub implements Connection {
       [...this.#outboxes.values()].filter(({ backlog }) => backlog > 0).map((outbox) => outbox.settled()),
     ).then(() => {});
     return this.#synced;
+  }
+
+  /**
+   * Resolves for all its callers together, once the I/O that is ready has been handled. What they then write passes
+   * through each service as one batch, which takes half the time of the same entries one by one.
+   */
+  gather(): Promise<void> {
+    this.#gathering ??= breathe(this.clock).then(() => {
+      this.#gathering = undefined;
+    });
+    return this.#gathering;
   }
 
   /** How many entries this process has written that are not yet durable. */

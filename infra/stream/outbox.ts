@@ -116,7 +116,7 @@ export class Outbox {
       const entries = this.#pending.slice(0, length).map(({ entry }) => entry);
       const body = encode(topic, { entries, heads: author.heads() });
       if (body.length > MAX_BODY_BYTES) continue;
-      const deliveries = this.#pending.splice(0, length).flatMap((pending) => pending.deliveries);
+      const deliveries = ([] as Delivery[]).concat(...this.#pending.splice(0, length).map((each) => each.deliveries));
       return { author, entries: length, body, deliveries };
     }
     throw new LogError(`An entry of ${topic} is over the limit of ${MAX_RECORD_BYTES} bytes.`);

@@ -1,13 +1,13 @@
 // Reads one record: checks its signature, its authority and its place in the chain, and only then decodes it.
 import { z } from "zod";
-import { BATCHES, type Batch, FORMAT_VERSION, type Head } from "../../schemas/batches.ts";
+import { type Batch, FORMAT_VERSION, type Head } from "../../schemas/batches.ts";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { isJournal, WRITERS } from "../../schemas/topics.ts";
 import { type Certificate, isSignedBy, type Keyring, placeOf } from "../keys/keyring.ts";
 import type { StoredRecord } from "../log/port.ts";
 import { type Cursor, link } from "./chain.ts";
-import { decode } from "./codec.ts";
+import { decode, decodeChecked } from "./codec.ts";
 import { type Delivery, deliveriesOf } from "./delivery.ts";
 import { type Address, keyIdIn, type OpenedSeal, openSeal, writerOf } from "./seal.ts";
 
@@ -88,7 +88,7 @@ export class Reader {
 
   #readInbox(cursor: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): Reading {
     try {
-      const batch = BATCHES[this.#address.topic].parse(decode(this.#address.topic, record.body)) as Batch;
+      const batch = decodeChecked(this.#address.topic, record.body);
       return { cursor, deliveries: this.#deliveries(batch, seal, writerOf(seal), signer) };
     } catch (error) {
       const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);

@@ -46,6 +46,17 @@ export function pack(value: unknown): Payload {
 }
 export const unpack = (payload: Payload): Json => parse(payload.text);
 
+/** Below this length, parsing again is cheaper than remembering. */
+const WORTH_SHARING = 500;
+const shared = new WeakMap<Payload, Json>();
+
+/** For a payload that is read again and again, such as a fan-out's items. Nobody may change what this returns. */
+export function unpackShared(payload: Payload): Json {
+  if (payload.text.length < WORTH_SHARING) return unpack(payload);
+  if (!shared.has(payload)) shared.set(payload, unpack(payload));
+  return shared.get(payload) ?? null;
+}
+
 /** A payload from an inbox, where nothing is taken on trust. Canonical text cannot hide a lost digit or a repeated key. */
 export function checkedPayload(maxBytes: number) {
   return named(
@@ -89,6 +100,13 @@ export type PauseKind = z.infer<typeof PauseKind>;
 export const Cost = named("Cost", z.object({ tokens: Count, costMicros: Count, toolCalls: Count }));
 export type Cost = z.infer<typeof Cost>;
 export const NO_COST: Readonly<Cost> = { tokens: 0, costMicros: 0, toolCalls: 0 };
+
+/** Changes `total`. */
+export function addCost(total: Cost, cost: Cost, sign = 1): void {
+  total.tokens += sign * cost.tokens;
+  total.costMicros += sign * cost.costMicros;
+  total.toolCalls += sign * cost.toolCalls;
+}
 
 const allowance = { tokens: Count.nullable(), costMicros: Count.nullable(), toolCalls: Count.nullable() };
 

@@ -1,6 +1,6 @@
 // Tokens, money and tool calls are reserved before they are spent, against the mission's budget and the task's.
 import type { Of } from "../../schemas/batches.ts";
-import { type Allowance, Cost, NO_COST, proposalId, unpack } from "../../schemas/events/parts.ts";
+import { type Allowance, addCost, Cost, NO_COST, proposalId, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { breakerObjection, noteOutcome, takeTrial } from "./breakers.ts";
@@ -52,10 +52,9 @@ export function* settleSpend(
 }
 
 export function charge(state: State, spender: Spender, cost: Cost, sign = 1): void {
-  const task = state.tasks.get(taskKey(spender)) && state.tasks.edit(taskKey(spender));
-  for (const { used } of [state.missions.edit(spender.mission), task ?? []].flat()) {
-    for (const kind of KINDS) used[kind] += sign * cost[kind];
-  }
+  const key = taskKey(spender);
+  addCost(state.missions.edit(spender.mission).used, cost, sign);
+  if (state.tasks.get(key)) addCost(state.tasks.edit(key).used, cost, sign);
 }
 
 export function evolveSpend(state: State, event: Of<VerdictEvent, "SpendReserved" | "SpendSettled">): void {

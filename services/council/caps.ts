@@ -33,15 +33,16 @@ export function usageFor(state: State, proposal: Proposal): Usage {
 
 /** Replaces the proposal's reservations. */
 export function reserve(state: State, proposal: Proposal, charges: Charge[]): void {
-  const moves = [...charges, ...proposal.charges.map((charge) => ({ ...charge, amount: -charge.amount }))];
-  for (const { counter: name, amount } of moves) {
-    const key = keyFor(state, proposal, name);
-    const counter = state.counters.get(key) ?? { reserved: 0, applied: [] };
-    counter.reserved += amount;
-    if (counter.reserved === 0 && counter.applied.length === 0) state.counters.delete(key);
-    else state.counters.set(key, counter);
-  }
+  for (const { counter, amount } of charges) addReserved(state, keyFor(state, proposal, counter), amount);
+  for (const { counter, amount } of proposal.charges) addReserved(state, keyFor(state, proposal, counter), -amount);
   proposal.charges = charges;
+}
+
+function addReserved(state: State, key: string, amount: number): void {
+  const counter = state.counters.get(key) ?? { reserved: 0, applied: [] };
+  counter.reserved += amount;
+  if (counter.reserved === 0 && counter.applied.length === 0) state.counters.delete(key);
+  else state.counters.set(key, counter);
 }
 
 /** Counts the proposal's amounts as applied. Its reservations are still to be freed. */

@@ -1,7 +1,5 @@
 // The policy in force, and how a proposal is put to it.
-
-import type { Payload } from "../../schemas/events/parts.ts";
-import { unpack } from "../../schemas/events/parts.ts";
+import { type Payload, unpack, unpackShared } from "../../schemas/events/parts.ts";
 import { compilePolicy, type Policy } from "./policy/compile.ts";
 import type { Gates, Subject } from "./policy/gate.ts";
 import type { Proposal, State } from "./state.ts";
@@ -26,12 +24,17 @@ export function inForce(state: State): InForce | undefined {
   return policy;
 }
 
+/** Every partition adopts the same policy, and gates hold no state, so they share the last one compiled. */
+let last: { text: string; policy: Omit<InForce, "hash"> } | undefined;
+
 /** Throws if the payload is no policy. */
 export function compile(payload: Payload): Omit<InForce, "hash"> {
+  if (last?.text === payload.text) return last.policy;
   const policy = unpack(payload) as unknown as Policy;
-  if (!policy.catalog.actions || !policy.containment.breakers || !policy.containment.debt)
-    throw new Error("parts of it are missing");
-  return { catalog: policy.catalog, containment: policy.containment, gates: compilePolicy(policy) };
+  const { catalog, containment } = policy;
+  if (!catalog.actions || !containment.breakers || !containment.debt) throw new Error("parts of it are missing");
+  last = { text: payload.text, policy: { catalog, containment, gates: compilePolicy(policy) } };
+  return last.policy;
 }
 
 export function actionIn(policy: InForce | undefined, name: string) {
@@ -46,8 +49,8 @@ export function subjectOf(state: State, proposal: Proposal, at: number): Subject
     at,
     value: unpack(proposal.value),
     receipt: proposal.undoes && unpack(proposal.undoes),
-    mission: { id: proposal.mission, scope: mission.scope, input: unpack(mission.input) },
-    task: { path: proposal.task, worker: origin.worker, input: unpack(origin.input) },
+    mission: { id: proposal.mission, scope: mission.scope, input: unpackShared(mission.input) },
+    task: { path: proposal.task, worker: origin.worker, input: unpackShared(origin.input) },
     limits: origin.capability.limits
       .filter((limit) => limit.on === on && limit.name === name)
       .map(({ check, worker, taskInput }) => ({ check, worker, taskInput: unpack(taskInput ?? origin.input) })),

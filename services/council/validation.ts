@@ -26,7 +26,7 @@ export function validation(
   function checkInput(name: string, input: Payload, version?: string): CouncilObservation | null {
     const action = parts.actions.get(name);
     if (action && (version ?? action.version) === action.version)
-      return rejected("invalid_input", misfit(action.input, unpack(input)));
+      return rejected("invalid_input", misfit(action.input, input));
     return rejected(
       "action_changed",
       `${name} was proposed at version ${version}, and the council has ${action?.version ?? "none"}`,

@@ -28,7 +28,7 @@ export function inspect(
     const reason = `${approval.action} was approved at version ${approval.version}, and the executor has ${action?.version ?? "none"}`;
     return { type: "ActionUnfit", code: "action_changed", reason };
   }
-  const problem = misfit(action.input, unpack(approval.input));
+  const problem = misfit(action.input, approval.input);
   if (problem) return { type: "ActionUnfit", code: "invalid_input", reason: problem };
   const recovery = {
     timeoutMs: performer.timeoutMs ?? DEFAULT_TIMEOUT_MS,
@@ -52,17 +52,25 @@ export async function call(
   // Recovery outlives a harmless change of schema, but not a new declared version.
   const same =
     action?.version === effect.version ||
-    (action && declared(action.version) === declared(effect.version) && !misfit(action.input, input));
+    (action && declared(action.version) === declared(effect.version) && !misfit(action.input, effect.input));
   if (!action || !performer || !same || (kind === "lookup" && !performer.lookup)) {
     return { result: "doubt", detail: `this release has another version of ${effect.action}` };
   }
   const { key, mission, scope } = effect;
   try {
-    return await within(hub.clock, effect.recovery.timeoutMs, async (signal) => {
-      const context = { key, mission, scope, signal, receipt: effect.undoes && unpack(effect.undoes) };
+    return await within(hub.clock, effect.recovery.timeoutMs, async (limit) => {
+      const context = {
+        key,
+        mission,
+        scope,
+        receipt: effect.undoes && unpack(effect.undoes),
+        get signal() {
+          return limit.signal;
+        },
+      };
       const answer = await (kind === "send" ? performer.execute(input, context) : performer.lookup?.(input, context));
       const result = kind === "lookup" && answer == null ? absence(answer) : resultOf(hub, action, effect, answer);
-      if (signal.aborted) onLate(result);
+      if (limit.aborted) onLate(result);
       return result;
     });
   } catch (error) {

@@ -14,18 +14,12 @@ export function evolve(state: State, event: EffectEvent, at: number): void {
       return noteRestore(state, event.restoredAt);
     case "EffectStarted": {
       state.times.set("lastIntent", at);
-      const { type: _, ...intent } = event;
-      const call = { kind: "send", stamp: event.deadline } as const;
-      return state.effects.set(event.key, {
-        startedAt: at,
-        call,
-        next: null,
-        sends: 1,
-        lookups: 0,
-        withheld: false,
-        unknown: false,
-        reference: null,
-        ...intent,
+      const { mission, proposal, key, scope, action, version, input, undoes, recovery, deadline } = event;
+      // biome-ignore format: grouped as in the type
+      return state.effects.set(key, {
+        mission, proposal, key, scope, action, version, input, undoes, recovery, deadline,
+        startedAt: at, call: { kind: "send", stamp: deadline }, next: null,
+        sends: 1, lookups: 0, withheld: false, unknown: false, reference: null,
       });
     }
     case "EffectResent": {

@@ -40,9 +40,10 @@ function own(host: Host, parts: Parts, seat: Seat): Running {
       shell.observe({ type: "CallEnded", key, stamp: begun.stamp, call: begun.kind, ...ended });
     // Nothing may be awaited between this check and the call.
     const barred = begun.kind === "send" && (effect.withheld || hub.clock.now() > effect.deadline);
-    report(
-      barred ? { result: "unsent", detail: "it was not sent" } : await call(hub, parts, effect, begun.kind, report),
-    );
+    if (barred) return report({ result: "unsent", detail: "it was not sent" });
+    const ended = await call(hub, parts, effect, begun.kind, report);
+    await hub.gather();
+    report(ended);
   }
 
   return {

@@ -26,7 +26,7 @@ export type Limited = <T>(run: (signal: AbortSignal) => T | PromiseLike<T>) => P
 
 function limitedBy(clock: Clock, limitMs: number, needless: AbortSignal): Limited {
   return (run) =>
-    within(clock, limitMs, (lapsed) => {
+    within(clock, limitMs, ({ signal: lapsed }) => {
       needless.throwIfAborted();
       const controller = new AbortController();
       const { signal } = controller;

@@ -30,6 +30,8 @@ export async function loadSimulation(edit?: Edit): Promise<Simulation> {
         resolveId(source, importer = "") {
           const signs = source === "node:crypto" && importer.startsWith(pathOf("infra/keys"));
           if (signs) return pathOf("test/simulation/signatures.ts");
+          const reads = /\/(codec|seal)\.ts$/.test(source) && importer.startsWith(pathOf("infra"));
+          if (reads) return pathOf("test/simulation/reading.ts");
           return importer === "" || source.startsWith(".") ? null : { id: source, external: true };
         },
         transform(code, path) {

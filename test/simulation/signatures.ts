@@ -1,6 +1,7 @@
 // Stands in for node:crypto within infra/keys. Ed25519 would take most of a seed's time, so most seeds sign with a hash
 // of the public key and the digest. That shows a changed record or the wrong key, though anyone could forge it.
 import * as crypto from "node:crypto";
+import { remembered } from "./reading.ts";
 
 export * from "node:crypto";
 
@@ -21,8 +22,11 @@ export function sign(algorithm: null, digest: Buffer, key: crypto.KeyObject): Bu
   return signatures.real ? crypto.sign(algorithm, digest, key) : keyedHash(key, digest);
 }
 
+/** Remembered too: `reading.ts` gives every process the same digest and signature for a record. */
 export function verify(algorithm: null, digest: Buffer, key: crypto.KeyObject, signature: Buffer): boolean {
-  return signatures.real ? crypto.verify(algorithm, digest, key, signature) : keyedHash(key, digest).equals(signature);
+  return remembered(signature, [digest, key], () =>
+    signatures.real ? crypto.verify(algorithm, digest, key, signature) : keyedHash(key, digest).equals(signature),
+  );
 }
 
 function keyedHash(key: crypto.KeyObject, digest: Buffer): Buffer {

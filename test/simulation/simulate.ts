@@ -15,6 +15,7 @@ import { Machine, type Program } from "./machine.ts";
 import { scheduleMishaps, visitor } from "./mishaps.ts";
 import { operate } from "./operator.ts";
 import { Process } from "./process.ts";
+import { forgetReadings } from "./reading.ts";
 import { signatures } from "./signatures.ts";
 import { LAST_ORDER, ordersOf, SWEPT_ORDER } from "./workload.ts";
 import { type Settings, World } from "./world.ts";
@@ -35,6 +36,7 @@ export interface Report {
 /** A seed alone fixes the shape, and whether signatures are real. */
 export async function simulate(seed: number, given: Partial<Settings> = {}): Promise<Report> {
   signatures.real = seed % 100 < 2;
+  forgetReadings();
   const world = new World({ seed, shape: seed % 2 === 0 ? "kafka" : "embedded", ...given });
   const orders = given.crashAt === undefined ? ordersOf(world.random) : [SWEPT_ORDER];
   const junk = scheduleMishaps(world);

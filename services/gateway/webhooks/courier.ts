@@ -106,7 +106,7 @@ export class Courier implements Running {
     const { url, keys } = this.#receiver;
     const headers = signedHeaders(id, body, keys, clock.now());
     try {
-      const response = await within(clock, TIMEOUT_MS, (signal) =>
+      const response = await within(clock, TIMEOUT_MS, ({ signal }) =>
         fetch(url, { method: "POST", headers, body, redirect: "manual", signal }),
       );
       await response.body?.cancel();

@@ -18,7 +18,7 @@ export function beginRun(place: RunPlace): MissionEvent {
 
   // A task also rests on whatever chose the branch that it is in.
   const { steps } = planOf(state, block.mission);
-  const chosen = [...outward(state, block)].filter(({ parent }) => parent && steps[parent.step]?.kind === "branch");
+  const chosen = outward(state, block).filter(({ parent }) => parent && steps[parent.step]?.kind === "branch");
   const evidence = evidenceOf([input, ...chosen.map(({ argument }) => argument)]);
   const task = { mission: block.mission, task: pathOf(place), worker: step.worker };
   return { type: "TaskOpened", ...task, input: input.value, evidence, step: id, delegation: null };

@@ -1,20 +1,14 @@
 // Fills a step's templates from the values of the blocks around it. Evidence travels with each value.
 import { keyOf } from "../../../infra/shell/table.ts";
 import { InputError } from "../../../schemas/errors.ts";
-import { MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
+import { MAX_PAYLOAD_BYTES, pack, unpackShared } from "../../../schemas/events/parts.ts";
 import type { Json } from "../../../schemas/json.ts";
 import { fill, isArtifact, member, type Source } from "../../../schemas/template.ts";
 import type { OpenBlock, Run, Sourced, State } from "../state.ts";
 
 const MAX_EVIDENCE = 2_000;
 
-/** A fan-out reads its items once for each. Nobody changes what this returns. */
-const parsed = new WeakMap<Payload, Json>();
-
-export function read({ value }: Sourced): Json {
-  if (!parsed.has(value)) parsed.set(value, unpack(value));
-  return parsed.get(value) ?? null;
-}
+export const read = ({ value }: Sourced): Json => unpackShared(value);
 
 /** A new value, made of `parts`. */
 export function derive(json: unknown, parts: Sourced[]): Sourced {
@@ -46,13 +40,10 @@ export function resolve(state: State, block: OpenBlock, template: Json): Sourced
 }
 
 /** The block, and then each that it is within. */
-export function* outward(state: State, innermost: OpenBlock): Generator<OpenBlock> {
-  let block = innermost;
-  yield block;
-  while (block.parent) {
-    block = state.blocks.must(keyOf(block.mission, block.parent.path));
-    yield block;
-  }
+export function outward(state: State, innermost: OpenBlock): OpenBlock[] {
+  const blocks = [innermost];
+  for (const { mission, parent } of blocks) if (parent) blocks.push(state.blocks.must(keyOf(mission, parent.path)));
+  return blocks;
 }
 
 function find(state: State, innermost: OpenBlock, source: Source, number: number): Sourced {
