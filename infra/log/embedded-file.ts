@@ -2,6 +2,7 @@
 import Database from "better-sqlite3";
 import { LogError } from "../../schemas/errors.ts";
 import type { Topic } from "../../schemas/topics.ts";
+import { fromStored, type StoredBody, toStored } from "./deflation.ts";
 import type { LogRecord, StoredRecord } from "./port.ts";
 
 const FORMAT_VERSION = 1;
@@ -23,6 +24,7 @@ const TABLES = `
     offset INTEGER NOT NULL,
     seal BLOB NOT NULL,
     body BLOB NOT NULL,
+    deflated INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (topic, partition, offset)
   ) STRICT;
 `;
@@ -80,14 +82,16 @@ export class LogFile {
   }
 
   insert(topic: Topic, partition: number, offset: number, record: LogRecord): void {
-    this.#prepared().insert.run(topic, partition, offset, record.seal, record.body);
+    const { body, deflated } = toStored(record.body);
+    this.#prepared().insert.run(topic, partition, offset, record.seal, body, deflated);
   }
 
   page(topic: Topic, partition: number, from: number): StoredRecord[] {
     return whenFree(() => {
       const page: StoredRecord[] = [];
       let bytes = 0;
-      for (const record of this.#prepared().select.iterate(topic, partition, from)) {
+      for (const row of this.#prepared().select.iterate(topic, partition, from)) {
+        const record = { offset: row.offset, seal: row.seal, body: fromStored(row) };
         const expected = from + page.length;
         if (record.offset !== expected) {
           if (page.length > 0) break;
@@ -129,9 +133,11 @@ function prepareStatements(database: Database.Database) {
   return {
     begin: database.prepare("BEGIN IMMEDIATE"),
     commit: database.prepare("COMMIT"),
-    insert: database.prepare<[Topic, number, number, Buffer, Buffer]>("INSERT INTO records VALUES (?, ?, ?, ?, ?)"),
-    select: database.prepare<[Topic, number, number], StoredRecord>(
-      `SELECT offset, seal, body ${place} AND offset >= ? ORDER BY offset`,
+    insert: database.prepare<[Topic, number, number, Buffer, Buffer, number]>(
+      "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
+    ),
+    select: database.prepare<[Topic, number, number], StoredRecord & StoredBody>(
+      `SELECT offset, seal, body, deflated ${place} AND offset >= ? ORDER BY offset`,
     ),
     last: database.prepare<[Topic, number], number | null>(`SELECT max(offset) ${place}`).pluck(),
     dataVersion: database.prepare<[], number>("PRAGMA data_version").pluck(),

@@ -5,6 +5,7 @@ import Database from "better-sqlite3";
 import { expect } from "vitest";
 import { signerOf } from "../../infra/keys/signer.ts";
 import { folderVault } from "../../infra/keys/vault.ts";
+import { fromStored, type StoredBody } from "../../infra/log/deflation.ts";
 import { openEmbeddedLog } from "../../infra/log/embedded.ts";
 import type { LogRecord } from "../../infra/log/port.ts";
 import { link, START } from "../../infra/stream/chain.ts";
@@ -55,7 +56,10 @@ export function inDatabase<T>(data: string, work: (database: Database.Database) 
 
 export const recordsOf = (data: string, topic: Topic) =>
   inDatabase(data, (database) =>
-    database.prepare<[Topic], LogRecord>("select seal, body from records where topic = ? order by offset").all(topic),
+    database
+      .prepare<[Topic], LogRecord & StoredBody>("select * from records where topic = ? order by offset")
+      .all(topic)
+      .map((row): LogRecord => ({ seal: row.seal, body: fromStored(row) })),
   );
 
 /** Edits a topic's records, and numbers them again so that no hole shows. */
@@ -63,7 +67,7 @@ export function rewrite(data: string, topic: Topic, edit: (records: LogRecord[])
   const records = recordsOf(data, topic);
   edit(records);
   inDatabase(data, (database) => {
-    const insert = database.prepare("insert into records values (?, 0, ?, ?, ?)");
+    const insert = database.prepare("insert into records values (?, 0, ?, ?, ?, 0)");
     database.transaction(() => {
       database.prepare("delete from records where topic = ?").run(topic);
       for (const [offset, record] of records.entries()) insert.run(topic, offset, record.seal, record.body);

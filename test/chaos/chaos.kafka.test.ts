@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { describeOwnKafka } from "../support/kafka.ts";
-import { runChaos, unexplained } from "./chaos.ts";
+import { runChaos } from "./chaos.ts";
 
 describeOwnKafka("two copies of each service on three brokers", () => {
   test("pay everything once, through one fault of each kind", { timeout: 600_000 }, async () => {
@@ -15,6 +15,6 @@ describeOwnKafka("two copies of each service on three brokers", () => {
 
     expect(report).toMatchObject({ effects: 400, duplicated: 0, lost: 0, unfinished: [], audit: { ok: true } });
     expect(Object.keys(report.faults)).toHaveLength(6);
-    expect(unexplained(report.ownExits)).toEqual([]);
+    expect(report.ownExits).toEqual([]);
   });
 });

@@ -103,11 +103,6 @@ export async function runChaos(options: ChaosOptions) {
   };
 }
 
-/** A process that starts while the registry is down says so and exits, and its supervisor tries again. */
-export function unexplained(ownExits: string[]): string[] {
-  return ownExits.filter((lastWords) => !lastWords.includes("from the schema registry"));
-}
-
 async function deploy({ folder, say, defer }: ChaosOptions) {
   const target = await startTarget();
   defer(target.stop);

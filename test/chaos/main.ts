@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { program } from "commander";
 import { wholeNumber } from "../../cli/options.ts";
-import { runChaos, unexplained } from "./chaos.ts";
+import { runChaos } from "./chaos.ts";
 
 const flags = program
   .name("npm run chaos --")
@@ -31,7 +31,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => leave(fal
 try {
   const report = await runChaos({ ...flags, folder, outOfTime, say, defer: (cleanUp) => cleanUps.push(cleanUp) });
   console.log(JSON.stringify(report, null, 2));
-  const wrongs = report.duplicated + report.lost + report.unfinished.length + unexplained(report.ownExits).length;
+  const wrongs = report.duplicated + report.lost + report.unfinished.length + report.ownExits.length;
   await leave(wrongs === 0 && report.audit.ok);
 } catch (error) {
   console.error(error);

@@ -111,6 +111,16 @@ describe("the file", () => {
     expect((await open("owner")).exclusive).toBe(true);
   });
 
+  test("holds a large body deflated, and serves a damaged one as it is, for its seal to condemn", async () => {
+    const log = await open("owner");
+    const text = "the same again, ".repeat(10_000);
+    await log.append("effects", 0, record(text));
+    expect(await log.read("effects", 0, 0)).toEqual([stored(0, text)]);
+    alterFile("UPDATE records SET body = substr(body, 1, length(body) - 5)");
+    const [damaged] = await log.read("effects", 0, 0);
+    expect(damaged?.body.length).toBeLessThan(text.length / 10);
+  });
+
   test("with a deleted record is read up to the hole, and never across it", async () => {
     const log = await open("owner");
     for (const text of ["a", "b", "c"]) await log.append("effects", 0, record(text));

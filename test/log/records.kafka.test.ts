@@ -95,6 +95,16 @@ describeKafka("the schema registry", () => {
     expect(credentials).toEqual(new Array(2).fill(`Basic ${btoa("someone:hunter2")}`));
   });
 
+  test("while it is down, a log in use still opens, and a new one is refused", async () => {
+    const [used, unused] = [freshOptions(), freshOptions()];
+    await (await created(used)).append("keys", 0, record("genesis"));
+    const registry = `http://127.0.0.1:${(await claimPorts([0]))[0]}`;
+    const create = async (options) => (await open({ ...options, registry })).create(1);
+    const [opened, refused] = await Promise.allSettled([create(used), create(unused)]);
+    expect(opened.status).toBe("fulfilled");
+    expect(refused).toMatchObject({ reason: { message: expect.stringContaining("from the schema registry") } });
+  });
+
   test("a subject that a crash left without a level is guarded before the next schema goes in", async () => {
     const options = freshOptions();
     const halfRegistered = await fetch(`${options.registry}/subjects/${options.prefix}.votes-value/versions`, {

@@ -5,7 +5,7 @@ import { Cluster } from "./cluster.ts";
 import { GroupLease } from "./lease.ts";
 import type { KafkaLogOptions } from "./options.ts";
 import { Reader } from "./reader.ts";
-import { SchemaIds } from "./registry.ts";
+import { RegistryOutage, SchemaIds } from "./registry.ts";
 import { ensureTopics } from "./topics.ts";
 import { append } from "./writer.ts";
 
@@ -25,15 +25,26 @@ export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
     async create(wanted) {
       const partitions = await ensureTopics(cluster, wanted);
       for (const topic of TOPICS) {
-        await schemaIds.of(topic);
         // A new partition is listed before its leader takes requests, and an append is never sent twice.
         const length = partitionsOf(topic, partitions);
         await Promise.all(Array.from({ length }, (_, partition) => reader.end(topic, partition)));
       }
+      try {
+        for (const topic of TOPICS) await schemaIds.of(topic);
+      } catch (error) {
+        // For a log that is already in use, this is an outage and no mistake: its writers keep trying.
+        if (!(error instanceof RegistryOutage) || (await reader.end("keys", 0)) === 0) throw error;
+        cluster.logger.warn(`${error.message} (writes wait until it is back)`);
+      }
       return partitions;
     },
 
-    append: (topic, partition, record) => append(cluster, schemaIds, topic, partition, record),
+    async append(topic, partition, { seal, body }) {
+      const offset = await append(cluster, schemaIds, topic, partition, { seal, body });
+      reader.acknowledged(topic, partition, { offset, seal, body });
+      return offset;
+    },
+
     read: (topic, partition, from) => reader.read(topic, partition, from),
     wait: (topic, partition, from, signal) => reader.wait(topic, partition, from, signal),
     end: (topic, partition) => reader.end(topic, partition),

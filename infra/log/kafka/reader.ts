@@ -1,4 +1,5 @@
 // Reads partitions at exact offsets, with no consumer group and no committed positions.
+import { setTimeout as sleep } from "node:timers/promises";
 import { LogError } from "../../../schemas/errors.ts";
 import type { Topic } from "../../../schemas/topics.ts";
 import type { StoredRecord } from "../port.ts";
@@ -6,12 +7,15 @@ import { Waiters } from "../waiters.ts";
 import { type Cluster, OUTAGE_PATIENCE_MS, REQUEST_TIMEOUT_MS } from "./cluster.ts";
 import { errorType } from "./protocol.ts";
 import { pause } from "./retry.ts";
+import { Streaks } from "./streaks.ts";
 import { fromKafkaRecord } from "./wire.ts";
 
 /** A broker sends the first batch whole even when it is larger. */
 const PAGE_BYTES = 1_000_000;
 /** A new record ends the poll at once, so this sets only the traffic of an idle reader. */
 const LONG_POLL_MS = 2_000;
+/** How long a lone writer waits for its own next record before it polls. Another's record is seen this much later. */
+const OWN_RECORD_WAIT_MS = 25;
 const PAST_END_PAUSE_MS = 100;
 /** Each request takes a connection, so a burst of reads must not become a burst of sockets. */
 const MAX_READS_AT_ONCE = 16;
@@ -24,6 +28,7 @@ export class Reader {
   readonly #cluster: Cluster;
   readonly #waiters = new Waiters<string>();
   readonly #polled = new Set<string>();
+  readonly #streaks = new Streaks();
   readonly #queuedReads: (() => void)[] = [];
   #activeReads = 0;
 
@@ -63,9 +68,16 @@ export class Reader {
     return page;
   }
 
+  /** Hands a record that this process appended to whoever waits for it. */
+  acknowledged(topic: Topic, partition: number, record: StoredRecord): void {
+    this.#streaks.extend(`${topic}/${partition}`, record.offset);
+    for (const waiter of this.#waiters.at(`${topic}/${partition}/${record.offset}`)) waiter.resolve([record]);
+  }
+
   async #poll(position: string, topic: Topic, partition: number, from: number): Promise<void> {
     this.#polled.add(position);
     try {
+      if (this.#streaks.reaches(`${topic}/${partition}`, from)) await sleep(OWN_RECORD_WAIT_MS);
       while (this.#waiters.has(position)) {
         const page = await this.#cluster.retry(this.#goal(topic, partition), Infinity, async () =>
           this.#waiters.has(position) ? this.#fetch(topic, partition, from, LONG_POLL_MS) : [],

@@ -17,6 +17,9 @@ interface Registry {
   headers: Record<string, string>;
 }
 
+/** The registry gave no answer, or failed within, as opposed to refusing the request. */
+export class RegistryOutage extends LogError {}
+
 export class SchemaIds {
   readonly #options: KafkaLogOptions;
   readonly #closed: AbortSignal;
@@ -56,8 +59,8 @@ export class SchemaIds {
         // Every failure is tried again: processes that register at the same moment see all kinds of them.
         const pauseMs = PAUSES_MS[attempt];
         if (pauseMs === undefined || performance.now() > deadline || this.#closed.aborted) {
-          const reason = reasonOf(error);
-          throw new LogError(`Cannot get an id for ${subject} from the schema registry at ${registry.host}: ${reason}`);
+          const message = `Cannot get an id for ${subject} from the schema registry at ${registry.host}: ${reasonOf(error)}`;
+          throw isRefusal(error) ? new LogError(message) : new RegistryOutage(message);
         }
         await pause(pauseMs * (0.5 + Math.random()), this.#closed);
       }
@@ -109,6 +112,12 @@ function openRegistry({ registry, registryAuth }: KafkaLogOptions): Registry {
   const headers: Record<string, string> = { "content-type": "application/vnd.schemaregistry.v1+json" };
   if (auth) headers.authorization = `Basic ${Buffer.from(`${auth.username}:${auth.password}`).toString("base64")}`;
   return { client, host, headers };
+}
+
+/** 400 is left out, since that is how the client reports a network failure. */
+function isRefusal(error: unknown): boolean {
+  const status = Number((error as { status?: unknown }).status);
+  return status > 400 && status < 500;
 }
 
 /** The client starts its messages with its own name, and reports a network failure as status 400. */

@@ -1,4 +1,5 @@
 // Arguments: folder, mode, rounds, body size. Each round appends to two topics in one synchronous run.
+import { randomBytes } from "node:crypto";
 import { writeSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { openEmbeddedLog } from "../../../infra/log/embedded.ts";
@@ -8,7 +9,7 @@ const [directory = "", mode, rounds, bodyBytes] = process.argv.slice(2);
 const log = await openEmbeddedLog(directory, mode === "guest" ? "guest" : "owner");
 await log.create(1);
 const append = (topic: "commands" | "votes", bytes: number) =>
-  log.append(topic, 0, { seal: Buffer.from(String(process.pid)), body: Buffer.alloc(bytes) }).catch(messageOf);
+  log.append(topic, 0, { seal: Buffer.from(String(process.pid)), body: randomBytes(bytes) }).catch(messageOf);
 
 for (let round = 0; round < Number(rounds); round++) {
   const outcomes = await Promise.all([append("commands", 10), append("votes", Number(bodyBytes))]);
