@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { layOut, within } from "../../services/gateway/console/app/graph/layout.ts";
+import { layOut, stepsIn } from "../../services/gateway/console/app/graph/layout.ts";
 
 /** A block is a list of steps. Each waits for some earlier ones, and may fork into blocks of its own. */
 const { block: blocks } = fc.letrec((tie) => ({
@@ -37,7 +37,7 @@ test("every step is drawn once, inside the step that opens it, and clear of all 
     const { boxes, width, height } = layOut(plan);
     expect(boxes.map(({ step }) => step).sort((a, b) => a - b)).toEqual([...plan.steps.keys()]);
     for (const [place, box] of boxes.entries()) {
-      const inner = within(plan, box.step);
+      const inner = stepsIn(plan, box.step);
       const placed = (other) => (inner.includes(other.step) ? holds(box, other) : apart(box, other));
       expect(holds({ x: 0, y: 0, width, height }, box) && boxes.slice(place + 1).every(placed)).toBe(true);
     }

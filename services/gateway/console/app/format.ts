@@ -2,7 +2,7 @@
 
 export const number = (value: number) => value.toLocaleString("en", { maximumFractionDigits: 2 });
 
-export const count = (value: number, noun: string) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const counted = (value: number, noun: string) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -17,6 +17,11 @@ export function duration(ms: number): string {
   for (const [unit, unitMs] of UNITS) if (ms >= unitMs) return `${Math.round(ms / unitMs)} ${unit}`;
   if (ms >= 1_000) return `${(ms / 1_000).toFixed(ms < 10_000 ? 1 : 0)} s`;
   return `${Math.round(ms)} ms`;
+}
+
+/** Null while it has not ended. */
+export function took({ startedAt, endedAt }: { startedAt: string; endedAt: string | null }): string | null {
+  return endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt));
 }
 
 export function relative(at: number, now: number): string {

@@ -1,6 +1,6 @@
 // Whether the log can be trusted, and where it and the world disagree.
 import { useColony } from "../colony.ts";
-import { count, number } from "../format.ts";
+import { counted, number } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Job } from "../parts/job.tsx";
@@ -47,7 +47,7 @@ function Outcome({
         {ok ? "The log is intact" : "The log failed its audit"}
       </h2>
       <p>
-        {count(records, "record")} checked, and {count(decisions, "decision")} taken again.
+        {counted(records, "record")} checked, and {counted(decisions, "decision")} taken again.
       </p>
       {problems.map((problem) => (
         <p key={problem} class="callout bad">

@@ -2,7 +2,7 @@
 import { duration, number } from "../format.ts";
 import type { IconName } from "../parts/icon.tsx";
 import type { Drawing, Progress, Step } from "../shapes.ts";
-import { lanesOf, within } from "./layout.ts";
+import { lanesOf, stepsIn } from "./layout.ts";
 
 export const STEP_ICONS: Record<Step["kind"], IconName> = {
   run: "play",
@@ -71,7 +71,7 @@ export function standingsOf(plan: Drawing, { steps, ended }: Progress): Map<numb
     for (const id of plan.blocks[block]?.steps ?? []) {
       const own = steps[id] ?? {};
       const held = STATES.filter((state) => own[state]);
-      const open = OPEN_STATES.find((state) => within(plan, id).some((inner) => steps[inner]?.[state]));
+      const open = OPEN_STATES.find((state) => stepsIn(plan, id).some((inner) => steps[inner]?.[state]));
       const runs = held.reduce((sum, state) => sum + (own[state] ?? 0), 0);
       standings.set(id, {
         state: open ?? held[0] ?? (over ? "not taken" : "not begun"),

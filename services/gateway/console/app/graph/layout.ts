@@ -27,9 +27,9 @@ export function lanesOf(step: Step | undefined): { block: number; caption?: stri
 }
 
 /** The step, and every step inside it. */
-export function within(plan: Drawing, id: number): number[] {
+export function stepsIn(plan: Drawing, id: number): number[] {
   const inner = lanesOf(plan.steps[id]).flatMap(({ block }) => plan.blocks[block]?.steps ?? []);
-  return [id, ...inner.flatMap((other) => within(plan, other))];
+  return [id, ...inner.flatMap((other) => stepsIn(plan, other))];
 }
 
 /** A step's place in a row, or the place through which an edge passes that row. */

@@ -1,9 +1,9 @@
 // One mission: its plan beside its story, its input and output, or its six records.
 import { useColony } from "../colony.ts";
-import { duration } from "../format.ts";
+import { took } from "../format.ts";
 import { PauseBanner } from "../frame/stop.tsx";
 import { Graph } from "../graph/graph.tsx";
-import { within } from "../graph/layout.ts";
+import { stepsIn } from "../graph/layout.ts";
 import { useFetched, useWatched } from "../live.ts";
 import { Badge, toneOf } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -72,7 +72,7 @@ function Summary({ mission }: { mission: MissionShape }) {
             Scope: scope,
             Started: <Time at={startedAt} />,
             By: by,
-            Took: endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
+            Took: took(mission),
             [omitted ? "Latest actions" : "Actions"]: `${applied} applied, ${refusals.length} refused`,
           }}
         />
@@ -115,7 +115,9 @@ function Course({ id, path, query }: { id: string; path: string; query: URLSearc
             mission={id}
             revision={progress.revision}
             only={
-              chosen === undefined ? undefined : { name: graph.steps[chosen]?.name ?? "", steps: within(graph, chosen) }
+              chosen === undefined
+                ? undefined
+                : { name: graph.steps[chosen]?.name ?? "", steps: stepsIn(graph, chosen) }
             }
             sought={query.get("proposal")}
           />

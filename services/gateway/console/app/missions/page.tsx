@@ -1,7 +1,7 @@
 // Every mission, newest first, a page at a time. The filter and the page are in the address.
 import { useRef } from "preact/hooks";
 import { useColony } from "../colony.ts";
-import { capitalized, duration, number } from "../format.ts";
+import { capitalized, number, took } from "../format.ts";
 import { useWatched } from "../live.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -36,11 +36,7 @@ const COLUMNS: Column<MissionSummary>[] = [
     cell: ({ reason, preview }) => reason || <TextPreview json={preview} />,
   },
   { title: "Started", kind: "figure muted", cell: ({ startedAt }) => <Time at={startedAt} /> },
-  {
-    title: "Took",
-    kind: "figure optional muted",
-    cell: ({ startedAt, endedAt }) => endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
-  },
+  { title: "Took", kind: "figure optional muted", cell: took },
 ];
 
 export function Missions({ query }: { query: URLSearchParams }) {

@@ -40,7 +40,7 @@ export function Loaded<Data>({ from, children }: { from: Watched<Data>; children
   }
   return (
     <>
-      {problem && <p class="callout waiting stale">This may be out of date. {problem}</p>}
+      {problem && <p class="callout waiting">This may be out of date. {problem}</p>}
       {children(data)}
     </>
   );

@@ -1,4 +1,4 @@
-import { duration, money, number, titleOf } from "../format.ts";
+import { money, number, titleOf, took } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { ProposalLink } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
@@ -11,7 +11,11 @@ export function Attempts({ rows }: { rows: MissionRecords["attempts"] }) {
       label="Attempts"
       rows={rows}
       columns={[
-        { title: "Task", kind: "name", cell: ({ task, number }) => `${task}${number > 1 ? `, try ${number}` : ""}` },
+        {
+          title: "Task",
+          kind: "name",
+          cell: ({ task, number }) => `${task}${number > 1 ? `, attempt ${number}` : ""}`,
+        },
         { title: "Worker", kind: "name muted", cell: ({ worker, model }) => (model ? `${worker} (${model})` : worker) },
         { title: "Status", cell: ({ status }) => <Badge state={status} /> },
         {
@@ -26,11 +30,7 @@ export function Attempts({ rows }: { rows: MissionRecords["attempts"] }) {
         },
         { title: "Tokens", kind: "figure", cell: ({ cost }) => number(cost.tokens) },
         { title: "Money", kind: "figure optional", cell: ({ cost }) => money(cost.costMicros) },
-        {
-          title: "Took",
-          kind: "figure optional",
-          cell: ({ startedAt, endedAt }) => endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
-        },
+        { title: "Took", kind: "figure optional", cell: took },
       ]}
     />
   );

@@ -1,6 +1,6 @@
 // A mission's story, oldest first. A proposal opens to show why it ended as it did.
 import { useMemo, useState } from "preact/hooks";
-import { capitalized, clockTime, count, day, fullTime, number, titleOf } from "../format.ts";
+import { capitalized, clockTime, counted, day, fullTime, number, titleOf } from "../format.ts";
 import { Badge, toneOf } from "../parts/badge.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Preview } from "../parts/value.tsx";
@@ -49,7 +49,7 @@ export function Timeline({ mission, revision, only, sought }: TimelineProps) {
             </label>
           </div>
           {revision === undefined && !story.readOn && (
-            <small role="status">Read {count(before, "event")} so far…</small>
+            <small role="status">Read {counted(before, "event")} so far…</small>
           )}
           <Entries key={`${sought} ${only?.steps}`} entries={chosen} sought={sought} />
           {story.readOn && (

@@ -1,5 +1,5 @@
 // Why a proposal ended as it did: from the evidence, through the votes and the rules, to the receipt.
-import { capitalized, count } from "../format.ts";
+import { capitalized, counted } from "../format.ts";
 import { ProposalLink } from "../parts/layout.tsx";
 import { Value } from "../parts/value.tsx";
 import { href } from "../route.ts";
@@ -105,7 +105,7 @@ function Answer({ entry }: Props) {
 function Events({ events }: { events: Told[] }) {
   return (
     <details class="events">
-      <summary>{count(events.length, "signed event")}</summary>
+      <summary>{counted(events.length, "signed event")}</summary>
       {events.map((event) => (
         <p key={event.id}>
           <code class="muted">{event.id}</code> <b>{event.type}</b> <Aside text={sentenceOf(event)} />
