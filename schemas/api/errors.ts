@@ -44,5 +44,7 @@ export class GatewayError extends Error {
   }
 }
 
+export const gatewayStopping = () => new GatewayError("unavailable", "The gateway is stopping. Try again.");
+
 export const noSuchMission = (id: string) =>
   new GatewayError("not_found", `There is no mission ${JSON.stringify(id)}.`);

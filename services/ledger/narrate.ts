@@ -1,10 +1,10 @@
 // One sentence for each event that a person would ask about. Bookkeeping gets none.
+import { isoTime } from "../../schemas/api/time.ts";
 import type { Events } from "../../schemas/batches.ts";
 import { clip, type Payload } from "../../schemas/events/parts.ts";
 import type { StoryTopic } from "./state.ts";
 
 const quote = ({ text }: Payload) => clip(text, 400);
-const time = (at: number) => new Date(at).toISOString();
 const aside = (text: string) => text && `: ${text}`;
 
 const RESUMED = {
@@ -59,7 +59,7 @@ export function narrate(event: Events[StoryTopic]): string | undefined {
       return `message ${event.message} (${event.id}): ${quote(event.payload)}`;
     case "StepWaiting": {
       const what = { timer: "a timer", message: `the message ${event.message}`, settled: "its open effects" }[event.on];
-      return `the plan waits for ${what}${event.until === null ? "" : `, until ${time(event.until)}`}`;
+      return `the plan waits for ${what}${event.until === null ? "" : `, until ${isoTime(event.until)}`}`;
     }
     case "StepEnded":
       if (event.repeats !== null) return `step ${event.path}: repeats ${event.repeats}, and shares its ending`;
@@ -85,8 +85,9 @@ export function narrate(event: Events[StoryTopic]): string | undefined {
     case "InputRefused":
       return `input from ${event.signer} turned away, ${event.code}: ${event.reason}`;
     default: {
-      const sentence = "proposal" in event ? narrateProposal(event) : undefined;
-      return "proposal" in event && sentence ? `${event.proposal} ${sentence}` : undefined;
+      if (!("proposal" in event)) return undefined;
+      const sentence = narrateProposal(event);
+      return sentence && `${event.proposal} ${sentence}`;
     }
   }
 }
@@ -108,11 +109,11 @@ function narrateProposal(event: Extract<Events[StoryTopic], { proposal: string }
     case "ConsentGiven":
       return `approved by ${event.by}, signed by the key of ${event.signer}${aside(event.note)}`;
     case "ProposalParked":
-      return `waits (${event.on}): ${event.reason}${event.until === null ? "" : `, until ${time(event.until)}`}`;
+      return `waits (${event.on}): ${event.reason}${event.until === null ? "" : `, until ${isoTime(event.until)}`}`;
     case "ProposalResumed":
       return RESUMED[event.why];
     case "ProposalApproved":
-      return `approved by the council under policy ${event.policy}, until ${time(event.expiresAt)}`;
+      return `approved by the council under policy ${event.policy}, until ${isoTime(event.expiresAt)}`;
     case "ApprovalWithheld":
       return event.withheld ? "must not be sent" : "may be sent again";
     case "SettlementOrdered":

@@ -1,4 +1,5 @@
 // Whether a mission can still move by itself.
+import { isoTime } from "../../schemas/api/time.ts";
 import type { Hold } from "../../schemas/events/missions.ts";
 import type { Wait } from "../../schemas/events/verdicts.ts";
 import { type MissionRow, type ProposalRow, pauseKey, type View } from "./state.ts";
@@ -22,7 +23,7 @@ export function waitsOf(view: View, mission: MissionRow, now: number): Waiting[]
     const proposal = view.proposals.must(id);
     if (!proposal.parked || movesSoon(proposal, now)) return [];
     const { on, reason, until } = proposal.parked;
-    waits.push({ on, id, reason, until: timeOf(until) });
+    waits.push({ on, id, reason, until: isoTime(until) });
   }
   for (const { path, awaits } of mission.tasks) {
     if (awaits === "concurrency") {
@@ -41,12 +42,10 @@ export function waitsOf(view: View, mission: MissionRow, now: number): Waiting[]
     if (on === "timer" || (until !== null && until <= now) || (on === "settled" && mission.open.length === 0))
       return [];
     if (on === "message")
-      waits.push({ on, id: message, reason: `the plan waits for the message ${message}`, until: timeOf(until) });
+      waits.push({ on, id: message, reason: `the plan waits for the message ${message}`, until: isoTime(until) });
   }
   return waits;
 }
-
-const timeOf = (at: number | null) => (at === null ? null : new Date(at).toISOString());
 
 /** Undefined once the hold has been lifted. */
 function holdReason(view: View, mission: string, hold: Exclude<Hold, "concurrency">): string | undefined {

@@ -55,11 +55,15 @@ export interface JobState<Result> {
   failure: string | null;
 }
 
-function contract<Response>() {
+/** Called twice, so that the answer's type is given and the request's is inferred. */
+function contract<Answer>() {
   return <Shape extends z.ZodRawShape>(method: Contract["method"], path: string, summary: string, shape: Shape) => ({
-    ...{ method, path: `/v1/console/${path}`, summary, needs: "read" as const },
+    method,
+    path: `/v1/console/${path}`,
+    summary,
+    needs: "read" as const,
     request: z.strictObject(shape),
-    response: z.custom<Response>(),
+    response: z.custom<Answer>(),
   });
 }
 

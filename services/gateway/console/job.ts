@@ -1,5 +1,6 @@
 // Runs a long piece of work at most once at a time, however many people ask, and keeps its last result.
 import type { Clock } from "../../../infra/clock.ts";
+import { isoTime } from "../../../schemas/api/time.ts";
 import { messageOf } from "../../../schemas/errors.ts";
 import { type Route, route } from "../route.ts";
 import { type JobState, jobContract } from "./contracts.ts";
@@ -10,7 +11,7 @@ export function jobRoutes<Result>(name: string, clock: Clock, work: Work<Result>
   const state: JobState<Result> = { running: null, last: null, failure: null };
 
   async function run(): Promise<void> {
-    const startedAt = new Date(clock.now()).toISOString();
+    const startedAt = isoTime(clock.now());
     const running: JobState<Result>["running"] = { share: null };
     Object.assign(state, { running, failure: null });
     try {

@@ -2,6 +2,7 @@
 import { type Delivery, precedents } from "../../../infra/stream/delivery.ts";
 import type { EventTopic, Operations } from "../../../schemas/api/operations.ts";
 import type { Event } from "../../../schemas/api/shapes.ts";
+import { isoTime } from "../../../schemas/api/time.ts";
 import type { EventId } from "../../../schemas/batches.ts";
 import { Payload, unpack } from "../../../schemas/events/parts.ts";
 
@@ -14,7 +15,7 @@ export function eventOf(delivery: Delivery, partition: number, { narrate }: Oper
     id: idOf(delivery),
     topic,
     type,
-    at: new Date(entry.at).toISOString(),
+    at: isoTime(entry.at),
     mission: "mission" in event ? event.mission : null,
     cause: cause ? idOf(cause) : null,
     text: narrate(event) ?? null,

@@ -3,7 +3,7 @@ import type { Follower } from "../../../infra/shell/follower.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { CONTRACTS } from "../../../schemas/api/contracts.ts";
-import { GatewayError } from "../../../schemas/api/errors.ts";
+import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import type { EventTopic, Operations, RequestOf } from "../../../schemas/api/operations.ts";
 import type { Index } from "../missions/state.ts";
 import { type Route, route } from "../route.ts";
@@ -42,13 +42,16 @@ export function eventRoute(
 
   return route("events", CONTRACTS.events, async (request, { caller, header, signal, stillValid }) => {
     await hub.guard(Promise.all(followers.map((follower) => follower.catchUp())));
-    if (signal.aborted) throw new GatewayError("unavailable", "The gateway is stopping. Try again.");
+    if (signal.aborted) throw gatewayStopping();
     if ([...readers.values()].filter((name) => name === caller.name).length >= MAX_STREAMS_EACH)
       throw new GatewayError("rate_limited", `The limit is ${MAX_STREAMS_EACH} open streams.`);
     const after = header("last-event-id") || request.after;
     const isWanted = filterOf(request);
     const stream = new EventStream({
-      ...{ hub, end, cursorBefore, stillValid },
+      hub,
+      end,
+      cursorBefore,
+      stillValid,
       from: after ? readPosition(after, end()) : end(),
       show: (delivery, partition) => (isWanted(delivery) ? eventOf(delivery, partition, operations) : undefined),
     });

@@ -1,7 +1,7 @@
 // The way of every request: host and origin, token, rate, role, body, and only then its handler.
 import { type Context, Hono } from "hono";
 import type { Hub } from "../../../infra/stream/hub.ts";
-import { GatewayError } from "../../../schemas/api/errors.ts";
+import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import { type Caller, GRANTED_BY, type Permission, permissionsOf } from "../../../schemas/api/roles.ts";
 import type { Authenticator } from "../auth/authenticator.ts";
 import type { Route } from "../route.ts";
@@ -46,7 +46,7 @@ export function createApp({ clock, logger }: Pick<Hub, "clock" | "logger">, opti
       throw error;
     });
     rate.take(caller.name);
-    if (stopping.aborted) throw new GatewayError("unavailable", "The gateway is stopping. Try again.");
+    if (stopping.aborted) throw gatewayStopping();
     return caller;
   }
 

@@ -6,7 +6,7 @@ import { clip } from "../../../schemas/events/parts.ts";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 /** The log takes more, which leaves room for the records and transcripts that wrap a value. */
-export const MAX_BODY_DEPTH = 48;
+const MAX_BODY_DEPTH = 48;
 
 /** An empty body counts as `{}`. */
 export async function readJson(request: Request): Promise<unknown> {

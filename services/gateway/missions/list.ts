@@ -3,6 +3,7 @@ import { breathe, type Clock } from "../../../infra/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { RequestOf, ResponseOf } from "../../../schemas/api/operations.ts";
 import type { MissionSummary } from "../../../schemas/api/shapes.ts";
+import { isoTime } from "../../../schemas/api/time.ts";
 import { BLOCK_ROWS, blockKey, type Index, type Row } from "./state.ts";
 
 export interface Listing {
@@ -42,10 +43,15 @@ export function summaryOf(row: Row, waitsFor: string | undefined): MissionSummar
   const { id, stage, plan, scope, by, startedAt, endedAt, preview, reason } = row;
   const whileOpen = waitsFor === undefined ? "running" : "waiting";
   return {
-    ...{ id, status: stage === "open" ? whileOpen : stage, plan, scope, by },
-    startedAt: new Date(startedAt).toISOString(),
-    endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
-    ...{ preview, reason: waitsFor ?? reason },
+    id,
+    status: stage === "open" ? whileOpen : stage,
+    plan,
+    scope,
+    by,
+    startedAt: isoTime(startedAt),
+    endedAt: isoTime(endedAt),
+    preview,
+    reason: waitsFor ?? reason,
   };
 }
 

@@ -63,8 +63,16 @@ function project(tables: Tables) {
       const { mission: id, scope, by, plan, input } = event;
       const number = index.counts.get("missions") ?? 0;
       const row: Row = {
-        ...{ number, id, stage: "open", plan: index.plans.must(plan).name, scope, by },
-        ...{ startedAt: entry.at, endedAt: null, preview: clip(input.text, PREVIEW_LENGTH), reason: "" },
+        number,
+        id,
+        stage: "open",
+        plan: index.plans.must(plan).name,
+        scope,
+        by,
+        startedAt: entry.at,
+        endedAt: null,
+        preview: clip(input.text, PREVIEW_LENGTH),
+        reason: "",
       };
       index.counts.set("missions", number + 1);
       index.starts.set(id, { number, plan, input });

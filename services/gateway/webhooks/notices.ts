@@ -2,6 +2,7 @@
 import type { Tables } from "../../../infra/shell/store.ts";
 import { keyOf } from "../../../infra/shell/table.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
+import { isoTime } from "../../../schemas/api/time.ts";
 import { digest } from "../../../schemas/digest.ts";
 import { type Payload, unpack } from "../../../schemas/events/parts.ts";
 
@@ -12,8 +13,6 @@ export interface Notice {
 
 export const NOTICE_TOPICS = ["missions", "verdicts"] as const;
 
-const instant = (at: number) => new Date(at).toISOString();
-
 /** The function that it returns must be given every event of those topics. */
 export function noticeWriter(tables: Tables, logId: string, partition: number) {
   const open = tables.resident<{ kind: string; name: string; value: Payload }>("proposals");
@@ -22,7 +21,7 @@ export function noticeWriter(tables: Tables, logId: string, partition: number) {
     const { event, entry, topic, number } = delivery as Delivery<(typeof NOTICE_TOPICS)[number]>;
     const notice = (type: string, data: object) => ({
       id: `msg_${digest(keyOf(logId, topic, partition, number), 32)}`,
-      body: JSON.stringify({ type, timestamp: instant(entry.at), data }),
+      body: JSON.stringify({ type, timestamp: isoTime(entry.at), data }),
     });
     switch (event.type) {
       case "ProposalAdmitted":
@@ -37,7 +36,7 @@ export function noticeWriter(tables: Tables, logId: string, partition: number) {
         const { proposal: id, mission, role, needed, expiresAt } = event;
         const { kind, name, value } = open.must(id);
         const what = { id, mission, kind, action: name, input: unpack(value), role, needed };
-        return notice("approval.needed", { ...what, expiresAt: expiresAt === null ? null : instant(expiresAt) });
+        return notice("approval.needed", { ...what, expiresAt: isoTime(expiresAt) });
       }
       case "MissionEnded":
         return notice("mission.ended", { id: event.mission, status: event.status });

@@ -1,7 +1,7 @@
 // The routes by which a worker in any language takes assignments and acts in them.
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { ASSIGNMENT_CONTRACTS as CONTRACTS } from "../../../schemas/api/assignments.ts";
-import { GatewayError } from "../../../schemas/api/errors.ts";
+import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import { mayWorkAs } from "../../../schemas/api/roles.ts";
 import type { Parts } from "../../../schemas/definitions.ts";
 import { messageOf } from "../../../schemas/errors.ts";
@@ -32,14 +32,14 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
     return new Promise<T>((resolve, reject) => {
       const ended = () => reject(assignmentEnded());
       context.signal.addEventListener("abort", ended);
-      signal.addEventListener("abort", () => reject(stopping()));
+      signal.addEventListener("abort", () => reject(gatewayStopping()));
       work.finally(() => context.signal.removeEventListener("abort", ended)).then(resolve, reject);
     }).then(durably);
   }
 
   async function ending(assignment: Assignment, { signal }: Call) {
     await new Promise((resolve, reject) => {
-      signal.addEventListener("abort", () => reject(stopping()));
+      signal.addEventListener("abort", () => reject(gatewayStopping()));
       assignment.ended.then(resolve, reject);
     });
     return durably({});
@@ -98,8 +98,6 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
     }),
   ];
 }
-
-const stopping = () => new GatewayError("unavailable", "The gateway is stopping. Try again.");
 
 function named<Part>(kind: string, parts: ReadonlyMap<string, Part>, name: string): Part {
   const part = parts.get(name);

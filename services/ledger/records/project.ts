@@ -1,9 +1,11 @@
 // How each event changes the six records.
 import { keyOf } from "../../../infra/shell/table.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
+import { isoTime } from "../../../schemas/api/time.ts";
 import type { Of } from "../../../schemas/batches.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
 import {
+  addCost,
   type Cost,
   clip,
   MISSION_INPUT,
@@ -17,6 +19,8 @@ import { Objective } from "../../../schemas/plan.ts";
 import { RECORD_FACT } from "../../../schemas/records.ts";
 import { edit, put, type RecordTables } from "./tables.ts";
 
+type ProposalEnding = Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "ProposalFailed">;
+
 const MAX_VERSIONS = 20;
 const MAX_SETBACKS = 5;
 
@@ -24,7 +28,7 @@ const quote = ({ text }: Payload) => clip(text, 500);
 
 export function project(tables: RecordTables, delivery: Delivery): void {
   const { event, topic, entry } = delivery;
-  const at = new Date(entry.at).toISOString();
+  const at = isoTime(entry.at);
   if (topic === "missions") onMissionEvent(tables, event as MissionEvent, at);
   else onVerdict(tables, event as VerdictEvent, at);
 }
@@ -37,7 +41,7 @@ function onMissionEvent(tables: RecordTables, event: MissionEvent, at: string): 
         budget: { priority: event.priority, limits: event.budget, used: { ...NO_COST }, escalations: 0 },
         lengths: { evidence: 0, attempts: 0, backlog: 0, verifications: 0 },
       });
-      const source = {
+      return put(tables, event.mission, "evidence", MISSION_INPUT, {
         id: MISSION_INPUT,
         kind: "input",
         name: "input",
@@ -45,8 +49,8 @@ function onMissionEvent(tables: RecordTables, event: MissionEvent, at: string): 
         asked: null,
         from: [],
         retracted: null,
-      };
-      return put(tables, event.mission, "evidence", MISSION_INPUT, { ...source, value: quote(event.input) });
+        value: quote(event.input),
+      });
     }
     case "ObjectiveSet": {
       const { versions } = tables.heads.edit(event.mission).objective;
@@ -70,15 +74,6 @@ function onMissionEvent(tables: RecordTables, event: MissionEvent, at: string): 
     }
     case "AttemptGranted": {
       const { mission, attempt, task, number, worker, model, objective, rubric } = event;
-      const fresh = {
-        startedAt: at,
-        endedAt: null,
-        status: "running",
-        reason: "",
-        output: null,
-        cost: { ...NO_COST },
-        setbacks: [],
-      };
       return put(tables, mission, "attempts", String(attempt), {
         task,
         number,
@@ -87,7 +82,13 @@ function onMissionEvent(tables: RecordTables, event: MissionEvent, at: string): 
         input: quote(event.input),
         objective,
         rubric,
-        ...fresh,
+        startedAt: at,
+        endedAt: null,
+        status: "running",
+        reason: "",
+        output: null,
+        cost: { ...NO_COST },
+        setbacks: [],
       });
     }
     case "AttemptEnded":
@@ -137,11 +138,7 @@ function onVerdict(tables: RecordTables, event: VerdictEvent, at: string): void 
   }
 }
 
-function onEnding(
-  tables: RecordTables,
-  event: Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "ProposalFailed">,
-  at: string,
-): void {
+function onEnding(tables: RecordTables, event: ProposalEnding, at: string): void {
   const { mission, proposal: id, task, kind, evidence } = event;
   const fulfilled = event.type === "ProposalFulfilled";
   const asked = tables.open.get(id) ?? unadmitted(tables, event);
@@ -149,15 +146,16 @@ function onEnding(
   if (!fulfilled) noteSetback(tables, mission, id, `${asked.name}: ${event.code}: ${event.reason}`);
   const isSource = kind === "artifact" || (kind === "read" && !asked.name.startsWith(RECORD_FACT));
   if (fulfilled && (isSource || evidence.length > 0)) {
-    const what = {
+    put(tables, mission, "evidence", id, {
       id,
       kind,
       name: asked.name,
       task,
       asked: kind === "read" ? asked.value : null,
       value: quote(event.value),
-    };
-    put(tables, mission, "evidence", id, { ...what, from: evidence, retracted: null });
+      from: evidence,
+      retracted: null,
+    });
   }
   if (kind === "read" || kind === "artifact" || kind === "spend") return;
   // An effect that failed at its target had been approved.
@@ -169,10 +167,7 @@ function onEnding(
 }
 
 /** What was proposed, where the council decided at the door. */
-function unadmitted(
-  tables: RecordTables,
-  event: Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "ProposalFailed">,
-) {
+function unadmitted(tables: RecordTables, event: ProposalEnding) {
   if (event.type === "ProposalRefused" && event.unadmitted)
     return { name: event.unadmitted.name, value: quote(event.unadmitted.value), by: [] };
   const name = attemptOf(tables, event.mission, event.proposal)?.worker ?? "";
@@ -193,10 +188,7 @@ function noteSetback(tables: RecordTables, mission: string, proposal: string, se
 }
 
 function charge(tables: RecordTables, mission: string, proposal: string, cost: Cost, sign = 1): void {
-  for (const total of [
-    tables.heads.edit(mission).budget.used,
-    attemptOf(tables, mission, proposal)?.cost ?? [],
-  ].flat()) {
-    for (const kind of ["tokens", "costMicros", "toolCalls"] as const) total[kind] += sign * cost[kind];
-  }
+  addCost(tables.heads.edit(mission).budget.used, cost, sign);
+  const attempt = attemptOf(tables, mission, proposal);
+  if (attempt) addCost(attempt.cost, cost, sign);
 }

@@ -72,11 +72,13 @@ export function recordsOf(tables: RecordTables, mission: string, { limit = 100, 
     );
   };
   const { objective, budget, lengths: totals } = head;
-  const [evidence, attempts, backlog, verifications] = [
-    latest("evidence"),
-    latest("attempts"),
-    latest("backlog"),
-    latest("verifications"),
-  ];
-  return structuredClone({ objective, evidence, attempts, backlog, budget, verifications, totals });
+  return structuredClone({
+    objective,
+    evidence: latest("evidence"),
+    attempts: latest("attempts"),
+    backlog: latest("backlog"),
+    budget,
+    verifications: latest("verifications"),
+    totals,
+  });
 }
