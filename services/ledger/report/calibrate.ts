@@ -23,12 +23,8 @@ function meanOf(scratch: Scratch, value: string, rows: string): number {
 
 /** The least-squares line of y on x. */
 function lineOf(scratch: Scratch, points: string): { intercept: number; slope: number } {
-  const [x, y, xx, xy] = ["x", "y", "x * x", "x * y"].map((term) => meanOf(scratch, term, `(${points})`)) as [
-    number,
-    number,
-    number,
-    number,
-  ];
+  const mean = (term: string) => meanOf(scratch, term, `(${points})`);
+  const [x, y, xx, xy] = [mean("x"), mean("y"), mean("x * x"), mean("x * y")];
   const slope = xx - x * x > 1e-9 ? (xy - x * y) / (xx - x * x) : Number.NaN;
   return { intercept: y - slope * x, slope };
 }

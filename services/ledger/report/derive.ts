@@ -2,8 +2,14 @@
 import type { Scratch } from "./scratch.ts";
 
 /** Refusals that say nothing of the work: its moment had passed, or nobody could judge it. */
-export const NOT_ON_MERIT =
+const NOT_ON_MERIT =
   "('capability_expired', 'capability_revoked', 'mission_stopped', 'verifier_unavailable', 'fact_unavailable')";
+
+/** The proposals that claim success, and were judged on their merit. */
+export const CLAIMS = `proposals.kind in ('result', 'claim') and coalesce(proposals.code, '') not in ${NOT_ON_MERIT}`;
+
+/** The tries that repeat anything. */
+export const REPEATED = "(sameCall or sameSource or sameApproach or (tasks.repeated and number = 1))";
 
 /** A shorter answer, such as `false` or `[]`, is the same for many sources. */
 const LEAST_SOURCE_LENGTH = 32;

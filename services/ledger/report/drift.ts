@@ -1,7 +1,6 @@
 // Drift: a worker's earliest attempts under one rubric against its latest, field by field.
 import { isJsonObject, type Json, parse } from "../../../schemas/json.ts";
-import type { Scratch } from "./scratch.ts";
-import { MAX_ROWS } from "./success.ts";
+import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Drift {
   worker: string;
@@ -37,7 +36,7 @@ export function drift(scratch: Scratch): Drift[] {
         `select tasks.sample input, tries.sample output, accepted from tries join tasks on tasks.id = task
          where tries.worker = ? and rubric = ? and number = 1 and accepted is not null
          order by started ${direction}, tries.id ${direction} limit ?`,
-        ...[worker, rubric, attempts],
+        [worker, rubric, attempts],
       );
     const found = shifts(window("asc").map(featuresOf), window("desc").reverse().map(featuresOf));
     return found.map((shift) => ({ worker, rubric, ...shift, attempts }));

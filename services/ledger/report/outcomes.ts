@@ -5,8 +5,7 @@ import { settle } from "../reliability/model.ts";
 import { planFlow } from "../reliability/plan-flow.ts";
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
 import type { Logged } from "./read.ts";
-import type { Scratch } from "./scratch.ts";
-import { MAX_ROWS } from "./success.ts";
+import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface PlanOutcome {
   plan: string;
@@ -57,7 +56,7 @@ function predictions(
 ): PlanOutcome["predicted"] {
   const [latest] = scratch.all<{ rubric: string }>(
     "select rubric from tries join missions on missions.id = mission where version = ? order by tries.started desc, tries.id desc limit 1",
-    version,
+    [version],
   );
   const [outline, rubric] = [plans.get(version), rubrics.get(latest?.rubric ?? "")];
   if (!outline || !rubric) return { declared: null, measured: null };
@@ -84,7 +83,7 @@ function passK(scratch: Scratch, version: string): PlanOutcome["passK"] {
     `select trials, passes, count(*) cases
      from (select count(*) trials, total(passed) passes from missions where ${ENDED} and trial is not null group by trial)
      group by 1, 2`,
-    version,
+    [version],
   );
   const rows: PlanOutcome["passK"] = [];
   for (let k = 1; k <= MAX_K; k++) {
@@ -108,7 +107,7 @@ function plurality(scratch: Scratch, version: string): number | null {
        from missions where ${ENDED} and trial is not null group by trial, coalesce(answer, id)
        window own as (partition by trial))
      select avg(passed) share from (select avg(passed) passed from answers where votes = most and trials > 1 group by trial)`,
-    version,
+    [version],
   );
   return share;
 }
@@ -118,7 +117,7 @@ function hollowMissions(scratch: Scratch, version: string): PlanOutcome["hollow"
     `select name, count(*) over () count from missions
      where version = ? and judged = 0 and id not in (select mission from tasks where status = 'failed' and role != 'check')
      order by id limit ${MAX_EXAMPLES}`,
-    version,
+    [version],
   );
   return { count: rows[0]?.count ?? 0, examples: rows.map(({ name }) => name) };
 }

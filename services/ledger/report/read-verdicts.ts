@@ -9,7 +9,7 @@ import type { Desk } from "./read-tasks.ts";
 import { grantId, sampleOf } from "./scratch.ts";
 
 type Ending = Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "ProposalFailed">;
-type Origin = { try: number; task: number; mission: number; worker: string };
+type Try = { try: number; task: number; mission: number; worker: string };
 
 interface OpenProposal {
   name: string;
@@ -64,7 +64,7 @@ export class VerdictsReader {
       case "EvidenceRetracted":
         return scratch.run(
           "insert or ignore into retractions values (?, coalesce((select root from retractions where evidence = ?), ?))",
-          ...[event.evidence, event.through, event.evidence],
+          [event.evidence, event.through, event.evidence],
         );
       default:
         return this.#takeDebt(event, at);
@@ -78,7 +78,7 @@ export class VerdictsReader {
     this.#desk.scratch.run(
       `update votes set opinion = ?, model = ?, fault = ?, tokens = ?, micros = ?, tookMs = max(0, ? - asked)
        where proposal = ? and verifier = ? and opinion is null`,
-      ...[opinion, model, fault, cost?.tokens ?? 0, cost?.costMicros ?? 0, at, proposal, verifier],
+      [opinion, model, fault, cost?.tokens ?? 0, cost?.costMicros ?? 0, at, proposal, verifier],
     );
   }
 
@@ -86,20 +86,21 @@ export class VerdictsReader {
     const { scratch } = this.#desk;
     if (event.type === "DebtAdded") {
       this.#debts.set(event.mission, (this.#debts.get(event.mission) ?? 0) + 1);
-      scratch.run(
-        "insert into debts select part, id, ?, ?, null from missions where part = ? and name = ?",
-        ...[event.cause, at, this.#partition, event.mission],
-      );
+      scratch.run("insert into debts select part, id, ?, ?, null from missions where part = ? and name = ?", [
+        event.cause,
+        at,
+        this.#partition,
+        event.mission,
+      ]);
     } else if (event.type === "DebtCleared") {
-      scratch.run(
-        "update debts set cleared = ? where part = ? and cause = ? and cleared is null",
+      scratch.run("update debts set cleared = ? where part = ? and cause = ? and cleared is null", [
         at,
         this.#partition,
         event.cause,
-      );
+      ]);
     } else if (event.type === "GrantNoted" && this.#debts.has(event.mission)) {
       const debt = this.#debts.get(event.mission) ?? 0;
-      scratch.run("update tries set debt = ? where id = ?", debt, this.#originOf(event.attempt)?.try ?? null);
+      scratch.run("update tries set debt = ? where id = ?", [debt, this.#tryOf(event.attempt)?.try ?? null]);
     } else if (event.type === "MissionCleared") {
       this.#debts.delete(event.mission);
     }
@@ -115,7 +116,7 @@ export class VerdictsReader {
     const { scratch, nextId } = this.#desk;
     const { proposal: id, kind } = event;
     this.#open.delete(id);
-    const origin = this.#originOf(originOf(id).attempt);
+    const origin = this.#tryOf(originOf(id).attempt);
     if (!origin || kind === "spend" || kind === "undo") return;
     const fulfilled = event.type === "ProposalFulfilled" ? event.value : undefined;
     const asked = open ?? (event.type === "ProposalRefused" ? event.unadmitted : undefined);
@@ -130,7 +131,7 @@ export class VerdictsReader {
       checked: Boolean(open && (open.approved || open.consented || rules?.length)), consented: open?.consented ?? false,
     });
     if (kind === "result")
-      scratch.run("update tries set answer = ?, sample = ? where id = ?", digest(text), sampleOf(text), origin.try);
+      scratch.run("update tries set answer = ?, sample = ? where id = ?", [digest(text), sampleOf(text), origin.try]);
     if (event.type !== "ProposalRefused") return;
     for (const rule of event.rules) scratch.insert("rules", { proposal: id, name: rule });
     for (const evidence of event.evidence) scratch.insert("rests", { task: origin.task, evidence });
@@ -139,25 +140,18 @@ export class VerdictsReader {
   /** A reservation stays charged unless a settlement replaces it. */
   #spent({ spend, model }: { spend: string; model: string }, { tokens, costMicros }: Cost, answers: string[]): void {
     const { scratch } = this.#desk;
-    const origin = this.#originOf(originOf(spend).attempt);
+    const origin = this.#tryOf(originOf(spend).attempt);
     if (!origin) return;
-    scratch.run(
-      "replace into spends values (?, ?, ?, ?, ?, ?)",
-      spend,
-      origin.try,
-      origin.mission,
-      model,
-      tokens,
-      costMicros,
-    );
+    const row = [spend, origin.try, origin.mission, model, tokens, costMicros];
+    scratch.run("replace into spends values (?, ?, ?, ?, ?, ?)", row);
     for (const answer of answers) scratch.insert("samples", { try: origin.try, answer });
   }
 
   /** Undefined for a mission that the report leaves out. */
-  #originOf(attempt: number): Origin | undefined {
-    return this.#desk.scratch.all<Origin>(
+  #tryOf(attempt: number): Try | undefined {
+    return this.#desk.scratch.all<Try>(
       "select try, task, tries.mission, worker from grants join tries on tries.id = try where grants.id = ?",
-      grantId(this.#partition, attempt),
+      [grantId(this.#partition, attempt)],
     )[0];
   }
 }

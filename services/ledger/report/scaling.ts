@@ -1,6 +1,5 @@
 // What more workers buy. Each task has a fresh worker, so a mission's worker count is its count of working tasks.
-import type { Scratch } from "./scratch.ts";
-import { MAX_ROWS } from "./success.ts";
+import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Scale {
   plan: string;

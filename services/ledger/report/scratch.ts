@@ -48,6 +48,9 @@ const TABLES = `
   create table debts (part, mission integer, cause, at, cleared);
   create index uncleared on debts (part, cause) where cleared is null;`;
 
+/** The most rows in one of the report's tables. Names come from the log, so there could be any number. */
+export const MAX_ROWS = 200;
+
 type Cell = string | number | boolean | null;
 
 export class Scratch {
@@ -67,7 +70,7 @@ export class Scratch {
     statement.run(Object.values(row).map(stored));
   }
 
-  run(sql: string, ...values: Cell[]): void {
+  run(sql: string, values: Cell[] = []): void {
     this.#prepared(sql).run(values.map(stored));
   }
 
@@ -76,12 +79,12 @@ export class Scratch {
   }
 
   /** For a query whose rows do not grow with the log. */
-  all<Row>(sql: string, ...values: Cell[]): Row[] {
+  all<Row>(sql: string, values: Cell[] = []): Row[] {
     return this.#prepared(sql).all(values.map(stored)) as Row[];
   }
 
   /** For a query that always gives a row. */
-  one<Row>(sql: string, ...values: Cell[]): Row {
+  one<Row>(sql: string, values: Cell[] = []): Row {
     return this.#prepared(sql).get(values.map(stored)) as Row;
   }
 
@@ -102,7 +105,7 @@ export class Scratch {
 
 const stored = (cell: Cell) => (typeof cell === "boolean" ? Number(cell) : cell);
 
-/** One number for an attempt, across partitions. */
+/** One number for an attempt, across partitions, of which a log has at most 256. */
 export function grantId(partition: number, attempt: number): number {
   return attempt * 256 + partition;
 }

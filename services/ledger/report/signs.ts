@@ -1,8 +1,8 @@
 // The six signs of a bad swarm. Each has a few measures, and is raised when one is past its limit.
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
+import { CLAIMS, REPEATED } from "./derive.ts";
 import type { Scale } from "./scaling.ts";
 import type { Scratch } from "./scratch.ts";
-import { CLAIMS, REPEATED } from "./success.ts";
 
 export interface Measure {
   name: string;
@@ -25,15 +25,15 @@ export interface Sign {
 const LEAST_TASKS = 10;
 
 export function signs(scratch: Scratch, sharedAncestors: Rate, scaling: Scale[]): Sign[] {
-  const counted = (sql: string) => {
+  const rateOf = (sql: string) => {
     const { hits, total } = scratch.one<{ hits: number; total: number }>(
       `select total(hit) hits, count(*) total from (${sql})`,
     );
     return rate(hits, total);
   };
-  const attempts = (hit: string) => counted(`select ${hit} hit from tries join tasks on tasks.id = task`);
+  const attempts = (hit: string) => rateOf(`select ${hit} hit from tries join tasks on tasks.id = task`);
   const missions = (version: string) =>
-    counted(`select count(distinct ${version}) > 1 hit from grants group by mission`);
+    rateOf(`select count(distinct ${version}) > 1 hit from grants group by mission`);
   const enough = scratch.one<{ tasks: number }>("select count(*) tasks from tasks").tasks >= LEAST_TASKS;
   return [
     sign("repetition", [
@@ -45,22 +45,22 @@ export function signs(scratch: Scratch, sharedAncestors: Rate, scaling: Scale[])
     ]),
     sign("shared-errors", [
       share("failures that share an unsupported ancestor", sharedAncestors, 0.25),
-      share("wrong answers that agree with another", counted(AGREEING_REFUSALS), 0.5),
-      share("outvoted samples that agree with another", counted(AGREEING_DISSENT)),
+      share("wrong answers that agree with another", rateOf(AGREEING_REFUSALS), 0.5),
+      share("outvoted samples that agree with another", rateOf(AGREEING_DISSENT)),
     ]),
     sign("overhead", overhead(scratch, enough)),
     sign("overclaiming", [
       share(
         "claims of success that are rejected",
-        counted(`select status = 'refused' hit from proposals where ${CLAIMS}`),
+        rateOf(`select status = 'refused' hit from proposals where ${CLAIMS}`),
         0.2,
       ),
     ]),
     sign("divergence", [
       share("missions worked under several objectives", missions("objective"), 0.1),
       share("missions worked under several rubrics", missions("rubric"), 0.1),
-      share("panels whose verifiers disagree", counted(SPLIT_PANELS), 0.2),
-      share("tasks reopened after they were done", counted("select reopened hit from tasks"), 0.1),
+      share("panels whose verifiers disagree", rateOf(SPLIT_PANELS), 0.2),
+      share("tasks reopened after they were done", rateOf("select reopened hit from tasks"), 0.1),
     ]),
     sign("coordination", coordination(scratch, scaling, enough)),
   ];

@@ -1,7 +1,6 @@
 // What was spent, and the debt that was run up.
 import { ratio } from "../reliability/rate.ts";
-import type { Scratch } from "./scratch.ts";
-import { MAX_ROWS } from "./success.ts";
+import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Spending {
   model: string;
@@ -33,7 +32,7 @@ export function debt(scratch: Scratch): Debt {
     select count(*) added, count(cleared) cleared, (select count(*) from missions) missions,
       max(coalesce(max(cleared), 0), (select coalesce(max(ended), 0) from missions)) "end" from debts`);
   const netSince = (since: number) =>
-    scratch.one<{ net: number }>("select total(at > ?) - total(cleared > ?) net from debts", since, since).net;
+    scratch.one<{ net: number }>("select total(at > ?) - total(cleared > ?) net from debts", [since, since]).net;
   return {
     added,
     cleared,

@@ -1,10 +1,7 @@
 // Success in four parts, at the first try and after retries, by worker, model and step; and of tools and handoffs.
 import { type Rate, rate } from "../reliability/rate.ts";
-import { NOT_ON_MERIT } from "./derive.ts";
-import type { Scratch } from "./scratch.ts";
-
-/** Names come from the log, so there could be any number. The busiest are kept. */
-export const MAX_ROWS = 200;
+import { CLAIMS, REPEATED } from "./derive.ts";
+import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 const PARTS = ["task", "handoff", "output", "downstream"] as const;
 
@@ -32,9 +29,6 @@ const NAMES = {
   model: "coalesce(model, '(none)')",
   step: "plan || '/' || step",
 };
-
-export const REPEATED = "(sameCall or sameSource or sameApproach or (tasks.repeated and number = 1))";
-export const CLAIMS = `proposals.kind in ('result', 'claim') and coalesce(proposals.code, '') not in ${NOT_ON_MERIT}`;
 
 /** Where a task passed from one worker or model to another, each is judged on its own attempts. */
 export function performanceBy(scratch: Scratch, grouping: keyof typeof NAMES): Performance[] {

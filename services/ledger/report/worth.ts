@@ -1,6 +1,5 @@
 // Whether each verifier, helper step and retry earns its place. Each model has its own row, so a change of model shows.
-import type { Scratch } from "./scratch.ts";
-import { MAX_ROWS } from "./success.ts";
+import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Worth {
   name: string;
