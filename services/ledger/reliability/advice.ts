@@ -5,14 +5,15 @@ import { checksOf } from "./gates.ts";
 import { type Outline, referencesIn } from "./outline.ts";
 import { type Knowledge, rateStep } from "./step-rates.ts";
 
-export interface Finding {
+/** A failure or a warning of the check. */
+export interface Remark {
   code: string;
   message: string;
 }
 
 const MAX_DEPTH = 5;
 
-export function tooDeep(outline: Outline, depth: number): Finding[] {
+export function tooDeep(outline: Outline, depth: number): Remark[] {
   if (depth <= MAX_DEPTH) return [];
   const pairs = outline.runs.flatMap(([id, { after }]) => {
     const needless = after.filter((other) => outline.graph.steps[other]?.kind === "run" && !needs(outline, id, other));
@@ -31,7 +32,7 @@ function needs(outline: Outline, step: number, other: number): boolean {
   return upstream.has(other);
 }
 
-export function needlessHandoffs(knowledge: Knowledge): Finding[] {
+export function needlessHandoffs(knowledge: Knowledge): Remark[] {
   const { outline } = knowledge;
   return outline.runs.flatMap(([id, receiver]) => {
     const [from, ...others] = outline.feeders(id);
@@ -80,7 +81,7 @@ function powersOf({ capability: { actions, facts, limits }, delegates, model }: 
   return canonical([model, ...[actions, facts, checks, delegates].map((names) => names.toSorted())]);
 }
 
-export function unusedCapabilities({ outline, rubric, measured }: Knowledge): Finding[] {
+export function unusedCapabilities({ outline, rubric, measured }: Knowledge): Remark[] {
   return Object.entries(outline.graph.workers).flatMap(([worker, { capability, delegates }]) => {
     const unlisted = capability.actions.filter((action) => !checksOf(rubric, "actions", action));
     const hasRun = measured.steps.some((step) => step.worker === worker);

@@ -1,7 +1,7 @@
 // Holds one plan to its requirements.
 import { percent } from "../../../infra/pages/figures.ts";
 import type { Requirements } from "../../../schemas/plan.ts";
-import { type Finding, needlessHandoffs, tooDeep, unusedCapabilities } from "./advice.ts";
+import { needlessHandoffs, type Remark, tooDeep, unusedCapabilities } from "./advice.ts";
 import type { Chain } from "./carried.ts";
 import { chainsOf } from "./chains.ts";
 import { chancesOf } from "./chances.ts";
@@ -28,8 +28,8 @@ export interface PlanCheck {
   depth: number;
   unverified: { length: number; steps: string[] };
   steps: CheckedStep[];
-  failures: Finding[];
-  warnings: Finding[];
+  failures: Remark[];
+  warnings: Remark[];
   notes: string[];
   mermaid: string;
 }
@@ -87,7 +87,7 @@ export function checkPlan(knowledge: Knowledge, options: CheckOptions = {}): Pla
 
 type Figures = Pick<PlanCheck, "success" | "range" | "requires" | "handoffs" | "steps">;
 
-function* unmet({ success, requires, handoffs, steps }: Figures): Generator<Finding> {
+function* unmet({ success, requires, handoffs, steps }: Figures): Generator<Remark> {
   const { success: required, owner, minStep, maxHandoffs } = requires;
   if (success === null && (required ?? minStep) !== undefined) yield noRate(steps);
   if (required !== undefined && success !== null && success < required - ROUNDING) {
@@ -112,23 +112,22 @@ function* unmet({ success, requires, handoffs, steps }: Figures): Generator<Find
   }
 }
 
-function longChain({ outline }: Knowledge, { length, steps }: Chain, options: CheckOptions): Finding[] {
+function longChain({ outline }: Knowledge, { length, steps }: Chain, options: CheckOptions): Remark[] {
   const limit = options.maxUnverified ?? outline.graph.requires.maxUnverified ?? MAX_UNVERIFIED;
   if (length <= limit) return [];
   // Under a tight limit, the usual places would leave the chain too long.
   const places = options.gatesAt ?? (limit < 2 ? [limit + 1] : GATES_AT);
   const period = Math.max(...places);
   const chosen = steps.filter((_, index) => places.includes((index % period) + 1));
-  const names = new Set(
-    (chosen.length > 0 ? chosen : steps.slice(-1)).map((step) => new Map(outline.runs).get(step)?.worker),
-  );
+  const runs = new Map(outline.runs);
+  const names = new Set((chosen.length > 0 ? chosen : steps.slice(-1)).map((step) => runs.get(step)?.worker));
   const message =
     `${length} steps in a row have no independent check of their content, and the limit is ${limit}. ` +
     `Gate ${[...names].join(", ")}, under \`results\` in the policy.`;
   return [{ code: "unverified_chain", message }];
 }
 
-function* doubts({ success, range, requires, steps }: Figures, rated: RatedStep[]): Generator<Finding> {
+function* doubts({ success, range, requires, steps }: Figures, rated: RatedStep[]): Generator<Remark> {
   const required = requires.success;
   if (required === undefined) {
     yield {
@@ -146,7 +145,7 @@ function* doubts({ success, range, requires, steps }: Figures, rated: RatedStep[
   yield { code: "unjudged", message };
 }
 
-function noRate(steps: CheckedStep[]): Finding {
+function noRate(steps: CheckedStep[]): Remark {
   const workers = new Set(steps.filter(({ source }) => source === "none").map(({ worker }) => worker));
   const message = `no rate is known for ${[...workers].join(", ")}. Declare \`reliability\`, or use a log with --measured.`;
   return { code: "no_rate", message };

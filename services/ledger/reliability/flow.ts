@@ -1,4 +1,4 @@
-// A plan reduced to what decides its reliability. `chances.ts` computes over it, and `monte-carlo.ts` samples it.
+// A plan reduced to what decides its reliability. `chances.ts` computes over it, and `run.ts` samples it.
 import { expectedSamples, voteError } from "../../../schemas/voting.ts";
 import type { Model } from "./model.ts";
 

@@ -101,16 +101,16 @@ export class Outline {
     const step = source === "block" ? this.#owners.get(number) : this.graph.steps[number];
     if (!step) return [];
     const outputs = blocksOf(step).map((block) => this.outputOf(block));
-    const within = (templates: Json[], part: Json[] = []) => templates.flatMap((each) => referencesIn(each, part));
+    const readBy = (templates: Json[], part: Json[] = []) => templates.flatMap((each) => referencesIn(each, part));
     if (step.kind === "loop") {
-      return within([...outputs, ...(source === "block" ? [step.state] : this.breaksIn(step.block))], path);
+      return readBy([...outputs, ...(source === "block" ? [step.state] : this.breaksIn(step.block))], path);
     }
     if (source === "block") {
-      if (step.kind === "each") return within([step.items]);
-      return step.kind === "explore" ? within([step.leads, ...outputs]) : [];
+      if (step.kind === "each") return readBy([step.items]);
+      return step.kind === "explore" ? readBy([step.leads, ...outputs]) : [];
     }
-    if (step.kind === "fork" && step.join === "all") return within([outputs], path);
-    return within(outputs, step.kind === "branch" ? path : []);
+    if (step.kind === "fork" && step.join === "all") return readBy([outputs], path);
+    return readBy(outputs, step.kind === "branch" ? path : []);
   }
 
   #index(block: number, prefix: string): void {

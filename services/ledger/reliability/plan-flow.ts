@@ -19,13 +19,8 @@ export function planFlow(knowledge: Knowledge): PlanFlow {
   // A task's cost is its share of the whole, which is known only once the tasks have been counted.
   const counting = new Reduction(knowledge, { tasks: 1, tokens: 1 });
   const whole = counting.plan();
-  const size = {
-    tasks: Math.max(
-      1,
-      sizeOf(whole, () => 1),
-    ),
-    tokens: sizeOf(whole, (step) => step.cost.own),
-  };
+  const tasks = sizeOf(whole, () => 1);
+  const size = { tasks: Math.max(1, tasks), tokens: sizeOf(whole, (step) => step.cost.own) };
   const measuredAll = counting.steps.every(({ seen }) => seen) && size.tokens > 0;
   const reduction = new Reduction(knowledge, { tasks: size.tasks, tokens: measuredAll ? size.tokens : null });
   return { flow: reduction.plan(), steps: reduction.steps, tasks: size.tasks, notes: [...reduction.notes] };
@@ -130,6 +125,7 @@ class Reduction {
       return { kind: "either", ways: [...ways, { share: Math.max(0, 1 - taken), flow: sequence() }] };
     }
     if (blocks.some(fails)) this.notes.add(`${outline.label(id)} is taken never to fail the mission on purpose.`);
+    // Of two ways that are equally reliable, the one with more tasks is the harder.
     const hardness = (flow: Flow) => sizeOf(flow, () => 1e-12) - chancesOf(flow, model).right;
     const open = ways.map(({ flow }) => flow).filter((flow) => flow !== STOP);
     return open.sort((first, second) => hardness(second) - hardness(first))[0] ?? STOP;
@@ -162,6 +158,7 @@ class Reduction {
 }
 
 const MAX_DELEGATION_DEPTH = 4;
+/** A join that can never be met. */
 const STOP: Flow = { kind: "join", needed: 1, branches: [] };
 const optional = (body: Flow): Flow => ({ kind: "optional", body });
 
