@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import type { Client } from "../sdk/client.ts";
 import type { Acting } from "../sdk/operations.ts";
-import { type CommonFlags, command, list } from "./options.ts";
+import { type CommonFlags, command, list, withVariable } from "./options.ts";
 import { print, printJson } from "./terminal.ts";
 import { visiting } from "./visiting.ts";
 
@@ -14,7 +14,7 @@ export interface ActingFlags extends CommonFlags {
 
 export function actingCommand(parent: Command, nameAndArguments: string, description: string): Command {
   return command(parent, nameAndArguments, description)
-    .addOption(new Option("--by <name>", "who acts; signs with their key if it is in --keys").env("PAWL_BY"))
+    .addOption(withVariable(new Option("--by <name>", "who acts; signs with their key if it is in --keys")))
     .option("--role <name>", "a role that the operator's key vouches for, for a person without a key", list)
     .option("--note <text>", "goes on record");
 }

@@ -1,8 +1,8 @@
-// What `run` and `serve` share: the services' flags, and their start under the colony's policy.
+// What the commands that host services share: their flags, and their start under the colony's policy.
 import { type Command, Option } from "commander";
 import type { Payload } from "../schemas/events/parts.ts";
 import type { Client } from "../sdk/client.ts";
-import { type CommonFlags, wholeNumber } from "./options.ts";
+import { type CommonFlags, wholeNumber, withVariable } from "./options.ts";
 
 export interface HostFlags extends CommonFlags {
   concurrency?: number;
@@ -13,8 +13,8 @@ export function withHostFlags(command: Command): Command {
   const concurrency = new Option("--concurrency <n>", "attempts at once, in each partition (default: 64)");
   const lease = new Option("--lease-ms <n>", "how soon a dead worker's attempts go to another (default: 10000)");
   return command
-    .addOption(concurrency.env("PAWL_CONCURRENCY").argParser(wholeNumber))
-    .addOption(lease.env("PAWL_LEASE_MS").argParser(wholeNumber));
+    .addOption(withVariable(concurrency).argParser(wholeNumber))
+    .addOption(withVariable(lease).argParser(wholeNumber));
 }
 
 /** Call before the council starts, so that no proposal left from the last run meets the old policy. */

@@ -4,7 +4,7 @@ import type { Host } from "../infra/shell/host.ts";
 import type { Monitor } from "../infra/telemetry/monitor.ts";
 import { InputError } from "../schemas/errors.ts";
 import type { Lifetime } from "../sdk/lifetime.ts";
-import { wholeNumber } from "./options.ts";
+import { wholeNumber, withVariable } from "./options.ts";
 
 export interface MonitorFlags {
   monitorPort?: number;
@@ -14,9 +14,8 @@ export interface MonitorFlags {
 export function withMonitorFlags(command: Command): Command {
   const port = new Option("--monitor-port <n>", "serve /health, /ready and /metrics here; 0 takes any free port");
   const host = new Option("--monitor-host <address>", "where that port listens (default: 127.0.0.1)");
-  for (const option of [port.env("PAWL_MONITOR_PORT").argParser(wholeNumber), host.env("PAWL_MONITOR_HOST")]) {
-    if (option.envVar && process.env[option.envVar] === "") delete process.env[option.envVar];
-    command.addOption(option.helpGroup("Monitoring:"));
+  for (const option of [port.argParser(wholeNumber), host]) {
+    command.addOption(withVariable(option).helpGroup("Monitoring:"));
   }
   return command;
 }

@@ -18,14 +18,17 @@ export function command(parent: Command, nameAndArguments: string, description: 
   const added = parent.command(nameAndArguments).description(description).option("--json", "print JSON lines");
   const groups = { "The log:": logFlags(), "Kafka's security:": securityFlags() };
   for (const [heading, options] of Object.entries(groups)) {
-    for (const option of options) {
-      const variable = `PAWL_${option.name().toUpperCase().replaceAll("-", "_")}`;
-      // Compose files and CI often set a variable to nothing, and mean that it is not set.
-      if (process.env[variable] === "") delete process.env[variable];
-      added.addOption(option.env(variable).helpGroup(heading));
-    }
+    for (const option of options) added.addOption(withVariable(option).helpGroup(heading));
   }
   return added;
+}
+
+/** Lets a variable stand in for the flag: `PAWL_LEASE_MS` for `--lease-ms`. */
+export function withVariable(option: Option): Option {
+  const variable = `PAWL_${option.name().toUpperCase().replaceAll("-", "_")}`;
+  // Compose files and CI often set a variable to nothing, and mean that it is not set.
+  if (process.env[variable] === "") delete process.env[variable];
+  return option.env(variable);
 }
 
 function logFlags(): Option[] {

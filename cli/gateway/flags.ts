@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../../schemas/errors.ts";
 import type { GatewayOptions } from "../../sdk/gateway.ts";
 import type { HostFlags } from "../hosting.ts";
-import { wholeNumber } from "../options.ts";
+import { wholeNumber, withVariable } from "../options.ts";
 
 export interface GatewayFlags extends HostFlags {
   host?: string;
@@ -29,7 +29,7 @@ function instant(text: string): Date {
 }
 
 export const tokensFlag = () =>
-  new Option("--tokens <dir>", "the folder of hashed tokens (default: tokens, in --data)").env("PAWL_TOKENS");
+  new Option("--tokens <dir>", "the folder of hashed tokens (default: tokens, in --data)");
 
 export function withGatewayFlags(command: Command): Command {
   const options = [
@@ -45,12 +45,7 @@ export function withGatewayFlags(command: Command): Command {
     new Option("--webhook <url>", "a receiver, under PAWL_WEBHOOK_SECRET; may be repeated").argParser(words),
     new Option("--webhook-since <time>", "send no earlier events (default: the start of the log)").argParser(instant),
   ];
-  for (const option of options) {
-    const variable = `PAWL_${option.name().toUpperCase().replaceAll("-", "_")}`;
-    // An empty host would mean every interface.
-    if (process.env[variable] === "") delete process.env[variable];
-    command.addOption(option.env(variable).helpGroup("The gateway:"));
-  }
+  for (const option of options) command.addOption(withVariable(option).helpGroup("The gateway:"));
   return command;
 }
 

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { TokenEntry } from "../../services/gateway/auth/tokens.ts";
-import { list } from "../options.ts";
+import { list, withVariable } from "../options.ts";
 import { print, printJson, remark } from "../terminal.ts";
 import { tokensFlag, tokensFolder } from "./flags.ts";
 
@@ -19,8 +19,8 @@ export function addTokenCommands(program: Command): void {
     group
       .command(nameAndArguments)
       .description(description)
-      .addOption(new Option("--data <dir>", "the data folder (default: .pawl)").env("PAWL_DATA"))
-      .addOption(tokensFlag())
+      .addOption(withVariable(new Option("--data <dir>", "the data folder (default: .pawl)")))
+      .addOption(withVariable(tokensFlag()))
       .option("--json", "print JSON lines");
 
   command("create <name>", "print a new token; the name goes on record with all that it does")

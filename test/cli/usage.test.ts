@@ -34,6 +34,12 @@ test.for([
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test("a variable that is set to nothing is not set", async () => {
+  const env = { PAWL_CONCURRENCY: "", PAWL_LEASE_MS: "", PAWL_PARTITIONS: "", PAWL_PORT: "", PAWL_MONITOR_PORT: "" };
+  const { stderr } = await pawl(["serve", "all", "absent.ts"], { cwd: tempFolder(), env });
+  expect(stderr).toContain("absent.ts: there is no such file");
+});
+
 test("a password comes from a file, however it was saved, or else from its variable", () => {
   vi.stubEnv("PAWL_SASL_PASSWORD", "from the variable");
   vi.stubEnv("PAWL_REGISTRY_PASSWORD", "from the variable");
