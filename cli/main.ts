@@ -9,7 +9,6 @@ import { addInspectingCommands } from "./commands/inspecting.ts";
 import { addMcpCommands } from "./commands/mcp.ts";
 import { addOperatingCommands } from "./commands/operating.ts";
 import { addReliabilityCommands } from "./commands/reliability.ts";
-import { addRestoreCommands } from "./commands/restore.ts";
 import { addRunningCommands } from "./commands/running.ts";
 import { addStartingCommands } from "./commands/starting.ts";
 import { addSteeringCommands } from "./commands/steering.ts";
@@ -36,7 +35,6 @@ addInspectingCommands(program.commandsGroup("Look:"));
 addOperatingCommands(program.commandsGroup("Operate:"));
 addSteeringCommands(program);
 addDeployingCommands(program.commandsGroup("Deploy:"));
-addRestoreCommands(program);
 addEvidenceCommands(program.commandsGroup("Prove:"));
 addReliabilityCommands(program.commandsGroup("Measure:"));
 

@@ -1,4 +1,4 @@
-// The commands that set a deployment up: its policy, its keys and Kafka's ACLs.
+// The commands that look after a deployment: its policy, its keys, Kafka's ACLs, and a restore.
 import { Argument, type Command, Option } from "commander";
 import { JOURNALS } from "../../schemas/topics.ts";
 import { command, list, wholeNumber } from "../options.ts";
@@ -9,6 +9,7 @@ export function addDeployingCommands(program: Command): void {
   command(program, "acls", "hold each Kafka user to its service's topics; needs an administrator")
     .argument("<service=user...>", "such as council=refunds-council")
     .action(async (pairs, flags) => (await import("../deploy/acls.ts")).grantAcls(pairs, flags));
+  addRestoreCommands(program.command("restore").description("go on safely from a log that was put back from a backup"));
 }
 
 function addPolicyCommands(policy: Command): void {
@@ -49,4 +50,14 @@ function addKeyCommands(keys: Command): void {
     .addArgument(new Argument("<partition>").argParser(wholeNumber))
     .addArgument(new Argument("<offset>").argParser(wholeNumber))
     .action(async (journal, partition, offset, flags) => (await trust()).voidRecord(journal, partition, offset, flags));
+}
+
+function addRestoreCommands(restore: Command): void {
+  const load = () => import("../deploy/restore.ts");
+  command(restore, "begin", "pause, and look up every effect before it is sent; stop all services first").action(
+    async (flags) => (await load()).begin(flags),
+  );
+  command(restore, "end", "send new effects without looking them up, once no lost work will be run again").action(
+    async (flags) => (await load()).end(flags),
+  );
 }

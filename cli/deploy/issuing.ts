@@ -8,7 +8,8 @@ import type { Colony } from "../../sdk/colony.ts";
 import { loadColony } from "../colony-file.ts";
 import type { CommonFlags } from "../options.ts";
 import { print, printJson, printTable } from "../terminal.ts";
-import { keysOf, rootFingerprint, withKeys } from "./trust.ts";
+import { withHost } from "../visiting.ts";
+import { keysOf, rootFingerprint } from "./trust.ts";
 
 interface IssueFlags extends CommonFlags {
   kind?: "person" | "verifier";
@@ -19,8 +20,8 @@ interface IssueFlags extends CommonFlags {
 /** Keys that are named after their kind. */
 const SERVICE_KEYS = ["operator", "orchestrator", "worker", "facts", "council", "executor", "ledger"] as const;
 
-/** Short enough to be a file's name, even once it is escaped. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} @._+'-]*$/u;
+/** A key's name must be short enough to be a file's, even once it is escaped. */
 const MAX_FILE_NAME_LENGTH = 200;
 
 const serviceKey = (kind: KeyKind): Identity => ({ principal: kind, kind, roles: [] });
@@ -41,7 +42,7 @@ function keysByService({ parts }: Colony): Record<string, Identity[]> {
 /** Safe to repeat: it makes only what is missing. */
 export async function initKeys(file: string, flags: IssueFlags & { out: string }): Promise<void> {
   const colony = await loadColony(file);
-  await withKeys(flags, "owner", async (host) => {
+  await withHost(flags, "owner", async (host) => {
     const folders = [];
     for (const [service, identities] of Object.entries(keysByService(colony))) {
       const vault = folderVault(resolve(join(flags.out, service)));
@@ -71,7 +72,7 @@ export function addKey(name: string, flags: IssueFlags): Promise<void> {
     throw new InputError(`"${name}" cannot name a key. Use a short name of letters, digits, spaces and @._+'-`);
   }
   const identity = withRoles({ principal: name, kind: service ?? flags.kind ?? "person", roles: [] }, flags);
-  return withKeys(flags, "guest", async (host) => {
+  return withHost(flags, "guest", async (host) => {
     if (keysOf(host, name).length > 0) throw new InputError(`${name} has a key. For another: pawl keys rotate ${name}`);
     const { signer } = await host.authority.credential(identity, vaultOf(flags));
     report(signer.keyId, identity, [], flags);
@@ -80,7 +81,7 @@ export function addKey(name: string, flags: IssueFlags): Promise<void> {
 
 export function rotateKey(name: string, flags: IssueFlags): Promise<void> {
   if (name === "root") throw new InputError("The root key is fixed for the life of a log.");
-  return withKeys(flags, "guest", async (host) => {
+  return withHost(flags, "guest", async (host) => {
     const earlier = keysOf(host, name);
     const latest = earlier.at(-1);
     if (!latest) throw new InputError(`${name} has no key to rotate. See pawl keys list.`);

@@ -5,17 +5,9 @@ import type { Host } from "../../infra/shell/host.ts";
 import { openSeal } from "../../infra/stream/seal.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Journal } from "../../schemas/topics.ts";
-import { connect } from "../../sdk/connect.ts";
-import { Lifetime } from "../../sdk/lifetime.ts";
-import { type CommonFlags, logOptions } from "../options.ts";
+import type { CommonFlags } from "../options.ts";
 import { print, printJson, printTable } from "../terminal.ts";
-
-/** Reads no journal, so it works on a log that has halted. */
-export async function withKeys(flags: CommonFlags, mode: "owner" | "guest", work: (host: Host) => Promise<void>) {
-  const host = await connect(logOptions(flags), mode);
-  const lifetime = new Lifetime(host);
-  await work(host).finally(() => lifetime.close());
-}
+import { withHost } from "../visiting.ts";
 
 export const rootFingerprint = ({ hub }: Host) => fingerprintOf(hub.keyring.genesis?.rootKey ?? "");
 
@@ -25,7 +17,7 @@ export function keysOf({ hub }: Host, name: string): Certificate[] {
 }
 
 export function listKeys(flags: CommonFlags): Promise<void> {
-  return withKeys(flags, "guest", async (host) => {
+  return withHost(flags, "guest", async (host) => {
     const keys = [...host.hub.keyring.certificates.values()].map(({ keyId, principal, kind, roles, ends }) => {
       const held = host.authority.held(principal)?.signer.keyId === keyId;
       return { id: keyId, name: principal, kind, roles, retired: ends !== undefined, held };
@@ -41,7 +33,7 @@ export function listKeys(flags: CommonFlags): Promise<void> {
 }
 
 export function retireKey(idOrName: string, flags: CommonFlags): Promise<void> {
-  return withKeys(flags, "guest", async (host) => {
+  return withHost(flags, "guest", async (host) => {
     const byId = host.hub.keyring.certificates.get(idOrName);
     const trusted = (byId ? [byId] : keysOf(host, idOrName)).filter(({ ends }) => !ends);
     const [key] = trusted;
@@ -57,7 +49,7 @@ export function retireKey(idOrName: string, flags: CommonFlags): Promise<void> {
 }
 
 export function voidRecord(journal: Journal, partition: number, offset: number, flags: CommonFlags): Promise<void> {
-  return withKeys(flags, "guest", async ({ hub, authority }) => {
+  return withHost(flags, "guest", async ({ hub, authority }) => {
     const place = `${journal}[${partition}] offset ${offset}`;
     const exists = partition < hub.partitions && offset < (await hub.log.end(journal, partition));
     const [record] = exists ? await hub.log.read(journal, partition, offset) : [];

@@ -1,14 +1,9 @@
 import { exportLog, importLog } from "../../sdk/transfer.ts";
+import { AFTER_RESTORE } from "../deploy/restore.ts";
 import { type CommonFlags, logOptions } from "../options.ts";
 import { counted, print, printJson } from "../terminal.ts";
 import { type PinFlags, printList, printPins } from "./audit.ts";
 import { reading, timeOf, withProgress } from "./reading.ts";
-
-const RESTORED = [
-  "The colony is paused, and every effect is now looked up before it is sent, since the world may be ahead of the backup.",
-  "Compare the log with your targets (pawl reconcile), go on (pawl resume), and run any lost missions again.",
-  "Once they have ended, run: pawl restore end",
-];
 
 export async function exportBundle(flags: CommonFlags & { out: string; at?: string }): Promise<void> {
   const { out: file } = flags;
@@ -35,11 +30,8 @@ export async function importSource(source: string, flags: PinFlags & { move?: bo
     return printJson({ location, logId, rootFingerprint, head: report.head, records, resumed, paused: !move });
   printPins(report);
   print();
-  print(
-    `Imported ${counted(records, "record")} into ${location}${resumed > 0 ? `, where an earlier import had left ${resumed}` : ""}.`,
-  );
-  for (const line of move
-    ? ["Work in flight goes on when the colony is run there. Never run the source again."]
-    : RESTORED)
-    print(line);
+  const earlier = resumed > 0 ? `, where an earlier import had left ${resumed}` : "";
+  print(`Imported ${counted(records, "record")} into ${location}${earlier}.`);
+  if (move) print("Work in flight goes on when the colony is run there. Never run the source again.");
+  else for (const line of AFTER_RESTORE) print(line);
 }

@@ -1,7 +1,7 @@
 import { InputError } from "../../schemas/errors.ts";
 import { reportDocument, reportOn } from "../../sdk/report.ts";
 import type { CommonFlags } from "../options.ts";
-import { readingLog } from "./log.ts";
+import { withHost } from "../visiting.ts";
 import { type ShowFlags, show } from "./show.ts";
 
 interface Flags extends CommonFlags, ShowFlags {
@@ -16,7 +16,7 @@ export async function runReport(flags: Flags): Promise<void> {
   if (flags.passed !== undefined && !/^(input|output)(\.|$)/.test(flags.passed)) {
     throw new InputError(`--passed ${flags.passed}: give input.FIELD or output.FIELD.`);
   }
-  const report = await readingLog(flags, (host) => reportOn(host, { ...flags, where }));
+  const report = await withHost(flags, "guest", (host) => reportOn(host, { ...flags, where }));
   if (report.plans.length === 0 && (flags.plan !== undefined || where)) {
     throw new InputError("No mission in this log matches --plan and --where.");
   }

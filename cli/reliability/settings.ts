@@ -4,6 +4,7 @@ import type { Measured } from "../../services/ledger/reliability/measured.ts";
 import { type Model, PARAMETER_NAMES, PARAMETERS } from "../../services/ledger/reliability/model.ts";
 import type { CommonFlags } from "../options.ts";
 import { remark } from "../terminal.ts";
+import { withHost } from "../visiting.ts";
 
 export function within(flag: string, value: number, least: number, most: number): number {
   if (!(value >= least && value <= most)) throw new InputError(`${flag} must be from ${least} to ${most}.`);
@@ -28,8 +29,8 @@ export async function measuredRates(flags: CommonFlags & { measured?: boolean })
     if (!flags.json && (flags.data || flags.brokers)) remark("The log is not read. Add --measured to use its rates.");
     return undefined;
   }
-  const [{ readingLog }, { measureLog }] = await Promise.all([import("./log.ts"), import("../../sdk/report.ts")]);
-  const measured = await readingLog(flags, measureLog);
+  const { measureLog } = await import("../../sdk/report.ts");
+  const measured = await withHost(flags, "guest", (host) => measureLog(host));
   if (measured.steps.length === 0)
     throw new InputError("--measured: no attempt has ended in this log. Run the colony first.");
   return measured;
