@@ -4,7 +4,6 @@ import { Command, CommanderError } from "commander";
 import { InputError, LogError, messageOf } from "../schemas/errors.ts";
 import { addDeployingCommands } from "./commands/deploying.ts";
 import { addEvidenceCommands } from "./commands/evidence.ts";
-import { addGatewayCommands } from "./commands/gateway.ts";
 import { addInspectingCommands } from "./commands/inspecting.ts";
 import { addMcpCommands } from "./commands/mcp.ts";
 import { addOperatingCommands } from "./commands/operating.ts";
@@ -12,6 +11,7 @@ import { addReliabilityCommands } from "./commands/reliability.ts";
 import { addRunningCommands } from "./commands/running.ts";
 import { addStartingCommands } from "./commands/starting.ts";
 import { addSteeringCommands } from "./commands/steering.ts";
+import { addTokenCommands } from "./commands/tokens.ts";
 import { manifest } from "./package.ts";
 import { flushed, remark } from "./terminal.ts";
 
@@ -29,12 +29,12 @@ const program = new Command("pawl")
   .exitOverride();
 addStartingCommands(program.commandsGroup("Start:"));
 addRunningCommands(program.commandsGroup("Run:"));
-addGatewayCommands(program);
 addMcpCommands(program);
 addInspectingCommands(program.commandsGroup("Look:"));
 addOperatingCommands(program.commandsGroup("Operate:"));
 addSteeringCommands(program);
 addDeployingCommands(program.commandsGroup("Deploy:"));
+addTokenCommands(program);
 addEvidenceCommands(program.commandsGroup("Prove:"));
 addReliabilityCommands(program.commandsGroup("Measure:"));
 

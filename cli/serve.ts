@@ -10,7 +10,7 @@ import { Lifetime } from "../sdk/lifetime.ts";
 import { SERVICES } from "../sdk/services.ts";
 import { hostServices, visit } from "../sdk/session.ts";
 import { loadColony } from "./colony-file.ts";
-import { type GatewayFlags, gatewayOptions } from "./gateway/flags.ts";
+import { type GatewayFlags, gatewayOptions } from "./gateway.ts";
 import { type HostFlags, recordPolicy } from "./hosting.ts";
 import { type MonitorFlags, monitorOf, reportOnColony } from "./monitoring.ts";
 import { list, logOptions } from "./options.ts";

@@ -1,6 +1,6 @@
 // The commands that run a colony.
 import { type Command, InvalidArgumentError } from "commander";
-import { withGatewayFlags } from "../gateway/flags.ts";
+import { withGatewayFlags } from "../gateway.ts";
 import { withHostFlags } from "../hosting.ts";
 import { withMonitorFlags } from "../monitoring.ts";
 import { command } from "../options.ts";
@@ -22,6 +22,11 @@ export function addRunningCommands(program: Command): void {
     )
     .argument("<colony>", "the colony's file")
     .action(async (services, file, flags) => (await import("../serve.ts")).serve(services, file, flags));
+
+  const dev = command(program, "dev <colony>", "run every service here, with the API and the console");
+  withGatewayFlags(withHostFlags(dev))
+    .option("--as <name>", "whom the link signs in (default: your user name)")
+    .action(async (file, flags) => (await import("../dev.ts")).dev(file, flags));
 }
 
 function priority(text: string): number {

@@ -1,10 +1,10 @@
 // The gateway's flags, which `pawl dev` and `pawl serve gateway` share. Each is also a PAWL_* variable.
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { InputError } from "../../schemas/errors.ts";
-import type { GatewayOptions } from "../../sdk/gateway.ts";
-import type { HostFlags } from "../hosting.ts";
-import { wholeNumber, withVariable } from "../options.ts";
+import { InputError } from "../schemas/errors.ts";
+import type { GatewayOptions } from "../sdk/gateway.ts";
+import type { HostFlags } from "./hosting.ts";
+import { wholeNumber, withVariable } from "./options.ts";
 
 export interface GatewayFlags extends HostFlags {
   host?: string;
@@ -22,7 +22,7 @@ export interface GatewayFlags extends HostFlags {
 
 const words = (text: string, earlier: string[] = []) => [...earlier, ...text.split(/\s+/).filter(Boolean)];
 
-function instant(text: string): Date {
+function zonedTime(text: string): Date {
   const isExact = /^\d{4}-\d\d-\d\d(T.+(Z|[+-]\d\d:\d\d))?$/.test(text) && !Number.isNaN(Date.parse(text));
   if (!isExact) throw new InvalidArgumentError("Give a time with its zone, such as 2030-01-31T09:00:00Z.");
   return new Date(text);
@@ -43,14 +43,14 @@ export function withGatewayFlags(command: Command): Command {
     new Option("--oidc-name-claim <claim>", "the claim that goes on record (default: sub)"),
     new Option("--oidc-roles-claim <claim>", "the claim that lists roles (default: roles)"),
     new Option("--webhook <url>", "a receiver, under PAWL_WEBHOOK_SECRET; may be repeated").argParser(words),
-    new Option("--webhook-since <time>", "send no earlier events (default: the start of the log)").argParser(instant),
+    new Option("--webhook-since <time>", "send no earlier events (default: the start of the log)").argParser(zonedTime),
   ];
   for (const option of options) command.addOption(withVariable(option).helpGroup("The gateway:"));
   return command;
 }
 
 export async function gatewayOptions(flags: GatewayFlags): Promise<GatewayOptions> {
-  const { Tokens } = await import("../../services/gateway/auth/tokens.ts");
+  const { Tokens } = await import("../services/gateway/auth/tokens.ts");
   const { oidcIssuer: issuer, oidcAudience: audience, oidcNameClaim: nameClaim, oidcRolesClaim: rolesClaim } = flags;
   if ((issuer || audience || nameClaim || rolesClaim) && !(issuer && audience))
     throw new InputError("OIDC needs both --oidc-issuer and --oidc-audience.");

@@ -1,17 +1,17 @@
 // `pawl dev`. Its two tokens are printed once, are kept nowhere, and end with the process.
 import { userInfo } from "node:os";
-import { unpack } from "../../schemas/events/parts.ts";
-import type { Colony } from "../../sdk/colony.ts";
-import { startDevelopment } from "../../sdk/development.ts";
-import { policyDocument } from "../../sdk/documents.ts";
-import type { Policy } from "../../services/council/policy/policy.ts";
-import { loadColony } from "../colony-file.ts";
-import { logOptions } from "../options.ts";
-import { untilStopped } from "../stopping.ts";
-import { print, printJson } from "../terminal.ts";
-import { type GatewayFlags, gatewayOptions } from "./flags.ts";
+import { unpack } from "../schemas/events/parts.ts";
+import type { Colony } from "../sdk/colony.ts";
+import { startDevelopment } from "../sdk/development.ts";
+import { policyDocument } from "../sdk/documents.ts";
+import type { Policy } from "../services/council/policy/policy.ts";
+import { loadColony } from "./colony-file.ts";
+import { type GatewayFlags, gatewayOptions } from "./gateway.ts";
+import { logOptions } from "./options.ts";
+import { untilStopped } from "./stopping.ts";
+import { print, printJson } from "./terminal.ts";
 
-export async function develop(file: string, flags: GatewayFlags & { as?: string }): Promise<void> {
+export async function dev(file: string, flags: GatewayFlags & { as?: string }): Promise<void> {
   const colony = await loadColony(file);
   const options = await gatewayOptions(flags);
   const person = { name: flags.as ?? userName(), roles: ["operator", "approver", ...approvalRoles(colony)] };

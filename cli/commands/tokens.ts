@@ -3,9 +3,9 @@ import { type Command, Option } from "commander";
 import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { TokenEntry } from "../../services/gateway/auth/tokens.ts";
+import { tokensFlag, tokensFolder } from "../gateway.ts";
 import { list, withVariable } from "../options.ts";
 import { print, printJson, remark } from "../terminal.ts";
-import { tokensFlag, tokensFolder } from "./flags.ts";
 
 interface Flags {
   data?: string;
