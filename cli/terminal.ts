@@ -25,8 +25,13 @@ export function remark(text: string): void {
 }
 
 /** Resolves once the stream has handed on all that was written to it, or has lost its reader. */
-export function flushed(stream: NodeJS.WriteStream = process.stdout): Promise<void> {
+export function flushed(stream: NodeJS.WriteStream): Promise<void> {
   return new Promise((resolve) => stream.write("", () => resolve()));
+}
+
+/** Await this between lines of a long output, so that a slow reader does not make them pile up in memory. */
+export async function drained(): Promise<void> {
+  if (process.stdout.writableNeedDrain) await flushed(process.stdout);
 }
 
 /** Rows of cells in columns. The last cell of a row is not padded. */
@@ -39,9 +44,4 @@ export function printTable(rows: string[][], indent = ""): void {
   for (const row of cells) {
     print(`${indent}${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")}`.trimEnd());
   }
-}
-
-/** "1 mission", "2,000 missions". */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,11 +1,13 @@
 // The demo's words.
+
 import { join } from "node:path";
 import { styleText } from "node:util";
 import { z } from "zod";
+import { counted } from "../../infra/pages/figures.ts";
 import type { Audit } from "../../sdk/audit.ts";
 import type { MissionResult } from "../../sdk/results.ts";
 import { openInput } from "../input/rows.ts";
-import { counted, print, printable, printTable } from "../terminal.ts";
+import { print, printable, printTable } from "../terminal.ts";
 import { EXAMPLE } from "./desk.ts";
 import type { Payment } from "./payments.ts";
 

@@ -1,7 +1,8 @@
+import { counted } from "../../infra/pages/figures.ts";
 import { LogError } from "../../schemas/errors.ts";
 import { type Audit, auditEvidence } from "../../sdk/audit.ts";
 import type { CommonFlags } from "../options.ts";
-import { counted, print, printJson, printTable } from "../terminal.ts";
+import { print, printJson, printTable } from "../terminal.ts";
 import { reading, withProgress } from "./reading.ts";
 
 export interface PinFlags extends CommonFlags {

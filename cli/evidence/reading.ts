@@ -1,5 +1,7 @@
 // What the commands that only read share: opening a log or a bundle, showing progress, and naming a time.
+
 import { DateTime } from "luxon";
+import { counted, figure } from "../../infra/pages/figures.ts";
 import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Evidence } from "../../sdk/audit.ts";
@@ -7,7 +9,6 @@ import { openMachine } from "../../sdk/connect.ts";
 import { openBundle } from "../../services/ledger/bundle/read.ts";
 import { type CommonFlags, logOptions } from "../options.ts";
 import { Progress } from "../progress.ts";
-import { counted } from "../terminal.ts";
 
 /** Opens the bundle if one is named, and else the log that the flags name. It touches no key and no cache. */
 export async function reading<T>(
@@ -28,9 +29,7 @@ export async function withProgress<T>(
   work: (onStage: (stage: string, records: number, total: number) => void) => Promise<T>,
 ) {
   let now = { stage: "Opening", records: 0, total: 0 };
-  const progress = new Progress(
-    () => `${now.stage}: ${now.records.toLocaleString("en")} of ${counted(now.total, "record")}`,
-  );
+  const progress = new Progress(() => `${now.stage}: ${figure(now.records)} of ${counted(now.total, "record")}`);
   try {
     return await work((stage, records, total) => {
       now = { stage, records, total };

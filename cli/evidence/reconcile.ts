@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasOwner } from "../../infra/log/embedded-owner.ts";
+import { counted, figure } from "../../infra/pages/figures.ts";
 import { parseDuration } from "../../schemas/duration.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
@@ -12,7 +13,7 @@ import { hostServices } from "../../sdk/session.ts";
 import { loadColony } from "../colony-file.ts";
 import { type CommonFlags, logOptions } from "../options.ts";
 import { onStopSignal } from "../stopping.ts";
-import { counted, flushed, print, printJson, remark } from "../terminal.ts";
+import { drained, print, printJson, remark } from "../terminal.ts";
 import { visiting } from "../visiting.ts";
 import { timeOf } from "./reading.ts";
 
@@ -66,13 +67,13 @@ async function printFinding(finding: Finding, { json }: CommonFlags): Promise<vo
   const { kind, action, key, mission, detail } = finding;
   if (json) printJson(finding);
   else print(`${kind.padEnd(10)}  ${action} ${key}${mission === null ? "" : ` of mission ${mission}`}: ${detail}`);
-  if (process.stdout.writableNeedDrain) await flushed();
+  await drained();
 }
 
 function summaryOf({ action, by, agreed, inFlight, findings, raised, cleared, error }: Reconciled): string {
   if (by === null) return `${action}: not compared, since it has neither list nor lookup.`;
   if (error !== null) return `${action}: the target could not be asked: ${error}`;
-  const counts = `${agreed.toLocaleString("en")} agree, ${counted(findings, "finding")} (${raised} new), ${cleared} cleared`;
+  const counts = `${figure(agreed)} agree, ${counted(findings, "finding")} (${raised} new), ${cleared} cleared`;
   if (by === "list") return `${action}: ${counts}, ${inFlight} in flight.`;
   return `${action}: ${counts}. It has no list, so a record that the log lacks cannot be seen.`;
 }

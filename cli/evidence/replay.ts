@@ -1,3 +1,4 @@
+import { counted, figure } from "../../infra/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import type { Evidence } from "../../sdk/audit.ts";
 import { type Change, revisit, whatIf } from "../../sdk/history.ts";
@@ -5,7 +6,7 @@ import { statusOf } from "../../sdk/status.ts";
 import { ledgerDigest } from "../../services/ledger/digest.ts";
 import type { CommonFlags } from "../options.ts";
 import { Progress } from "../progress.ts";
-import { counted, flushed, print, printJson, remark } from "../terminal.ts";
+import { drained, print, printJson, remark } from "../terminal.ts";
 import { showStatus } from "../views/status.ts";
 import { visiting } from "../visiting.ts";
 import { reading, timeOf, withProgress } from "./reading.ts";
@@ -51,20 +52,18 @@ async function showChanges(evidence: Evidence, policy: string, { json }: CommonF
       progress.clear();
       if (json) printJson(change);
       else printChange(change);
-      if (process.stdout.writableNeedDrain) await flushed();
+      await drained();
     }
   } finally {
     progress.stop();
   }
   const say = json ? remark : print;
-  say(`${policy} would change ${totals.changed.toLocaleString("en")} of ${counted(totals.verdicts, "verdict")}.`);
-  if (totals.unknown > 0) say(`For ${totals.unknown.toLocaleString("en")} more, the recorded facts do not suffice.`);
+  say(`${policy} would change ${figure(totals.changed)} of ${counted(totals.verdicts, "verdict")}.`);
+  if (totals.unknown > 0) say(`For ${figure(totals.unknown)} more, the recorded facts do not suffice.`);
   if (totals.containmentDiffers)
     say("Its breakers, debt and loops differ too, and what they would do is not worked out.");
   if (totals.disturbed > 0)
-    say(
-      `Unchanged, but resting on a fact that a changed effect might have changed: ${totals.disturbed.toLocaleString("en")}.`,
-    );
+    say(`Unchanged, but resting on a fact that a changed effect might have changed: ${figure(totals.disturbed)}.`);
 }
 
 function printChange({ at, mission, id, action, input, was, would, factsDisturbedBy }: Change): void {

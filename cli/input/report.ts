@@ -1,5 +1,7 @@
 // What the reader has to say about a file: problems, which stop the run, and remarks, which do not.
+import { counted } from "../../infra/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
+import { clip } from "../../schemas/events/parts.ts";
 import { printable } from "../terminal.ts";
 import { MAX_IGNORED_COLUMNS, MAX_PROBLEMS } from "./limits.ts";
 
@@ -49,7 +51,7 @@ export class Report {
     this.ignoredColumns.add(printable(clip(column, MAX_QUOTED_CHARACTERS)));
   }
 
-  #error(amount = this.#problems.length === 1 ? "1 problem" : `${this.#problems.length} problems`): InputError {
+  #error(amount = counted(this.#problems.length, "problem")): InputError {
     const lines = this.#problems.toSorted((a, b) => a.line - b.line).map(({ text }) => `  ${text}`);
     return new InputError([`${this.#file} has ${amount}, so no mission was started:`, ...lines].join("\n"));
   }
@@ -58,8 +60,4 @@ export class Report {
 /** Text from the file, fit to stand in a message. */
 export function quote(text: string): string {
   return printable(JSON.stringify(clip(text, MAX_QUOTED_CHARACTERS)));
-}
-
-function clip(text: string, maxCharacters: number): string {
-  return text.length > maxCharacters ? `${text.slice(0, maxCharacters)}…` : text;
 }

@@ -1,12 +1,14 @@
 // The missions of one run: the rows of a file, or those that the log has left unfinished.
+
 import type { z } from "zod";
+import { counted, figure } from "../../infra/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { Colony } from "../../sdk/colony.ts";
 import { Starter, type StartOptions } from "../../sdk/starting.ts";
 import { type InputFile, openInput } from "../input/rows.ts";
 import { Progress } from "../progress.ts";
-import { counted, remark } from "../terminal.ts";
+import { remark } from "../terminal.ts";
 
 export interface Batch {
   count: number;
@@ -59,7 +61,7 @@ export async function fileBatch(
   if (refused > MAX_LISTED) problems.push(`  and ${refused - MAX_LISTED} more`);
   if (refused > 0)
     throw new InputError(`${counted(refused, "row")} cannot start, so none did.\n${problems.join("\n")}`);
-  if (known > 0) remark(`The log already has ${known.toLocaleString("en")} of ${counted(file.count, "mission")}.`);
+  if (known > 0) remark(`The log already has ${figure(known)} of ${counted(file.count, "mission")}.`);
   return {
     count: file.count,
     async *missions() {

@@ -1,4 +1,5 @@
 // `pawl run`: checks the policy, the file and its ids, and only then hosts the services and starts missions.
+import { counted } from "../../infra/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { Colony } from "../../sdk/colony.ts";
@@ -13,7 +14,7 @@ import { loadColony } from "../colony-file.ts";
 import { type HostFlags, recordPolicy } from "../hosting.ts";
 import { logOptions } from "../options.ts";
 import { exitCodeOf, onStopSignal } from "../stopping.ts";
-import { counted, remark } from "../terminal.ts";
+import { remark } from "../terminal.ts";
 import { type Batch, fileBatch, readInput, unfinishedBatch } from "./batch.ts";
 import { drive } from "./drive.ts";
 import { Tally } from "./tally.ts";

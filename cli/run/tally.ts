@@ -1,8 +1,9 @@
 // What a run prints: each mission's result, progress, and a last line of totals.
+import { counted, figure } from "../../infra/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import type { MissionResult } from "../../sdk/results.ts";
 import { Progress } from "../progress.ts";
-import { counted, flushed, print, printJson } from "../terminal.ts";
+import { drained, print, printJson } from "../terminal.ts";
 
 export class Tally {
   readonly progress: Progress;
@@ -18,7 +19,7 @@ export class Tally {
     this.#count = count;
     this.#json = json;
     this.progress = new Progress(
-      () => `${this.rested.toLocaleString("en")} of ${counted(count, "mission")}, ${counted(applied(), "effect")}`,
+      () => `${figure(this.rested)} of ${counted(count, "mission")}, ${counted(applied(), "effect")}`,
     );
   }
 
@@ -32,12 +33,12 @@ export class Tally {
     this.progress.clear();
     if (this.#json) printJson(result);
     else printResult(result);
-    if (process.stdout.writableNeedDrain) await flushed();
+    await drained();
   }
 
   summary(): string {
     const parts = Object.entries(this.#missions).flatMap(([status, count]) =>
-      count > 0 ? `${count.toLocaleString("en")} ${status}` : [],
+      count > 0 ? `${figure(count)} ${status}` : [],
     );
     const totals = `${counted(this.#count, "mission")}${parts.length > 0 ? `: ${parts.join(", ")}` : ""}.`;
     return this.#needsApproval ? `${totals} See pawl approvals, answer, and run this again.` : totals;

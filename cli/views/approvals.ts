@@ -1,3 +1,4 @@
+import { counted } from "../../infra/pages/figures.ts";
 import type { Client } from "../../sdk/client.ts";
 import { type Approval, approvals } from "../../sdk/operations.ts";
 import type { CommonFlags } from "../options.ts";
@@ -16,7 +17,7 @@ function printApproval(approval: Approval): void {
   print(`${id}  ${kind === "action" ? "" : `${kind} of `}${action} ${JSON.stringify(input)}`);
   const rows = [
     ["mission", mission],
-    ["needs", `${needed} ${needed === 1 ? "person" : "people"}${role ? ` with the role ${role}` : ""}`],
+    ["needs", `${counted(needed, "person", "people")}${role ? ` with the role ${role}` : ""}`],
     ["approved by", approvedBy.join(", ")],
     ["expires", expiresAt ?? ""],
     ...Object.entries(facts ?? {}).map(([name, value]) => [`fact ${name}`, JSON.stringify(value)]),

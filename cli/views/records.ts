@@ -1,8 +1,9 @@
+import { counted } from "../../infra/pages/figures.ts";
 import type { RecordName, Records } from "../../schemas/records.ts";
 import type { Client } from "../../sdk/client.ts";
 import { recordsOf } from "../../sdk/steering.ts";
 import type { CommonFlags } from "../options.ts";
-import { counted, print, printJson, printTable } from "../terminal.ts";
+import { print, printJson, printTable } from "../terminal.ts";
 
 export interface RecordFlags extends CommonFlags {
   limit?: number;

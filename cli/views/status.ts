@@ -1,7 +1,8 @@
+import { counted, figure } from "../../infra/pages/figures.ts";
 import type { Client } from "../../sdk/client.ts";
 import { type Status, statusOf } from "../../sdk/status.ts";
 import type { CommonFlags } from "../options.ts";
-import { counted, print, printJson, printTable } from "../terminal.ts";
+import { print, printJson, printTable } from "../terminal.ts";
 
 const MAX_ROWS = 20;
 
@@ -49,7 +50,7 @@ function debtSections({ debts, halts, breakers }: Pick<Status, "debts" | "halts"
 
 function totals(counts: Record<string, number>): string {
   return Object.entries(counts)
-    .map(([name, count]) => `${count.toLocaleString("en")} ${name}`)
+    .map(([name, count]) => `${figure(count)} ${name}`)
     .join(", ");
 }
 

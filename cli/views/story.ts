@@ -2,7 +2,7 @@ import type { Client } from "../../sdk/client.ts";
 import { narrate } from "../../services/ledger/narrate.ts";
 import { storyOf } from "../../services/ledger/story.ts";
 import type { CommonFlags } from "../options.ts";
-import { flushed, print, printJson } from "../terminal.ts";
+import { drained, print, printJson } from "../terminal.ts";
 
 export async function showStory(client: Client, id: string, { json }: CommonFlags): Promise<void> {
   const proposal = client.find(id) ? undefined : client.views.find((view) => view.proposals.get(id))?.proposals.get(id);
@@ -12,6 +12,6 @@ export async function showStory(client: Client, id: string, { json }: CommonFlag
     const text = narrate(event);
     if (json) printJson({ at, topic, partition, offset, text: text ?? null, event });
     else if (text) print(`${at}  ${text}`);
-    if (process.stdout.writableNeedDrain) await flushed();
+    await drained();
   }
 }
