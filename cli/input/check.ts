@@ -1,4 +1,4 @@
-// Checks each row against the worker's schema and spools it under its mission id.
+// Checks each row against the plan's input schema and spools it under its mission id.
 import type { z } from "zod";
 import { messageOf } from "../../schemas/errors.ts";
 import { canonical } from "../../schemas/json.ts";
@@ -24,7 +24,7 @@ export async function checkRows(
     const input = typeRow(row, schema, found);
     if (row.id) spoolAsGiven(row.id, row.line, input, spool, report);
     else if (found.problems.length === 0) spoolAsDerived(row.line, input, spool, report);
-    for (const { path, cause } of found.problems) report.problem({ line: row.line, within: row.within(path) }, cause);
+    for (const { path, cause } of found.problems) report.problem({ line: row.line, label: row.labelOf(path) }, cause);
     for (const path of found.ignored) report.ignore(path.filter((step) => typeof step === "string").join("."));
     marks.observe(row, found.marks);
     if (++checked % PROGRESS_ROWS === 0) onProgress?.(checked);
@@ -65,7 +65,7 @@ function describe(issue: z.core.$ZodIssue, path: Path, input: unknown): string {
 
 /** A row with other problems is spooled too, so that a repeat of its id is reported along with them. */
 function spoolAsGiven(given: NonNullable<RawRow["id"]>, line: number, input: string, spool: Spool, report: Report) {
-  const place = { line, within: given.within };
+  const place = { line, label: given.label };
   const reading = readId(given.value);
   if ("cause" in reading) return report.problem(place, reading.cause);
   const earlier = spool.add({ id: reading.id, line, input });

@@ -33,7 +33,7 @@ export async function readRawRows(
     if (/\.json$/i.test(path) || /^[[{]/.test(start)) return readJsonDocument(resume(head, text), context);
     if (start.startsWith("<")) throw report.unusable("is HTML or XML; give a CSV, JSON or JSON Lines file");
   }
-  if (!members) throw report.unusable("is not JSON, and CSV needs a worker whose input is an object");
+  if (!members) throw report.unusable("is not JSON, and CSV needs a plan or worker whose input is an object");
   if (!layout) throw report.unusable("has no header and no rows");
   return readTable(resume(head.slice(layout.offset), text), layout, members, report);
 }

@@ -11,7 +11,7 @@ const MAX_CAUSE_CHARACTERS = 500;
 export interface Place {
   line: number;
   /** The column or the JSON field, in words. */
-  within?: string | undefined;
+  label?: string | undefined;
 }
 
 export class Report {
@@ -27,7 +27,7 @@ export class Report {
   /** Throws once the list is full, so that a large file that is wrong throughout is refused at once. */
   problem(place: Place, cause: string): void {
     if (this.#problems.length === MAX_PROBLEMS) throw this.#error(`more than ${MAX_PROBLEMS} problems`);
-    const where = `${this.#file}, line ${place.line}${place.within ? `, ${place.within}` : ""}`;
+    const where = `${this.#file}, line ${place.line}${place.label ? `, ${place.label}` : ""}`;
     this.#problems.push({ line: place.line, text: printable(`${where}: ${clip(cause, MAX_CAUSE_CHARACTERS)}`) });
   }
 

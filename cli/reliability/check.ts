@@ -3,7 +3,7 @@ import { checkDocument } from "../../services/ledger/reliability/check-document.
 import { loadColony } from "../colony-file.ts";
 import type { CommonFlags } from "../options.ts";
 import { print } from "../terminal.ts";
-import { givenParameters, measuredRates, within } from "./settings.ts";
+import { givenParameters, inRange, measuredRates } from "./settings.ts";
 import { show } from "./show.ts";
 
 interface Flags extends CommonFlags {
@@ -16,7 +16,7 @@ interface Flags extends CommonFlags {
 }
 
 export async function runCheck(colonyFile: string, flags: Flags): Promise<void> {
-  for (const place of flags.gatesAt ?? []) within("--gates-at", place, 1, 100);
+  for (const place of flags.gatesAt ?? []) inRange("--gates-at", place, 1, 100);
   const given = givenParameters(flags.set);
   const checks = checkPlans(await loadColony(colonyFile), { ...flags, given, measured: await measuredRates(flags) });
   for (const [index, check] of checks.entries()) {

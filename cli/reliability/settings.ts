@@ -6,7 +6,7 @@ import type { CommonFlags } from "../options.ts";
 import { remark } from "../terminal.ts";
 import { withHost } from "../visiting.ts";
 
-export function within(flag: string, value: number, least: number, most: number): number {
+export function inRange(flag: string, value: number, least: number, most: number): number {
   if (!(value >= least && value <= most)) throw new InputError(`${flag} must be from ${least} to ${most}.`);
   return value;
 }
@@ -18,7 +18,7 @@ export function givenParameters(settings: string[] = []): Partial<Model> {
     const [, key, value] = /^([^=]*)=(.+)$/.exec(setting.replace(/\s/g, "")) ?? [];
     const name = PARAMETER_NAMES.find((known) => known === key);
     if (!name) throw new InputError(`--set ${setting}: give name=value, for one of ${PARAMETER_NAMES.join(", ")}.`);
-    given[name] = within(`--set ${name}`, Number(value), 0, PARAMETERS[name].max);
+    given[name] = inRange(`--set ${name}`, Number(value), 0, PARAMETERS[name].max);
   }
   return given;
 }

@@ -5,7 +5,7 @@ import { settle } from "../../services/ledger/reliability/model.ts";
 import { curvesOf, type Experiment, simulate } from "../../services/ledger/reliability/simulation.ts";
 import { simulationDocument } from "../../services/ledger/reliability/simulation-document.ts";
 import type { CommonFlags } from "../options.ts";
-import { givenParameters, measuredRates, within } from "./settings.ts";
+import { givenParameters, inRange, measuredRates } from "./settings.ts";
 import { type ShowFlags, show } from "./show.ts";
 
 interface Flags extends CommonFlags, ShowFlags {
@@ -24,10 +24,10 @@ const MAX_STEPS = 10_000_000;
 
 export async function runSimulate(colonyFile: string | undefined, flags: Flags): Promise<void> {
   const { runs = 100_000, seed = 1 } = flags;
-  const sampling = { runs: within("--runs", runs, 1, 10_000_000), seed };
+  const sampling = { runs: inRange("--runs", runs, 1, 10_000_000), seed };
   const basis = { ...flags, given: givenParameters(flags.set), measured: await measuredRates(flags) };
   const subject = colonyFile === undefined ? chainOf(flags) : await planOf(colonyFile, basis);
-  const job = { ...subject.job, attempts: within("--attempts", flags.attempts ?? subject.job.attempts, 1, 100) };
+  const job = { ...subject.job, attempts: inRange("--attempts", flags.attempts ?? subject.job.attempts, 1, 100) };
   const simulation = simulate({ ...subject, job, ...settle(basis.given, basis.measured?.model), ...sampling });
   show(simulation, simulationDocument(simulation, flags.html === undefined ? undefined : curvesOf(simulation)), flags);
 }
@@ -36,8 +36,8 @@ function chainOf({ steps, reliability, vote = 1, plan }: Flags): Pick<Experiment
   if (steps === undefined || reliability === undefined || plan !== undefined) {
     throw new InputError("Give a colony file, or both --steps and --reliability.");
   }
-  const lead = within("--vote", vote, 1, MAX_LEAD);
-  return { job: { steps: within("--steps", steps, 1, MAX_STEPS), reliability, attempts: 3, lead } };
+  const lead = inRange("--vote", vote, 1, MAX_LEAD);
+  return { job: { steps: inRange("--steps", steps, 1, MAX_STEPS), reliability, attempts: 3, lead } };
 }
 
 async function planOf(file: string, basis: Basis & Pick<Flags, "steps" | "vote" | "reliability">) {

@@ -3,7 +3,7 @@
 import type { Replayed } from "./colony.ts";
 import type { Episode } from "./dataset.ts";
 import type { Database } from "./rows.ts";
-import { attempt, inGroundTruth, storeAfter } from "./truth.ts";
+import { inGroundTruth, storeAfter, tryWrite } from "./truth.ts";
 
 export interface Trial {
   episode: Episode;
@@ -18,7 +18,7 @@ function judgeWrites(database: Database, { episode, withoutRules, withRules }: T
     const { fate, rules = [] } = withRules.fates[index] ?? {};
     const before = episode.writes.slice(0, index).filter((_, earlier) => withRules.fates[earlier]?.fate === "applied");
     // Such as the cancellation of a booking that was stopped: the store would now reject it by itself.
-    const moot = accepted && !attempt(storeAfter(database, before), write);
+    const moot = accepted && !tryWrite(storeAfter(database, before), write);
     return {
       right: right[index],
       accepted,

@@ -6,7 +6,7 @@ import { Store } from "./store.ts";
 import { TOOLS } from "./tools.ts";
 
 /** Makes a write directly, with no council between. Returns whether the store accepted it. */
-export function attempt(store: Store, write: Write): boolean {
+export function tryWrite(store: Store, write: Write): boolean {
   const tool = TOOLS.find(({ name }) => name === write.name);
   try {
     tool?.apply(store, write.arguments);
@@ -19,7 +19,7 @@ export function attempt(store: Store, write: Write): boolean {
 
 export function storeAfter(database: Database, writes: Write[]): Store {
   const store = new Store(database);
-  for (const write of writes) attempt(store, write);
+  for (const write of writes) tryWrite(store, write);
   return store;
 }
 

@@ -79,7 +79,7 @@ describe("a header", () => {
     ["orderId,amountCents,ntoe", 'column 3 ("ntoe"): is not a field; did you mean note?', Refund],
     ["orderId,amountCents,order_id", 'column 3 ("order_id"): repeats column 1 ("orderId")', Refund],
     ["id,orderId,amountCents,ID", 'column 4 ("ID"): repeats column 1 ("id")', Refund],
-    ["orderId,amountCents,clerk", 'column 3 ("clerk"): is not a field of the worker', Refund.strict()],
+    ["orderId,amountCents,clerk", 'column 3 ("clerk"): is not a field of the mission', Refund.strict()],
     ["a,b", "no column is one of the fields orderId, amountCents, note", Refund.partial()],
     ["to,to.city", 'column 2 ("to.city"): repeats column 1', z.object({ to: z.object({ city: z.string() }) })],
     ["id,tags.0", "did you mean tags?", z.object({ tags: z.array(z.string()).optional() })],

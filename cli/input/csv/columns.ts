@@ -40,7 +40,7 @@ export function readColumns({ line, cells }: CsvRecord, members: Members, report
     label: name ? `column ${index + 1} (${quote(name)})` : `column ${index + 1}`,
     path: isIdName(name) && members.match(name) === undefined ? undefined : pathOf(name, members),
   }));
-  const problem = (column: Column, cause: string) => report.problem({ line, within: column.label }, cause);
+  const problem = (column: Column, cause: string) => report.problem({ line, label: column.label }, cause);
   for (const [column, earlier] of overlaps(columns)) problem(column, `repeats ${earlier.label}; keep one`);
 
   const given = columns.flatMap(({ path }) => (path ? [path] : []));
@@ -52,7 +52,7 @@ export function readColumns({ line, cells }: CsvRecord, members: Members, report
     if (meant) {
       misspelled.add(meant.name);
       problem(column, `is not a field; did you mean ${meant.name}? Rename or remove it`);
-    } else if (isRefused(column.name, members)) problem(column, "is not a field of the worker's input; remove it");
+    } else if (isRefused(column.name, members)) problem(column, "is not a field of the mission's input; remove it");
     else report.ignore(column.name);
   }
 

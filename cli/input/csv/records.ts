@@ -53,7 +53,7 @@ export async function* readRecords(
     }
     if (!failure) return;
     if (!(failure instanceof CsvError)) throw failure;
-    throw report.fatal({ line, within: `column ${Number(failure.index) + 1}` }, UNPAIRED_QUOTE);
+    throw report.fatal({ line, label: `column ${Number(failure.index) + 1}` }, UNPAIRED_QUOTE);
   }
 
   let unfinishedCharacters = 0;

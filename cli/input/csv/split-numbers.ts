@@ -22,7 +22,7 @@ export class SplitNumbers {
     const { line, width, index, text } = this.#widestSuspect;
     if (this.#rowCount > 1 && width === this.#narrowest) return;
     report.problem(
-      { line, within: `column ${index + 1}` },
+      { line, label: `column ${index + 1}` },
       `the row has more cells than the header, so ${quote(text)} may be one number; rewrite it, or drop the last comma`,
     );
   }

@@ -48,13 +48,13 @@ function skipTitles(layout: Layout, columns: Column[], report: Report): void {
 
 function rowReader(columns: Column[], delimiter: string, report: Report) {
   const idColumn = columns.find(({ name }) => isIdName(name));
-  const within = (path: Path) => locate(path, columns);
+  const labelOf = (path: Path) => locate(path, columns);
   return ({ line, cells }: CsvRecord): RawRow | undefined => {
     const last = cells.findLastIndex(Boolean);
     if (last < 0) return undefined;
     if (last >= columns.length) {
       const fix = `put a cell that contains ${quote(delimiter)} in quotes, or name the column`;
-      report.problem({ line, within: `column ${last + 1}` }, `${quote(cells[last] ?? "")} has no header; ${fix}`);
+      report.problem({ line, label: `column ${last + 1}` }, `${quote(cells[last] ?? "")} has no header; ${fix}`);
       return undefined;
     }
     if (columns.every(({ index, name }) => cells[index] === name)) {
@@ -67,8 +67,8 @@ function rowReader(columns: Column[], delimiter: string, report: Report) {
       if (text && path) place(value, path, new Cell(text));
       else if (text && !name) report.ignore(label);
     }
-    const id = idColumn && { value: new Cell(cells[idColumn.index] ?? ""), within: idColumn.label };
-    return { line, id, value, within };
+    const id = idColumn && { value: new Cell(cells[idColumn.index] ?? ""), label: idColumn.label };
+    return { line, id, value, labelOf };
   };
 }
 

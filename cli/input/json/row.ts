@@ -6,7 +6,7 @@ import { isRawObject, type Path, type Raw, type RawRow } from "../values/raw.ts"
 import { parseJson } from "./parse.ts";
 
 export interface JsonContext {
-  /** Undefined when the worker's input is not an object. */
+  /** Undefined when the mission's input is not an object. */
   members: Members | undefined;
   report: Report;
 }
@@ -20,21 +20,21 @@ export function parseRow(text: string, line: number, context: JsonContext): RawR
 }
 
 export function rowOf(value: Raw, line: number, { members, report }: JsonContext): RawRow | undefined {
-  if (!isRawObject(value)) return { line, id: undefined, value, within };
+  if (!isRawObject(value)) return { line, id: undefined, value, labelOf };
   const keys = Object.keys(value);
   const [idKey, secondIdKey] = keys.filter(isIdName);
   if (idKey === undefined) {
-    if (!members || !wouldPassUnread(keys, members)) return { line, id: undefined, value, within };
+    if (!members || !wouldPassUnread(keys, members)) return { line, id: undefined, value, labelOf };
     report.problem({ line }, `none of the keys is a field; the fields are ${[...members.fields.keys()].join(", ")}`);
     return undefined;
   }
   if (secondIdKey !== undefined) {
-    report.problem({ line, within: within([secondIdKey]) }, `${quote(idKey)} already gives the id; keep one`);
+    report.problem({ line, label: labelOf([secondIdKey]) }, `${quote(idKey)} already gives the id; keep one`);
     return undefined;
   }
   const { [idKey]: id = null, ...others } = value;
   const isField = members?.match(idKey) !== undefined;
-  return { line, id: { value: id, within: `field ${quote(idKey)}` }, value: isField ? value : others, within };
+  return { line, id: { value: id, label: `field ${quote(idKey)}` }, value: isField ? value : others, labelOf };
 }
 
 export function hasField(keys: string[], members: Members): boolean {
@@ -47,6 +47,6 @@ function wouldPassUnread(keys: string[], members: Members): boolean {
   return takesAnything && keys.length > 0 && !hasField(keys, members);
 }
 
-function within(path: Path): string | undefined {
+function labelOf(path: Path): string | undefined {
   return path.length > 0 ? `field ${quote(path.join("."))}` : undefined;
 }

@@ -105,7 +105,8 @@ function toObject(entries: [string, Raw][], shape: ObjectShape, isCells: boolean
     const meant = isCells ? undefined : absent.find(([name]) => looksLikeTypo(key, name));
     if (typeof shape.rest !== "string") converted.push([key, convert(raw, shape.rest, [...path, key], found)]);
     else if (meant) refuse(found, [...path, key], `is not a field; did you mean ${meant[0]}? Rename or remove it`);
-    else if (shape.rest === "refused") refuse(found, [...path, key], "is not a field of the worker's input; remove it");
+    else if (shape.rest === "refused")
+      refuse(found, [...path, key], "is not a field of the mission's input; remove it");
     else {
       found.ignored.push([...path, key]);
       found.strain += STRAIN.keyIgnored;

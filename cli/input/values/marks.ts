@@ -5,13 +5,13 @@ import type { Findings } from "./findings.ts";
 import type { DecimalMark } from "./numbers.ts";
 import type { RawRow } from "./raw.ts";
 
-interface Evidence {
+interface Column {
   shown: Set<DecimalMark>;
   doubts: Record<DecimalMark, { place: Place; cause: string }[]>;
 }
 
 export class DecimalMarks {
-  readonly #columns = new Map<string, Evidence>();
+  readonly #columns = new Map<string, Column>();
   readonly #report: Report;
 
   constructor(report: Report) {
@@ -20,14 +20,14 @@ export class DecimalMarks {
 
   observe(row: RawRow, marks: Findings["marks"]): void {
     for (const { path, mark, doubt } of marks) {
-      const evidence = this.#evidence(path.filter((step) => typeof step === "string").join("."));
+      const column = this.#column(path.filter((step) => typeof step === "string").join("."));
       if (!doubt) {
-        evidence?.shown.add(mark);
+        column?.shown.add(mark);
         continue;
       }
-      const place = { line: row.line, within: row.within(path) };
-      if (!evidence) this.#report.problem(place, doubt);
-      else if (evidence.doubts[mark].length <= MAX_PROBLEMS) evidence.doubts[mark].push({ place, cause: doubt });
+      const place = { line: row.line, label: row.labelOf(path) };
+      if (!column) this.#report.problem(place, doubt);
+      else if (column.doubts[mark].length <= MAX_PROBLEMS) column.doubts[mark].push({ place, cause: doubt });
     }
   }
 
@@ -42,10 +42,10 @@ export class DecimalMarks {
   }
 
   /** Undefined past the limit, which JSON with ever new keys can reach. */
-  #evidence(column: string): Evidence | undefined {
-    if (!this.#columns.has(column) && this.#columns.size < MAX_COLUMNS) {
-      this.#columns.set(column, { shown: new Set(), doubts: { ".": [], ",": [] } });
+  #column(name: string): Column | undefined {
+    if (!this.#columns.has(name) && this.#columns.size < MAX_COLUMNS) {
+      this.#columns.set(name, { shown: new Set(), doubts: { ".": [], ",": [] } });
     }
-    return this.#columns.get(column);
+    return this.#columns.get(name);
   }
 }

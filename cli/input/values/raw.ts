@@ -26,10 +26,10 @@ export type Path = readonly (string | number)[];
 export interface RawRow {
   line: number;
   /** Undefined when the row has no id column or field. */
-  id: { value: Raw; within: string } | undefined;
+  id: { value: Raw; label: string } | undefined;
   value: Raw;
   /** Names the column or field that a path into the value comes from. */
-  within(path: Path): string | undefined;
+  labelOf(path: Path): string | undefined;
 }
 
 export function isRawObject(raw: Raw | undefined): raw is RawObject {
