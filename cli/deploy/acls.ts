@@ -28,8 +28,10 @@ export async function grantAcls(pairs: string[], flags: CommonFlags): Promise<vo
     return { user, writes: names("topic", "write"), groups: names("group", "read") };
   });
   if (flags.json) for (const grant of grants) printJson(grant);
-  else
-    printTable([["USER", "WRITES", "JOINS"], ...grants.map((g) => [g.user, g.writes.join(", "), g.groups.join(", ")])]);
+  else {
+    const rows = grants.map(({ user, writes, groups }) => [user, writes.join(", "), groups.join(", ")]);
+    printTable([["USER", "WRITES", "JOINS"], ...rows]);
+  }
 }
 
 function usersOf(pair: string): KafkaUser[] {

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasOwner } from "../../infra/log/embedded-owner.ts";
 import { counted, figure } from "../../infra/pages/figures.ts";
-import { parseDuration } from "../../schemas/duration.ts";
+import { DAY_MS, parseDuration } from "../../schemas/duration.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
 import type { Colony } from "../../sdk/colony.ts";
@@ -17,10 +17,12 @@ import { drained, print, printJson, remark } from "../terminal.ts";
 import { visiting } from "../visiting.ts";
 import { timeOf } from "./reading.ts";
 
-const [SHORTEST_PERIOD_MS, LONGEST_PERIOD_MS] = [1_000, 7 * 86_400_000];
+const SHORTEST_PERIOD_MS = 1_000;
+const LONGEST_PERIOD_MS = 7 * DAY_MS;
 
 export async function reconcile(file: string, flags: CommonFlags & { since?: string; every?: string }): Promise<void> {
   const periodMs = periodOf(flags.every);
+  // Called for its check alone, so that a bad flag is refused before anything is opened.
   timeOf("--since", flags.since);
   const colony = await loadColony(file);
   const stopping = new AbortController();

@@ -54,6 +54,9 @@ function printResult({ id, status, output, reason, effects, refusals, waiting = 
     const why = each.reason ? `, ${each.code}: ${each.reason}` : "";
     print(`    ${each.undo ? "undo of " : ""}${each.action} ${brief(each.input)} ${each.status}${why}`);
   }
-  for (const wait of waiting)
-    print(`    ${(wait.on !== "message" && wait.id) || "it"} waits (${wait.on}): ${wait.reason}`);
+  for (const wait of waiting) {
+    // A message's id is its name, and not that of something which waits.
+    const subject = wait.id && wait.on !== "message" ? wait.id : "it";
+    print(`    ${subject} waits (${wait.on}): ${wait.reason}`);
+  }
 }

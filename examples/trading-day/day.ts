@@ -19,11 +19,9 @@ export async function runDay(period: string) {
     while (runtime.now() < new Date(at(time))) {
       await runtime.advance("1m");
       // In production, the broker's webhook would make these calls.
-      for (const { key, status, order } of await ask(
-        `${broker.url}/confirmations?seen=${seen}`,
-        z.array(Confirmation),
-      )) {
-        await runtime.settle(key, status === "filled" ? { status: "applied", receipt: order } : { status: "failed" });
+      const confirmations = await ask(`${broker.url}/confirmations?seen=${seen}`, z.array(Confirmation));
+      for (const { key, status, order: receipt } of confirmations) {
+        await runtime.settle(key, status === "filled" ? { status: "applied", receipt } : { status: "failed" });
         seen++;
       }
     }
