@@ -1,5 +1,4 @@
 // The demo's words.
-
 import { join } from "node:path";
 import { styleText } from "node:util";
 import { z } from "zod";

@@ -1,5 +1,4 @@
 // What the commands that only read share: opening a log or a bundle, showing progress, and naming a time.
-
 import { DateTime } from "luxon";
 import { counted, figure } from "../../infra/pages/figures.ts";
 import { parseDuration } from "../../schemas/duration.ts";

@@ -1,5 +1,4 @@
 // The missions of one run: the rows of a file, or those that the log has left unfinished.
-
 import type { z } from "zod";
 import { counted, figure } from "../../infra/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";

@@ -1,5 +1,4 @@
 // The figures for one model, from its episodes as replayed without and with the rules.
-
 import type { Replayed } from "./colony.ts";
 import type { Episode } from "./dataset.ts";
 import type { Database } from "./rows.ts";

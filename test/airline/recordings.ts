@@ -1,5 +1,4 @@
 // A small data folder in the form of tau-bench's, about the world of world.ts.
-
 import type { Write } from "../../examples/airline/dataset.ts";
 import { tempFolder } from "../support/cli.ts";
 import { book, cancel, database } from "./world.ts";
