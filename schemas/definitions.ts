@@ -1,4 +1,5 @@
 // What users define, as the services see it. The SDK's factories check and build these.
+// Users pass what a factory makes on whole. Of its members, only those that docs/colony.md lists are promised to them.
 import type { z } from "zod";
 import type { Reversibility } from "./catalog.ts";
 import type { Allowance, Budget, Cost } from "./events/parts.ts";

@@ -12,7 +12,7 @@ import { type Origin, type RunningConsumer, startConsumer } from "./running.ts";
 const READABLE = [...JOURNALS, "commands", "proposals", "votes"] as const;
 type Readable = (typeof READABLE)[number];
 
-export interface ConsumerContext<Topic extends Readable = Readable> {
+export interface ConsumerContext<Topic extends Readable> {
   /** The same in every delivery of this event, to any consumer, and in no other event of any log. */
   id: string;
   topic: Topic;

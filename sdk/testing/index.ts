@@ -1,3 +1,3 @@
 // All that `pawl/testing` exports. Each name is a promise for good.
 export { scriptedModel } from "./model.ts";
-export { openTest, type TestOptions, type TestRuntime } from "./runtime.ts";
+export { openTest, type TestRuntime } from "./runtime.ts";
