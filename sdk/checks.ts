@@ -14,6 +14,7 @@ export const Schema = z.custom<unknown>(
   "must be a zod 4 schema",
 );
 export const Milliseconds = z.int().positive();
+export const ModelShape = z.union([z.string(), z.looseObject({ modelId: z.string() })]);
 
 export function madeBy(factory: string) {
   const kindOf = (value: unknown) =>

@@ -2,8 +2,9 @@ import type { LanguageModel } from "ai";
 import { z } from "zod";
 import type { Verifier } from "../schemas/definitions.ts";
 import { Fault } from "../schemas/events/votes.ts";
-import { check, PartName } from "./checks.ts";
-import { type Model, ModelShape } from "./model.ts";
+import type { Model } from "../schemas/models.ts";
+import { check, ModelShape, PartName } from "./checks.ts";
+import { loadAiSdk } from "./models/call.ts";
 import { RATES, type Rates, verifier } from "./verifier.ts";
 
 export interface JudgeDefinition extends Rates {
@@ -49,7 +50,7 @@ export function judge(definition: JudgeDefinition): Verifier {
     model,
     ...rates,
     async check(subject, { signal }) {
-      const { generateText, jsonSchema, Output, zodSchema } = await import("ai");
+      const { generateText, jsonSchema, Output, zodSchema } = await loadAiSdk();
       const schema = jsonSchema(() => zodSchema(Reply).jsonSchema, {
         validate: (value) => ({ success: true, value: Tolerated.parse(value) }),
       });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Subject, Verifier, Vote } from "../schemas/definitions.ts";
-import { Callback, check, PartName } from "./checks.ts";
-import { type Model, ModelShape, modelName } from "./model.ts";
+import { type Model, modelName } from "../schemas/models.ts";
+import { Callback, check, ModelShape, PartName } from "./checks.ts";
 
 /** What `pawl check` assumes of a verifier, as shares from 0 to 1. */
 export interface Rates {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Action, Fact, Limited, Worker, WorkerContext } from "../schemas/definitions.ts";
+import { type Model, modelName } from "../schemas/models.ts";
 import { allowanceOf, TaskBudget } from "./budget.ts";
-import { Callback, check, Milliseconds, madeBy, PartName, Schema } from "./checks.ts";
-import { type Model, ModelShape, modelName } from "./model.ts";
+import { Callback, check, Milliseconds, ModelShape, madeBy, PartName, Schema } from "./checks.ts";
 
 export interface WorkerDefinition<Input extends z.ZodType, Output> {
   name: string;

@@ -1,21 +1,10 @@
 // One call to a model through the AI SDK, reserved against the budget before it is made.
 import type { LanguageModel, ModelMessage, ToolSet } from "ai";
-import { z } from "zod";
 import type { JsonSchema } from "../../schemas/catalog.ts";
 import type { Meter, WorkerContext } from "../../schemas/definitions.ts";
-import { type Model, ModelShape } from "../model.ts";
+import type { Model } from "../../schemas/models.ts";
+import { type PricedModel, priced } from "./price.ts";
 import type { Prompt } from "./prompt.ts";
-
-/** In the currency's units for a million tokens, as providers quote it. */
-export type Price = { input: number; output: number };
-export type PricedModel = Model | { model: Model; price: Price };
-
-export const PriceShape = z.strictObject({ input: z.number().nonnegative(), output: z.number().nonnegative() });
-export const PricedModelShape = z.union([ModelShape, z.strictObject({ model: ModelShape, price: PriceShape })]);
-
-export function priced(given: PricedModel): { model: Model; price: Price } {
-  return typeof given === "object" && "price" in given ? given : { model: given, price: { input: 0, output: 0 } };
-}
 
 export interface Request extends Prompt {
   maxOutputTokens: number;
@@ -60,10 +49,14 @@ export function callModel<T>(
   });
 }
 
-async function generate(model: Model, request: Request, abortSignal: AbortSignal) {
-  const { generateText, jsonSchema, gateway } = await import("ai").catch((error) => {
+export function loadAiSdk(): Promise<typeof import("ai")> {
+  return import("ai").catch((error) => {
     throw new Error("a model needs the AI SDK: install the `ai` package, version 6", { cause: error });
   });
+}
+
+async function generate(model: Model, request: Request, abortSignal: AbortSignal) {
+  const { generateText, jsonSchema, gateway } = await loadAiSdk();
   const { system, messages, maxOutputTokens, temperature, tools = [], format } = request;
   const provider = (
     typeof model === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model
@@ -74,7 +67,10 @@ async function generate(model: Model, request: Request, abortSignal: AbortSignal
   const calls: Reply["calls"] = [];
   const result = await generateText({
     model: watched(provider, request, calls),
-    ...{ system, messages, maxOutputTokens, abortSignal },
+    system,
+    messages,
+    maxOutputTokens,
+    abortSignal,
     ...(temperature !== undefined && { temperature }),
     ...(tools.length > 0 && { tools: toolSet, toolChoice: format ? "none" : "auto" }),
   });

@@ -3,20 +3,11 @@ import { z } from "zod";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Meter, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { modelName, modelNames } from "../../schemas/models.ts";
-import { check, describedSchema } from "../checks.ts";
-import { type Model, ModelShape } from "../model.ts";
+import { type Model, modelName, modelNames } from "../../schemas/models.ts";
+import { check, describedSchema, ModelShape } from "../checks.ts";
 import { type WorkerDefinition, worker } from "../worker.ts";
-import {
-  callModel,
-  type Price,
-  type PricedModel,
-  PricedModelShape,
-  PriceShape,
-  priced,
-  type Reply,
-  type Request,
-} from "./call.ts";
+import { callModel, type Reply, type Request } from "./call.ts";
+import { type Price, type PricedModel, PricedModelShape, PriceShape, priced } from "./price.ts";
 import { promptOf } from "./prompt.ts";
 import { readReply } from "./replies.ts";
 import { runTool, toolsOf } from "./tools.ts";

@@ -7,7 +7,8 @@ import { chooseLead, MAX_LEAD } from "../../schemas/voting.ts";
 import { Callback, check, describedSchema, Schema } from "../checks.ts";
 import { type WorkerDefinition, worker } from "../worker.ts";
 import { Ballot } from "./ballot.ts";
-import { callModel, type PricedModel, PricedModelShape, priced } from "./call.ts";
+import { callModel } from "./call.ts";
+import { type PricedModel, PricedModelShape, priced } from "./price.ts";
 import { promptOf } from "./prompt.ts";
 import { readReply } from "./replies.ts";
 
