@@ -16,6 +16,9 @@ export const Schema = z.custom<unknown>(
 export const Milliseconds = z.int().positive();
 export const ModelShape = z.union([z.string(), z.looseObject({ modelId: z.string() })]);
 
+/** For a key that a factory sets itself, or has no use for. Left unchecked, it would be overridden in silence. */
+export const NotTaken = z.never("is not one of its keys").optional();
+
 export function madeBy(factory: string) {
   const kindOf = (value: unknown) =>
     typeof value === "object" && value !== null && "kind" in value ? value.kind : undefined;

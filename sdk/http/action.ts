@@ -6,7 +6,7 @@ import type { Json } from "../../schemas/json.ts";
 import { validate } from "../../schemas/validation.ts";
 import { Shape as JsonShape } from "../../services/council/policy/cel/shape.ts";
 import { type ActionDefinition, action } from "../action.ts";
-import { Callback, check, loggedSchema, Schema } from "../checks.ts";
+import { Callback, check, loggedSchema, NotTaken, Schema } from "../checks.ts";
 import { type Answer, exchange, headersOf, neverConnected } from "./exchange.ts";
 import { UrlTemplate } from "./url.ts";
 
@@ -55,6 +55,8 @@ const Shape = z.looseObject({
   response: Schema.optional(),
   refusals: z.array(z.int().min(300).max(599)).optional(),
   lookup: z.strictObject({ url: z.string(), found: Callback.optional() }).optional(),
+  execute: NotTaken,
+  receipt: NotTaken,
 });
 
 /**

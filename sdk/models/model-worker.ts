@@ -4,7 +4,7 @@ import { reasonOf } from "../../infra/redact.ts";
 import type { Meter, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { type Model, modelName, modelNames } from "../../schemas/models.ts";
-import { check, describedSchema, ModelShape } from "../checks.ts";
+import { check, describedSchema, ModelShape, NotTaken } from "../checks.ts";
 import { type WorkerDefinition, worker } from "../worker.ts";
 import { callModel, type Reply, type Request } from "./call.ts";
 import { type Price, type PricedModel, PricedModelShape, PriceShape, priced } from "./price.ts";
@@ -35,7 +35,8 @@ const Shape = z.looseObject({
   maxSteps: z.int().positive().max(500).optional(),
   maxOutputTokens: z.int().positive().optional(),
   temperature: z.number().nonnegative().optional(),
-  run: z.never().optional(),
+  run: NotTaken,
+  delegates: NotTaken,
 });
 
 /** What came of one call. It is recorded, so an attempt that resumes another asks the model nothing twice. */

@@ -4,7 +4,7 @@ import type { Meter, Worker, WorkerContext } from "../../schemas/definitions.ts"
 import { InputError } from "../../schemas/errors.ts";
 import { modelName, modelNames } from "../../schemas/models.ts";
 import { chooseLead, MAX_LEAD } from "../../schemas/voting.ts";
-import { Callback, check, describedSchema, Schema } from "../checks.ts";
+import { Callback, check, describedSchema, NotTaken, Schema } from "../checks.ts";
 import { type WorkerDefinition, worker } from "../worker.ts";
 import { Ballot } from "./ballot.ts";
 import { callModel } from "./call.ts";
@@ -57,7 +57,14 @@ const Shape = z
     sample: Callback.optional(),
     screen: Callback.optional(),
     maxSamples: z.int().positive().optional(),
-    may: z.never().optional(),
+    maxOutputTokens: z.int().positive().optional(),
+    temperature: z.number().nonnegative().optional(),
+    maxLength: z.int().positive().optional(),
+    run: NotTaken,
+    model: NotTaken,
+    may: NotTaken,
+    reads: NotTaken,
+    delegates: NotTaken,
   })
   .refine(
     ({ models, instructions, sample }) => (sample ? !models : models && instructions),

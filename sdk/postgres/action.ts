@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Action, EffectContext } from "../../schemas/definitions.ts";
 import { type ActionDefinition, action } from "../action.ts";
-import { Callback, check } from "../checks.ts";
+import { Callback, check, NotTaken } from "../checks.ts";
 import { KeyTable, TABLE_NAME } from "./keys.ts";
 import { type Pool, type Query, transaction } from "./transaction.ts";
 
@@ -12,7 +12,7 @@ interface PostgresContext extends EffectContext {
 
 export type PostgresActionDefinition<Input extends z.ZodType, Receipt> = Pick<
   ActionDefinition<Input, Receipt>,
-  "name" | "input" | "receipt" | "version" | "timeoutMs"
+  "name" | "description" | "input" | "receipt" | "version" | "timeoutMs" | "list"
 > & {
   pool: Pool;
   /** Where keys are kept, as `name` or `schema.name`. It is created if missing. The default is `pawl_effects`. */
@@ -41,6 +41,9 @@ const Shape = z.looseObject({
   table: z.string().regex(TABLE_NAME, "must be name or schema.name, in lower case").optional(),
   execute: Callback,
   compensate: Callback.optional(),
+  lookup: NotTaken,
+  landsWithinMs: NotTaken,
+  idempotent: NotTaken,
 });
 
 /**

@@ -1,5 +1,16 @@
 // A mistake in a definition is reported when it is made, by name.
-import { action, colony, fact, judge, verifier, worker } from "pawl";
+import {
+  action,
+  colony,
+  fact,
+  httpAction,
+  judge,
+  modelWorker,
+  postgresAction,
+  verifier,
+  votingWorker,
+  worker,
+} from "pawl";
 import { openTest } from "pawl/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -9,6 +20,8 @@ const input = z.object({ cents: z.int() });
 const pay = (changes = {}) => action({ name: "pay", input, reversibility: "irreversible", execute() {}, ...changes });
 const clerk = (changes = {}) => worker({ name: "clerk", input, run() {}, ...changes });
 const shop = (changes = {}) => colony({ name: "shop", workers: [clerk()], policy: { actions: {} }, ...changes });
+const effect = { name: "pay", input, reversibility: "irreversible", execute() {} };
+const prompted = { name: "clerk", input, output: input, instructions: "Count." };
 
 test.each([
   [/^action\("pay"\).*timeout/, () => pay({ timeout: 5 })],
@@ -26,6 +39,14 @@ test.each([
   [/^verifier\("fraud"\): check: must be a function/, () => verifier({ name: "fraud", check: true })],
   [/catches/, () => judge({ name: "tone", model: "big", instructions: "Be fair.", catches: 90 })],
   [/^judge\("tone"\): model/, () => judge({ name: "tone", instructions: "Be fair." })],
+  [
+    /^httpAction\("pay"\): execute: is not one of its keys/,
+    () => httpAction({ ...effect, url: "https://shop.example" }),
+  ],
+  [/^postgresAction\("pay"\): lookup/, () => postgresAction({ ...effect, pool: { totalCount: 0 }, lookup() {} })],
+  [/^modelWorker\("clerk"\): delegates/, () => modelWorker({ ...prompted, model: "big", delegates: [] })],
+  [/^votingWorker\("clerk"\): run/, () => votingWorker({ ...prompted, models: ["big"], k: 2, run() {} })],
+  [/temperature/, () => votingWorker({ ...prompted, models: ["big"], k: 2, temperature: "hot" })],
   [/two different actions are named pay/, () => shop({ actions: [pay(), pay()] })],
   [/nobody judges their own work/, () => shop({ verifiers: [verifier({ name: "clerk" })] })],
   [/nobody judges their own work/, () => shop({ verifiers: [verifier({ name: "worker" })] })],
