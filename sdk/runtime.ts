@@ -3,6 +3,7 @@ import { InputError } from "../schemas/errors.ts";
 import type { Colony, PolicySource } from "./colony.ts";
 import { connect, type LogOptions } from "./connect.ts";
 import { policyDocument } from "./documents.ts";
+import { warnOfSharedModels } from "./independence.ts";
 import {
   type Acting,
   type Approval,
@@ -143,7 +144,11 @@ export function runtimeOf<Input, Output>(
     resume: (target = {}) => done(setPause(client(), false, target)),
     settle: (reference, settlement) => done(settle(client(), "target", reference, settlement, settlement)),
     resolve: (id, settlement) => done(settle(client(), "person", id, settlement, settlement)),
-    setPolicy: async (policy) => (await publishPolicy(client(), policyDocument(colony, policy))).version,
+    async setPolicy(source) {
+      const policy = policyDocument(colony, source);
+      warnOfSharedModels(session().host, colony, policy);
+      return (await publishPolicy(client(), policy)).version;
+    },
     close: () => session().lifetime.close(),
   };
 }

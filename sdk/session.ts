@@ -4,6 +4,7 @@ import { InputError } from "../schemas/errors.ts";
 import type { Payload } from "../schemas/events/parts.ts";
 import { Client } from "./client.ts";
 import type { Colony } from "./colony.ts";
+import { warnOfSharedModels } from "./independence.ts";
 import { Lifetime } from "./lifetime.ts";
 import { publishPolicy } from "./operations.ts";
 import { SERVICES, type ServiceName, type ServiceOptions, startService } from "./services.ts";
@@ -61,6 +62,7 @@ export async function serve(
 ): Promise<Session> {
   const session = await visit(host);
   const { client, lifetime } = session;
+  warnOfSharedModels(host, colony, policy);
   // The policy is on record before the council starts, so that no proposal left from the last run meets the old one.
   client.patienceMs = 0;
   await lifetime.starting(publishPolicy(client, policy));
