@@ -28,9 +28,14 @@ export function planDocument(plan: Plan): Payload {
   return pack(graphOf(plan));
 }
 
-export function graphOf({ name, steps, blocks, workers, messages, objective, budget, requires }: Plan): PlanGraph {
+function graphOf({ name, steps, blocks, workers, messages, objective, budget, requires }: Plan): PlanGraph {
   return {
-    ...{ name, steps, blocks, requires, objective: objective ?? null, budget: budget ? budgetOf(budget) : null },
+    name,
+    steps,
+    blocks,
+    requires,
+    objective: objective ?? null,
+    budget: budget ? budgetOf(budget) : null,
     workers: Object.fromEntries(withDelegates(workers).map((worker) => [worker.name, specOf(worker)])),
     messages: Object.fromEntries(messages.map((message) => [message.name, describedSchema(message.payload)])),
   };

@@ -1,6 +1,5 @@
 // Hosts the gateway in a session, with its webhooks and the colony's HTTP workers.
 import type { Parts } from "../schemas/definitions.ts";
-import { InputError } from "../schemas/errors.ts";
 import { type Gateway, type GatewaySettings, serveGateway } from "../services/gateway/service.ts";
 import { startWebhooks, type WebhookSettings } from "../services/gateway/webhooks/service.ts";
 import { Pool } from "../services/gateway/workers/pool.ts";
@@ -9,6 +8,7 @@ import { startWorkers } from "../services/worker/service.ts";
 import type { Colony } from "./colony.ts";
 import { consoleRoutes } from "./console.ts";
 import { gatewayOperations } from "./gateway-operations.ts";
+import { leaseMsOf } from "./services.ts";
 import type { Session } from "./session.ts";
 
 export interface GatewayOptions extends GatewaySettings {
@@ -29,7 +29,7 @@ export async function startGateway(session: Session, colony: Colony, options: Ga
     // A missing key is reported now, and not at the first command.
     await client.operator();
     if (options.webhooks) lifetime.add(await startWebhooks(host, options.webhooks));
-    const pools = await hostHttpWorkers(session, colony.parts, options.leaseMs ?? 10_000);
+    const pools = await hostHttpWorkers(session, colony.parts, leaseMsOf(options));
     const routes = [...workerRoutes(host.hub, colony.parts, pools), ...consoleRoutes(session)];
     return lifetime.add(await serveGateway(host, gatewayOperations(client, colony), routes, options));
   };
@@ -38,8 +38,6 @@ export async function startGateway(session: Session, colony: Colony, options: Ga
 
 /** Each has a host of its own, since each has its own number of slots. */
 async function hostHttpWorkers({ host, lifetime }: Session, parts: Parts, leaseMs: number): Promise<Map<string, Pool>> {
-  if (leaseMs < 100 || leaseMs > 3_600_000)
-    throw new InputError(`leaseMs is a whole number from 100 to 3600000, not ${leaseMs}.`);
   const pools = new Map<string, Pool>();
   for (const worker of [...parts.workers.values()].filter(({ run }) => !run)) {
     const pool = new Pool(worker, host.hub.clock, leaseMs);

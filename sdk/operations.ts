@@ -49,9 +49,16 @@ export async function approvals(client: Client): Promise<Approval[]> {
   return waiting
     .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }))
     .map(({ id, mission, name, value, kind, facts, charges, role, needed, approvers, parked }) => ({
-      ...{ id, mission, action: name, input: unpack(value), kind: kind as Approval["kind"], facts: unpack(facts) },
+      id,
+      mission,
+      action: name,
+      input: unpack(value),
+      kind: kind as Approval["kind"],
+      facts: unpack(facts),
       caps: charges.map(({ cap, amount, used, max }) => ({ cap, amount, used, max })),
-      ...{ role, needed, approvedBy: approvers.map((person) => person.name) },
+      role,
+      needed,
+      approvedBy: approvers.map((person) => person.name),
       expiresAt: parked?.until ? new Date(parked.until).toISOString() : null,
     }));
 }
@@ -122,9 +129,8 @@ export async function setPause(
     reason: acting.note ?? "",
     by,
   } as const;
-  return (await Promise.all(partitions.map((partition) => client.command(partition, command, credential)))).every(
-    Boolean,
-  );
+  const decided = await Promise.all(partitions.map((partition) => client.command(partition, command, credential)));
+  return decided.every(Boolean);
 }
 
 /** `name` is the proposal's id, the effect's key, or the reference that the target gave. */

@@ -1,6 +1,5 @@
 // A colony's plans as the plan check and the simulator take them. No worker, model or target is called.
 import { percent } from "../infra/pages/figures.ts";
-import { InputError } from "../schemas/errors.ts";
 import { unpack } from "../schemas/events/parts.ts";
 import type { PlanGraph } from "../schemas/plan.ts";
 import { assumedGates, type CheckOptions, checkPlan, type PlanCheck } from "../services/ledger/reliability/check.ts";
@@ -13,6 +12,7 @@ import type { Experiment } from "../services/ledger/reliability/simulation.ts";
 import type { Knowledge } from "../services/ledger/reliability/step-rates.ts";
 import type { Colony } from "./colony.ts";
 import { planDocument, policyDocument } from "./documents.ts";
+import { planNamed } from "./starting.ts";
 
 export interface Basis {
   /** The name of one plan. */
@@ -51,12 +51,7 @@ export function planExperiment(
 }
 
 function knowledgeOf(colony: Colony, { plan: wanted, measured = NOTHING_MEASURED, given }: Basis): Knowledge[] {
-  const plans = colony.plans.filter(({ name }) => wanted === undefined || name === wanted);
-  if (plans.length === 0) {
-    throw new InputError(
-      `${colony.name} has no plan ${wanted}. It has ${colony.plans.map(({ name }) => name).join(", ")}.`,
-    );
-  }
+  const plans = wanted === undefined ? colony.plans : [planNamed(colony, wanted)];
   const rubric = unpack(policyDocument(colony)) as unknown as Rubric;
   const { model } = settle(given, measured.model);
   return plans.map((plan) => ({

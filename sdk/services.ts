@@ -24,7 +24,7 @@ export interface ServiceOptions {
 
 export function startService(name: ServiceName, host: Host, parts: Parts, options: ServiceOptions): Promise<Running> {
   const slots = bounded("concurrency", options.concurrency ?? 64, 1, 10_000);
-  const leaseMs = bounded("leaseMs", options.leaseMs ?? 10_000, 100, 3_600_000);
+  const leaseMs = leaseMsOf(options);
   const starters = {
     worker: () => startWorkers(host, parts, { slots, leaseMs }),
     executor: () => startExecutor(host, parts),
@@ -37,6 +37,10 @@ export function startService(name: ServiceName, host: Host, parts: Parts, option
     ledger: () => startLedger(host),
   };
   return starters[name]();
+}
+
+export function leaseMsOf({ leaseMs = 10_000 }: ServiceOptions): number {
+  return bounded("leaseMs", leaseMs, 100, 3_600_000);
 }
 
 function bounded(name: string, value: number, least: number, most: number): number {

@@ -52,18 +52,16 @@ export async function statusOf(client: Client): Promise<Status> {
       refused: total("proposals.refused"),
       open: 0,
     },
-    ...{
-      waiting: [],
-      locks: [],
-      pauses: [...pauses.values()],
-      queuedCommands: 0,
-      turnedAway: total("turnedAway"),
-      setAside: [],
-      findings: [],
-      debts: debtsOf(views),
-      halts: views.flatMap((view) => [...view.halts.values()]),
-      breakers: views.flatMap(breakersOf),
-    },
+    waiting: [],
+    locks: [],
+    pauses: [...pauses.values()],
+    queuedCommands: 0,
+    turnedAway: total("turnedAway"),
+    setAside: [],
+    findings: [],
+    debts: debtsOf(views),
+    halts: views.flatMap((view) => [...view.halts.values()]),
+    breakers: views.flatMap(breakersOf),
   };
   for (const [partition, view] of views.entries()) {
     status.proposals.open += [...view.proposals.values()].length;
@@ -73,10 +71,8 @@ export async function statusOf(client: Client): Promise<Status> {
       status.missions[waits.length > 0 ? "waiting" : "running"]++;
       if (status.waiting.length < MAX_LISTED) status.waiting.push(...waits.map((wait) => ({ mission, ...wait })));
     }
-    for (const {
-      name,
-      queue: [heldBy = "", ...queued],
-    } of view.locks.values()) {
+    for (const { name, queue } of view.locks.values()) {
+      const [heldBy = "", ...queued] = queue;
       status.locks.push({ name, heldBy, mission: view.proposals.must(heldBy).mission, queued });
     }
     for (const finding of view.setAside.scan())

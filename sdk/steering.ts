@@ -89,9 +89,8 @@ export async function recordFix(client: Client, cause: string, acting: Acting): 
     );
   const { by, credential } = await signing(client, acting, "operator");
   const command = { type: "RecordFix", cause, reason: noteOf(acting, "what was fixed"), by } as const;
-  return (await Promise.all(partitions.map((partition) => client.command(partition, command, credential)))).every(
-    Boolean,
-  );
+  const decided = await Promise.all(partitions.map((partition) => client.command(partition, command, credential)));
+  return decided.every(Boolean);
 }
 
 export async function recordsOf(client: Client, mission: string, page: Page = {}): Promise<MissionRecords> {

@@ -28,8 +28,9 @@ export interface WorkerDefinition<Input extends z.ZodType, Output> {
   budget?: TaskBudget;
   /** A mission that would give it the same input again gets the earlier result. Not for a worker with effects. */
   once?: boolean;
-  /** For `pawl check`: the chance that one attempt is right, and that handoffs to it are needed for audit. */
+  /** For `pawl check`: the chance that one attempt is right. */
   reliability?: number;
+  /** For `pawl check`: handoffs to it are needed for audit, so none is reported as needless. */
   audited?: boolean;
   /**
    * It may run more than once for a task. Put whatever must not vary in `record`, and every effect in `propose`.
@@ -90,7 +91,13 @@ export function worker<Input extends z.ZodType, Output>(
     model: modelName(definition.model),
     attempts,
     timeoutMs,
-    ...{ goal, done, budget: budget ? allowanceOf(budget) : null, once, reliability, votes: null, audited },
+    goal,
+    done,
+    budget: budget ? allowanceOf(budget) : null,
+    once,
+    reliability,
+    votes: null,
+    audited,
     run: definition.run,
   };
 }

@@ -3,7 +3,7 @@ import { InputError } from "../../schemas/errors.ts";
 import { isJsonObject, type Json } from "../../schemas/json.ts";
 
 /** The place of the effect's key. */
-export const KEY = "$key";
+const KEY = "$key";
 const PLACE = /\{([^{}]*)\}/g;
 const PARTS = /^(https?:\/\/[^/?#{}\\@\s]+)(\/[^?#\\\s]*)?(?:\?([^#\s]*))?$/;
 

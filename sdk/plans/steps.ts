@@ -21,7 +21,7 @@ export function drawRun(
   options: Omit<RunOptions<unknown, unknown>, "role"> & { role?: StepOf<"run">["role"] } = {},
 ): Ref<unknown> {
   const { escalate = [], thread = null, again = false, role = "work" } = options;
-  for (const each of [worker, ...escalate]) canvas.workers.add(madeBy("worker", each));
+  for (const each of [worker, ...escalate]) canvas.workers.add(mustBe("worker", each));
   const fields = { worker: worker.name, escalate: escalate.map(({ name }) => name), thread, again, role };
   return canvas.step(worker.name, options, () => ({ kind: "run", input: templateOf(input), ...fields }));
 }
@@ -47,7 +47,7 @@ export function stepsOn(canvas: Canvas): Steps {
     propose(action: Action, input: unknown, options: Ordered & { wait?: boolean; onRefusal?: string } = {}) {
       const { wait = true, onRefusal = "fail", ...order } = options;
       const asked = { input, ...(!wait && { wait }), ...(onRefusal !== "fail" && { onRefusal }) };
-      return drawRun(canvas, proposerOf(madeBy("action", action)), asked, { name: action.name, ...order });
+      return drawRun(canvas, proposerOf(mustBe("action", action)), asked, { name: action.name, ...order });
     },
 
     when: (test: unknown, then: Body, otherwise: Body = () => null) =>
@@ -108,7 +108,7 @@ export function stepsOn(canvas: Canvas): Steps {
     },
 
     wait(message: Message, options: Options<"wait", 1> = {}) {
-      canvas.messages.add(madeBy("message", message));
+      canvas.messages.add(mustBe("message", message));
       const { timeout, onTimeout = "fail" } = options;
       const fields = { timeoutMs: timeout === undefined ? null : msOf(timeout), onTimeout };
       const value = onTimeout === "break" ? canvas.loopState : null;
@@ -123,7 +123,7 @@ export function stepsOn(canvas: Canvas): Steps {
   return steps as unknown as Steps;
 }
 
-function madeBy<Part extends Named & { kind: string }>(factory: Part["kind"], part: Part): Part {
+function mustBe<Part extends Named & { kind: string }>(factory: Part["kind"], part: Part): Part {
   if (part?.kind !== factory)
     throw new InputError(`a step needs what ${factory}() makes, and was given something else`);
   return part;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Action, EffectContext } from "../../schemas/definitions.ts";
+import { DAY_MS } from "../../schemas/duration.ts";
 import { type ActionDefinition, action } from "../action.ts";
 import { Callback, check, NotTaken } from "../checks.ts";
 import { KeyTable, TABLE_NAME } from "./keys.ts";
@@ -32,7 +33,7 @@ export type PostgresActionDefinition<Input extends z.ZodType, Receipt> = Pick<
   );
 
 /** How long a key's row must be kept. */
-const KEPT_MS = 30 * 86_400_000;
+const KEPT_MS = 30 * DAY_MS;
 const ENDS_TRANSACTION =
   /^(?:[\s;]|--.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(?:commit|end|abort|prepare\s+transaction|rollback(?!(?:\s+\w+)?\s+to\b))\b/i;
 
@@ -70,7 +71,7 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
   const { pool, table = "pawl_effects", timeoutMs = 30_000, execute, compensate, ...common } = definition;
   const keys = new KeyTable(table);
 
-  async function within<T>(signal: AbortSignal, end: "commit" | "rollback", work: (query: Query) => Promise<T>) {
+  async function inTransaction<T>(signal: AbortSignal, end: "commit" | "rollback", work: (query: Query) => Promise<T>) {
     await keys.ensure({ pool, timeoutMs, signal });
     return transaction({ pool, timeoutMs, signal }, end, work);
   }
@@ -84,14 +85,14 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
       // A send claims its key within its time-out or not at all, and from then on a lookup waits for it.
       landsWithinMs: timeoutMs,
       execute: (input: z.output<Input>, context: Context) =>
-        within(context.signal, "commit", async (query) => {
+        inTransaction(context.signal, "commit", async (query) => {
           const earlier = await keys.claim(query, context.key, common.name);
           if (earlier !== null) return earlier;
           const receipt = await lend(query, (lent) => work(input, { ...context, query: lent }));
           return keys.complete(query, context.key, receipt);
         }),
       lookup: (_input: unknown, { key, signal }: Context) =>
-        within(signal, "rollback", (query) => keys.claim(query, key, common.name)),
+        inTransaction(signal, "rollback", (query) => keys.claim(query, key, common.name)),
     };
   }
 

@@ -52,15 +52,15 @@ export class Types {
   /** `path` names the type in errors. Where a schema contains itself, the inner one is dynamic. */
   of(shape: Shape, path: string, enclosing: JsonObject[] = []): string {
     if (shape.kind === "unknown" || shape.branches.some((branch) => enclosing.includes(branch))) return "dyn";
-    const within = [...enclosing, ...shape.branches];
-    if (shape.kind === "list") return `list<${this.of(shape.item(), `${path}.item`, within)}>`;
+    const ancestors = [...enclosing, ...shape.branches];
+    if (shape.kind === "list") return `list<${this.of(shape.item(), `${path}.item`, ancestors)}>`;
     if (shape.kind !== "object") return shape.kind;
     if (shape.isRecord) {
-      return `map<string, ${shape.declared.size > 0 ? "dyn" : this.of(shape.rest(), `${path}.value`, within)}>`;
+      return `map<string, ${shape.declared.size > 0 ? "dyn" : this.of(shape.rest(), `${path}.value`, ancestors)}>`;
     }
     const fields = [...shape.declared].map((name): [string, Field] => {
       const field = shape.field(name);
-      return [name, { type: this.of(field, `${path}.${name}`, within), choices: field.choices }];
+      return [name, { type: this.of(field, `${path}.${name}`, ancestors), choices: field.choices }];
     });
     return this.object(path, Object.fromEntries(fields));
   }
