@@ -113,7 +113,7 @@ describe("the check at load", () => {
 });
 
 describe("a value that is stored apart", () => {
-  const artifact = { $pawl: { hash: "abc" } };
+  const artifact = { $pawl: ["abc"] };
   const input = { letter: artifact, customerId: "c-1", pages: [{ body: artifact }, artifact] };
   const mission = { ...subject().mission, input };
 

@@ -1,5 +1,6 @@
 // JSON to CEL and back. A field is converted when a rule first reads it, and by its schema, never by its value.
 import { isJsonObject, type Json, type JsonObject } from "../../../../schemas/json.ts";
+import { isArtifact } from "../../../../schemas/template.ts";
 import type { Shape } from "./shape.ts";
 
 /**
@@ -104,10 +105,6 @@ function toCelList(items: Json[], shape: Shape, path: string): unknown[] {
     else list[index] = convert();
   }
   return list;
-}
-
-function isArtifact(json: Json): boolean {
-  return isJsonObject(json) && "$pawl" in json && Object.keys(json).length === 1;
 }
 
 export function toJson(value: unknown): Json {
