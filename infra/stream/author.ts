@@ -3,7 +3,7 @@ import { type Batch, FORMAT_VERSION, type Head } from "../../schemas/batches.ts"
 import { isJournal } from "../../schemas/topics.ts";
 import type { Clock } from "../clock.ts";
 import type { Credential } from "../keys/authority.ts";
-import type { Cursor } from "./chain.ts";
+import { type Cursor, extended, past } from "./chain.ts";
 import { type Delivery, deliveriesOf } from "./delivery.ts";
 import type { OwnRecord } from "./feed.ts";
 import { type Address, SESSION_BYTES, seal, writerOf } from "./seal.ts";
@@ -48,23 +48,16 @@ export class Author {
   /** With no deliveries, this is a claim. */
   seal(body: Buffer, deliveries: Delivery[]): OwnRecord {
     const [first, count, parent] = [deliveries[0]?.number ?? 0, deliveries.length, this.#head];
-    const record = seal(this.#address, { first, count, parent, ...this.#fields }, body, this.#credential.signer);
-    if (!isJournal(this.#address.topic)) {
-      return { read: (before) => ({ cursor: { ...before, offset: before.offset + 1 }, deliveries }), ...record };
-    }
-    if (count === 0) return { read: () => undefined, ...record };
-    const head = record.digest.toString("hex");
+    const { format, keyId, session, epoch, core } = this.#fields;
+    const fields = { format, keyId, session, epoch, core, first, count, parent };
+    const { seal: sealed, digest } = seal(this.#address, fields, body, this.#credential.signer);
+    const record = (read: OwnRecord["read"]) => ({ seal: sealed, body, read });
+    if (!isJournal(this.#address.topic)) return record((before) => ({ cursor: past(before), deliveries }));
+    if (count === 0) return record(() => undefined);
+    const head = digest.toString("hex");
     this.#head = head;
-    const after = (before: Cursor) => ({
-      ...before,
-      offset: before.offset + 1,
-      count: before.count + count,
-      head,
-      suspects: [],
-    });
-    return {
-      read: (before) => (before.head === parent ? { cursor: after(before), deliveries } : undefined),
-      ...record,
-    };
+    return record((before) =>
+      before.head === parent ? { cursor: extended(past(before), count, head), deliveries } : undefined,
+    );
   }
 }

@@ -19,6 +19,16 @@ export interface Cursor {
 
 export const START: Cursor = { offset: 0, epoch: 0, owner: "", core: 0, count: 0, head: "", suspects: [] };
 
+/** The place one record on. Spelled out, since every reader makes one for each record, and a spread is slow. */
+export function past({ offset, epoch, owner, core, count, head, suspects }: Cursor): Cursor {
+  return { offset: offset + 1, epoch, owner, core, count, head, suspects };
+}
+
+/** The same place, once the chain holds `events` more and has this head. */
+export function extended({ offset, epoch, owner, core, count }: Cursor, events: number, head: string): Cursor {
+  return { offset, epoch, owner, core, count: count + events, head, suspects: [] };
+}
+
 export type Link =
   | { kind: "claim" | "batch"; cursor: Cursor }
   /** Harmless: a claim that lost, a former owner's write, or a write that landed twice. */
@@ -39,8 +49,7 @@ export function link(cursor: Cursor, seal: OpenedSeal): Link {
   const byOwner = seal.epoch === cursor.epoch && owner === cursor.owner;
   if (byOwner && seal.first + seal.count - 1 <= cursor.count) return { kind: "void" };
   if (byOwner && seal.parent === cursor.head && seal.first === cursor.count + 1) {
-    const head = seal.digest.toString("hex");
-    return { kind: "batch", cursor: { ...cursor, count: cursor.count + seal.count, head, suspects: [] } };
+    return { kind: "batch", cursor: extended(cursor, seal.count, seal.digest.toString("hex")) };
   }
   const missing = "it does not follow the record before it: one was dropped, changed or moved";
   return { kind: "broken", reason: cursor.suspects.length > 0 ? damaged(cursor) : missing };

@@ -6,7 +6,7 @@ import { clip } from "../../schemas/events/parts.ts";
 import { isJournal, WRITERS } from "../../schemas/topics.ts";
 import { type Certificate, isSignedBy, type Keyring, placeOf } from "../keys/keyring.ts";
 import type { StoredRecord } from "../log/port.ts";
-import { type Cursor, link } from "./chain.ts";
+import { type Cursor, link, past } from "./chain.ts";
 import { decode, decodeChecked } from "./codec.ts";
 import { type Delivery, deliveriesOf } from "./delivery.ts";
 import { type Address, keyIdIn, type OpenedSeal, openSeal, writerOf } from "./seal.ts";
@@ -52,7 +52,7 @@ export class Reader {
   /** Throws a LogError where reading must stop: at a broken chain, or at a newer format. */
   read(before: Cursor, record: StoredRecord, checked?: CheckedSeal): Reading {
     if (record.offset !== before.offset) throw this.halt(before.offset, "the record is missing");
-    const cursor = { ...before, offset: record.offset + 1 };
+    const cursor = past(before);
     const seal = checked?.seal ?? openSeal(this.#address, record);
     if (!seal) return this.#unreadable(cursor, "it has no seal");
     const signer = this.#keyring.certificates.get(seal.keyId);
@@ -75,7 +75,7 @@ export class Reader {
 
   #readJournal(before: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): Reading {
     const suspects = before.suspects.filter((offset) => !this.#keyring.isVoided(this.#address, offset));
-    const linked = link({ ...before, suspects }, seal);
+    const linked = link(suspects.length < before.suspects.length ? { ...before, suspects } : before, seal);
     if (linked.kind === "broken") throw this.halt(record.offset, linked.reason);
     if (linked.kind === "void") return { cursor: before, deliveries: [], void: true };
     try {

@@ -6,7 +6,7 @@ import { eachPartition, type Host, type Running, together } from "../../infra/sh
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { InboxWriter } from "../../infra/stream/hub.ts";
 import type { Outcome, Parts } from "../../schemas/definitions.ts";
-import { unpack } from "../../schemas/events/parts.ts";
+import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Attempt, type Desk, type Grant } from "./attempt.ts";
@@ -18,6 +18,8 @@ export interface WorkerSettings {
   /** It shares its process with the main host, and so must not displace it. */
   secondary?: boolean;
 }
+
+type News = Extract<VerdictEvent, { proposal: string }>;
 
 /** Past this many unwritten entries, new attempts wait for the disk. Work that needs no I/O would never let it write. */
 const MAX_BACKLOG = 2_000;
@@ -59,7 +61,7 @@ class WorkerHost implements Running, Desk {
     this.#credential = credential;
     this.#writer = host.hub.writer("proposals", partition, credential);
     const project = () => ({
-      topics: ["missions", "verdicts"] as const,
+      topics: ["missions", "verdicts", "effects"] as const,
       early: true,
       onEvent: (delivery: Delivery) => this.#onEvent(delivery),
     });
@@ -68,8 +70,9 @@ class WorkerHost implements Running, Desk {
   }
 
   send(event: WorkerEvent): void {
-    // The council must have read the grant, and its renewals, before it reads what is proposed under it.
-    this.#writer.send(event, [this.#follower.positions.last("missions")]);
+    // The council must first have read the grant, its renewals, and the outcomes that the attempt was told.
+    const { positions } = this.#follower;
+    this.#writer.send(event, [positions.last("missions"), positions.last("effects")]);
   }
 
   store(value: unknown) {
@@ -121,14 +124,16 @@ class WorkerHost implements Running, Desk {
   }
 
   #onEvent(delivery: Delivery): void {
-    const { event } = delivery as Delivery<"missions" | "verdicts">;
+    const { event } = delivery as Delivery<"missions" | "verdicts" | "effects">;
     if (this.#leaving) return;
     if (event.type === "AttemptGranted" && event.holder === this.#writer.id) this.#begin(event);
     else if (event.type === "HostDropped" && event.holder === this.#writer.id) this.#announce();
     else if (event.type === "AttemptEnded") this.#attempts.get(event.attempt)?.end();
     else if (event.type === "TaskEnded" && event.attempt !== null) this.#attempts.get(event.attempt)?.end();
-    else if (event.type === "SpendReserved") this.#onReserved(event.spend);
-    else if ("proposal" in event) this.#onNews(event);
+    else if (event.type === "SpendReserved") this.#onApplied(event.spend, null);
+    // The council only repeats this, and waiting for it would cost a write's time in every step.
+    else if (event.type === "EffectApplied") this.#onApplied(event.proposal, event.receipt);
+    else if (delivery.topic === "verdicts" && "proposal" in event) this.#onNews(event as News);
   }
 
   #begin(grant: Grant): void {
@@ -150,12 +155,12 @@ class WorkerHost implements Running, Desk {
     this.#cancelRenewal = this.host.hub.clock.after(this.#settings.leaseMs / 3, () => this.#renew());
   }
 
-  #onReserved(spend: string): void {
-    this.#watchers.get(spend)?.onOutcome(spend, { status: "applied", receipt: null });
-    this.#watchers.delete(spend);
+  #onApplied(proposal: string, receipt: Payload | null): void {
+    this.#watchers.get(proposal)?.onOutcome(proposal, { status: "applied", receipt: receipt && unpack(receipt) });
+    this.#watchers.delete(proposal);
   }
 
-  #onNews(event: Extract<VerdictEvent, { proposal: string }>): void {
+  #onNews(event: News): void {
     const { proposal } = event;
     const attempt = this.#watchers.get(proposal);
     if (!attempt) return;

@@ -7,6 +7,12 @@ import type { Process } from "./process.ts";
 /** Opening a database costs more than all that a seed does with it, so emptied ones serve again. */
 const spare: Database.Database[] = [];
 
+/** Stands in for the audit's own. */
+export const temporaryStore: OpenStore = (_name, layout) => {
+  const database = spare.pop() ?? new Database(":memory:");
+  return new Store(database, layout, () => spare.push(database.exec("delete from cells")));
+};
+
 interface File {
   name: string;
   database: Database.Database;

@@ -14,6 +14,13 @@ export interface Edit {
   to: string;
 }
 
+/** Each does the same as what it replaces, or says how it differs, and takes less time. */
+const STAND_INS = [
+  { file: "signatures.ts", of: /^node:crypto$/, within: "infra/keys" },
+  { file: "reading.ts", of: /\/(codec|seal)\.ts$/, within: "infra" },
+  { file: "disk.ts", of: /\/store\.ts$/, within: "services/ledger/audit" },
+];
+
 const pathOf = (file: string) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
 /** Node's own loader. The test runner's would slow every call into a dependency. */
 const loadNatively = createRequire(import.meta.url);
@@ -28,10 +35,8 @@ export async function loadSimulation(edit?: Edit): Promise<Simulation> {
       {
         name: "simulation",
         resolveId(source, importer = "") {
-          const signs = source === "node:crypto" && importer.startsWith(pathOf("infra/keys"));
-          if (signs) return pathOf("test/simulation/signatures.ts");
-          const reads = /\/(codec|seal)\.ts$/.test(source) && importer.startsWith(pathOf("infra"));
-          if (reads) return pathOf("test/simulation/reading.ts");
+          const standIn = STAND_INS.find(({ of, within }) => of.test(source) && importer.startsWith(pathOf(within)));
+          if (standIn) return pathOf(`test/simulation/${standIn.file}`);
           return importer === "" || source.startsWith(".") ? null : { id: source, external: true };
         },
         transform(code, path) {
