@@ -5,6 +5,9 @@ import { Allowance, Budget, Capability } from "./events/parts.ts";
 import type { Json } from "./json.ts";
 import { sourcesOf } from "./template.ts";
 
+/** Starts the name of the worker behind `p.propose`. The action's name follows. */
+export const PROPOSER = "propose.";
+
 /** The most blocks and tasks that one mission may have open at once. */
 export const MAX_WIDTH = 2_000;
 export const MAX_ITEMS = 10_000;

@@ -42,6 +42,8 @@ export function isJournal(topic: Topic): topic is Journal {
   return (JOURNALS as readonly Topic[]).includes(topic);
 }
 
+export const MAX_PARTITIONS = 256;
+
 export function partitionsOf(topic: Topic, partitions: number): number {
   return topic === "keys" || topic === "artifacts" ? 1 : partitions;
 }

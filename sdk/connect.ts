@@ -14,7 +14,7 @@ import { folderStores, type OpenStore } from "../infra/shell/store.ts";
 import { Hub } from "../infra/stream/hub.ts";
 import { avroSchemaOf } from "../schemas/avro.ts";
 import { InputError } from "../schemas/errors.ts";
-import { TOPICS, type Topic } from "../schemas/topics.ts";
+import { MAX_PARTITIONS, TOPICS, type Topic } from "../schemas/topics.ts";
 
 export interface LogOptions {
   /** The folder of the embedded log, the keys and the caches. The default is `.pawl`. */
@@ -46,7 +46,6 @@ export interface Machine {
 }
 
 export const DEFAULT_DATA = ".pawl";
-const MAX_PARTITIONS = 256;
 
 /** An owner creates the log if there is none. A guest only visits one, and never holds the embedded log's lock. */
 export async function connect(options: LogOptions, mode: "owner" | "guest"): Promise<Host> {

@@ -1,10 +1,13 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { ASSIGNMENT_CONTRACTS } from "../schemas/api/assignments.ts";
 import { type Contract, parametersOf } from "../schemas/api/contract.ts";
 import { CONTRACTS } from "../schemas/api/contracts.ts";
-import { GatewayError } from "../schemas/api/errors.ts";
-import { type Event, Failure } from "../schemas/api/shapes.ts";
+import { type ErrorCode, GatewayError } from "../schemas/api/errors.ts";
+import type { Event } from "../schemas/api/shapes.ts";
 import { canonical } from "../schemas/json.ts";
+
+/** A later gateway may have codes that this client does not know. */
+const AnyFailure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
 export interface GatewayClientOptions {
   url: string;
@@ -63,11 +66,9 @@ async function send(gateway: GatewayClientOptions, contract: Contract, request: 
     signal: signal ?? null,
   });
   if (response.ok) return response;
-  const failure = Failure.safeParse(await response.json().catch(() => undefined)).data?.error;
-  throw new GatewayError(
-    failure?.code ?? "unavailable",
-    failure?.message ?? `${url.origin} answered ${response.status}.`,
-  );
+  const failure = AnyFailure.safeParse(await response.json().catch(() => undefined)).data?.error;
+  const { code = "unavailable", message = `${url.origin} answered ${response.status}.` } = failure ?? {};
+  throw new GatewayError(code as ErrorCode, message, response.status);
 }
 
 async function* follow(gateway: GatewayClientOptions, request: object, signal?: AbortSignal) {

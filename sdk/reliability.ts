@@ -5,7 +5,7 @@ import type { PlanGraph } from "../schemas/plan.ts";
 import { assumedGates, type CheckOptions, checkPlan, type PlanCheck } from "../services/ledger/reliability/check.ts";
 import type { Rubric } from "../services/ledger/reliability/gates.ts";
 import { type Measured, NOTHING_MEASURED } from "../services/ledger/reliability/measured.ts";
-import { type Model, settle } from "../services/ledger/reliability/model.ts";
+import { type Model, modelOf } from "../services/ledger/reliability/model.ts";
 import { Outline } from "../services/ledger/reliability/outline.ts";
 import { planFlow } from "../services/ledger/reliability/plan-flow.ts";
 import type { Experiment } from "../services/ledger/reliability/simulation.ts";
@@ -53,7 +53,7 @@ export function planExperiment(
 function knowledgeOf(colony: Colony, { plan: wanted, measured = NOTHING_MEASURED, given }: Basis): Knowledge[] {
   const plans = wanted === undefined ? colony.plans : [planNamed(colony, wanted)];
   const rubric = unpack(policyDocument(colony)) as unknown as Rubric;
-  const { model } = settle(given, measured.model);
+  const { model } = modelOf(given, measured.model);
   return plans.map((plan) => ({
     outline: new Outline(unpack(planDocument(plan)) as PlanGraph),
     rubric,

@@ -1,15 +1,17 @@
 // The commands that run a colony.
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { withGatewayFlags } from "../gateway.ts";
 import { withHostFlags } from "../hosting.ts";
 import { withMonitorFlags } from "../monitoring.ts";
-import { command } from "../options.ts";
+import { command, withVariable } from "../options.ts";
 
 export function addRunningCommands(program: Command): void {
   withHostFlags(command(program, "run <colony>", "run one mission for each row of a file; run it again to resume"))
     .option("--input <file>", "CSV, JSON or JSON Lines, or - for standard input (default: resume unfinished missions)")
     .option("--plan <name>", "the plan to follow (default: the colony's first)")
-    .option("--by <name>", "the person who asks, who can then approve nothing in these missions")
+    .addOption(
+      withVariable(new Option("--by <name>", "the person who asks, who can then approve nothing in these missions")),
+    )
     .option("--priority <n>", "from -100 to 100; higher ones get free slots first (default: 0)", priority)
     .option("--remote", "on Kafka: host no services, because they run elsewhere")
     .action(async (file, flags) => (await import("../run/run.ts")).run(file, flags));

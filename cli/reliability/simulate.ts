@@ -1,7 +1,7 @@
 import { InputError } from "../../schemas/errors.ts";
 import { MAX_LEAD } from "../../schemas/voting.ts";
 import type { Basis } from "../../sdk/reliability.ts";
-import { settle } from "../../services/ledger/reliability/model.ts";
+import { modelOf } from "../../services/ledger/reliability/model.ts";
 import { curvesOf, type Experiment, simulate } from "../../services/ledger/reliability/simulation.ts";
 import { simulationDocument } from "../../services/ledger/reliability/simulation-document.ts";
 import type { CommonFlags } from "../options.ts";
@@ -28,7 +28,7 @@ export async function runSimulate(colonyFile: string | undefined, flags: Flags):
   const basis = { ...flags, given: givenParameters(flags.set), measured: await measuredRates(flags) };
   const subject = colonyFile === undefined ? chainOf(flags) : await planOf(colonyFile, basis);
   const job = { ...subject.job, attempts: inRange("--attempts", flags.attempts ?? subject.job.attempts, 1, 100) };
-  const simulation = simulate({ ...subject, job, ...settle(basis.given, basis.measured?.model), ...sampling });
+  const simulation = simulate({ ...subject, job, ...modelOf(basis.given, basis.measured?.model), ...sampling });
   show(simulation, simulationDocument(simulation, flags.html === undefined ? undefined : curvesOf(simulation)), flags);
 }
 

@@ -5,6 +5,7 @@ import type { Client } from "../../sdk/client.ts";
 import type { Colony } from "../../sdk/colony.ts";
 import { connect } from "../../sdk/connect.ts";
 import { policyDocument } from "../../sdk/documents.ts";
+import { warnOfSharedModels } from "../../sdk/independence.ts";
 import { Lifetime } from "../../sdk/lifetime.ts";
 import { SERVICES } from "../../sdk/services.ts";
 import { hostServices, type Session, visit, warnOfIdleWorkers } from "../../sdk/session.ts";
@@ -44,6 +45,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
     try {
       const batch = input ? await fileBatch(session.client, colony, input, flags) : unfinishedBatch(session.client);
       const reportRefusals = watchQueuedCommands(session.client);
+      warnOfSharedModels(session.host, colony, policy);
       await recordPolicy(session.client, policy);
       await runBatch(session, colony, batch, flags);
       reportRefusals();

@@ -35,12 +35,12 @@ export class GatewayError extends Error {
   override readonly name = "GatewayError";
   readonly code: ErrorCode;
   /** The HTTP status. */
-  readonly status: (typeof ERROR_STATUS)[ErrorCode];
+  readonly status: number;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, status: number = ERROR_STATUS[code]) {
     super(message);
     this.code = code;
-    this.status = ERROR_STATUS[code];
+    this.status = status;
   }
 }
 

@@ -1,7 +1,9 @@
 // The worker behind `p.propose`: it holds a capability for one action, and asks for it with the input that it is given.
+
 import { z } from "zod";
 import type { Action, Worker } from "../../schemas/definitions.ts";
 import { DAY_MS } from "../../schemas/duration.ts";
+import { PROPOSER } from "../../schemas/plan.ts";
 import { worker } from "../worker.ts";
 
 const Asked = z.object({
@@ -29,7 +31,7 @@ export function proposerOf(action: Action): Worker {
       return outcome;
     },
   });
-  const named = { ...made, name: `propose.${action.name}` };
+  const named = { ...made, name: PROPOSER + action.name };
   proposers.set(action, named);
   return named;
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { digest } from "../../schemas/digest.ts";
 import { planExperiment } from "../../sdk/reliability.ts";
 import { measureLog } from "../../sdk/report.ts";
-import { settle } from "../../services/ledger/reliability/model.ts";
+import { modelOf } from "../../services/ledger/reliability/model.ts";
 import { estimate } from "../../services/ledger/reliability/monte-carlo.ts";
 import { seededRandom } from "../../services/ledger/reliability/random.ts";
 import { rate } from "../../services/ledger/reliability/rate.ts";
@@ -50,7 +50,11 @@ test.each([
   const done = results.filter(({ status }) => status === "done");
   const right = rate(done.filter(({ output }) => ![output].flat().some(({ spoilt }) => spoilt)).length, MISSIONS);
 
-  const simulated = estimate(planExperiment(made).plan.flow, settle().model, { runs: 20_000, seed: 1, maxVisits: 1e7 });
+  const simulated = estimate(planExperiment(made).plan.flow, modelOf().model, {
+    runs: 20_000,
+    seed: 1,
+    maxVisits: 1e7,
+  });
   const [{ observed, predicted }] = (await runtime.report()).plans;
   expect(simulated.success).toBeGreaterThanOrEqual(right.low);
   expect(simulated.success).toBeLessThanOrEqual(right.high);
@@ -81,7 +85,7 @@ test("a log replaces the model's defaults where it has enough to go on", async (
   const enough = await measured(20);
   const costs = { briefingCost: expect.closeTo(0.25, 9), historyCost: expect.closeTo(0.1, 9), checkCost: 0.25 };
   expect(enough.model).toMatchObject({ ...costs, handoffErrors: 1, sharedErrors: 0, patchable: 1, patchDebt: 1 });
-  const { model, sources } = settle({ checkCost: 0.25 }, enough.model);
+  const { model, sources } = modelOf({ checkCost: 0.25 }, enough.model);
   expect(sources).toMatchObject({ historyCost: "measured", checkCost: "given", cascadeDebt: "calibrated" });
   const { cost } = estimate(planExperiment(made, { measured: enough }).plan.flow, model, {
     runs: 10,

@@ -2,15 +2,15 @@ import { describe, expect, test } from "vitest";
 import { chancesOf } from "../../services/ledger/reliability/chances.ts";
 import { designsOf } from "../../services/ledger/reliability/designs.ts";
 import { type Flow, repeat, type Step, sequence } from "../../services/ledger/reliability/flow.ts";
-import { type Model, settle } from "../../services/ledger/reliability/model.ts";
+import { type Model, modelOf } from "../../services/ledger/reliability/model.ts";
 import { estimate } from "../../services/ledger/reliability/monte-carlo.ts";
 import { rate } from "../../services/ledger/reliability/rate.ts";
 import { simulate } from "../../services/ledger/reliability/simulation.ts";
 
 const sample = (flow: Flow, given: Partial<Model> = {}, runs = 20_000, seed = 1) =>
-  estimate(flow, settle(given).model, { runs, seed, maxVisits: 1e7 });
+  estimate(flow, modelOf(given).model, { runs, seed, maxVisits: 1e7 });
 const design = (name: string, steps: number, reliability: number, lead = 1) =>
-  designsOf({ steps, reliability, attempts: 3, lead }, settle().model).get(name) as Flow;
+  designsOf({ steps, reliability, attempts: 3, lead }, modelOf().model).get(name) as Flow;
 const step = (error: number, changes: Partial<Step> = {}): Step => ({
   kind: "step",
   error,
@@ -65,7 +65,7 @@ describe("a flow's chance is the same worked by hand, computed and sampled", () 
     ["a final check", { kind: "completion", body: step(0.2), gate: fallible, cost: 0 }, {}, 0.8 * 0.9],
     ["a loop of two steps", repeat(2, sequence(step(0.1), stops)), {}, (0.9 * 0.8) ** 2],
   ])("%s", (_title, flow, given, expected) => {
-    expect(chancesOf(flow, settle(given).model).right).toBeCloseTo(expected, 6);
+    expect(chancesOf(flow, modelOf(given).model).right).toBeCloseTo(expected, 6);
     expect(Math.abs(sample(flow, given).success - expected)).toBeLessThan(0.012);
   });
 });
@@ -97,7 +97,7 @@ test("one seed gives one result, and another gives another", () => {
 });
 
 test("a long job makes fewer runs, and says so", () => {
-  const { runs } = estimate(design("gated chain", 10_000, 0.999), settle().model, {
+  const { runs } = estimate(design("gated chain", 10_000, 0.999), modelOf().model, {
     runs: 1e6,
     seed: 1,
     maxVisits: 1e4,
@@ -107,7 +107,7 @@ test("a long job makes fewer runs, and says so", () => {
 
 test("gates buy reliability with tokens, and one worker is the unit of cost", () => {
   const job = { steps: 10, reliability: 0.95, attempts: 3, lead: 1 };
-  const { designs, success } = simulate({ job, ...settle(), runs: 2_000, seed: 1 });
+  const { designs, success } = simulate({ job, ...modelOf(), runs: 2_000, seed: 1 });
   const [alone, ungated, gated, ...patterns] = designs;
   expect(patterns.map(({ name }) => name)).toEqual(["plan and execute", "supervisor", "swarm"]);
   expect(alone.cost).toBeCloseTo(1, 9);

@@ -26,7 +26,7 @@ export class Connections {
     const broker = formatAddress(address);
     const connection = this.#takeIdle(broker) ?? (await this.#open(address));
     try {
-      const answer = await within(timeoutMs, broker, request(connection.requests));
+      const answer = await orTimeOut(timeoutMs, broker, request(connection.requests));
       this.#giveBack(broker, connection);
       return answer;
     } catch (error) {
@@ -48,7 +48,7 @@ export class Connections {
     const connection = await this.#create(address);
     this.#all.add(connection);
     try {
-      if (!this.#closed) await within(CONNECT_TIMEOUT_MS, formatAddress(address), connection.connect());
+      if (!this.#closed) await orTimeOut(CONNECT_TIMEOUT_MS, formatAddress(address), connection.connect());
       if (this.#closed) throw new LogError("The Kafka log is closed.");
       return connection;
     } catch (error) {
@@ -81,7 +81,7 @@ export class Connections {
   }
 }
 
-function within<Answer>(timeoutMs: number, broker: string, answer: Promise<Answer>): Promise<Answer> {
+function orTimeOut<Answer>(timeoutMs: number, broker: string, answer: Promise<Answer>): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`${broker} did not answer within ${timeoutMs} ms`)), timeoutMs);
     answer.then(resolve, reject).finally(() => clearTimeout(timer));

@@ -5,7 +5,7 @@ import type { Lease } from "../port.ts";
 import { assignPartitions } from "./assignment.ts";
 import { type Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
 import { type Address, groupName } from "./options.ts";
-import { errorType, type GroupMember, type Requests } from "./protocol.ts";
+import { errorType, GROUP_COORDINATOR, type GroupMember, type Requests } from "./protocol.ts";
 import { pause } from "./retry.ts";
 
 /** The least that a broker allows by default. */
@@ -15,7 +15,6 @@ const HEARTBEAT_MS = 250;
 const HEARTBEAT_TIMEOUT_MS = 3_000;
 const JOIN_TIMEOUT_MS = 2 * SESSION_MS;
 const PROTOCOL = "pawl-by-number";
-const GROUP_COORDINATOR = 0;
 const MUST_JOIN_AGAIN = ["REBALANCE_IN_PROGRESS", "ILLEGAL_GENERATION", "UNKNOWN_MEMBER_ID"];
 
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;

@@ -2,7 +2,7 @@
 import type { Topic } from "../../../schemas/topics.ts";
 import { type Cluster, OUTAGE_PATIENCE_MS, REQUEST_TIMEOUT_MS } from "./cluster.ts";
 import { groupName } from "./options.ts";
-import type { Requests } from "./protocol.ts";
+import { GROUP_COORDINATOR, type Requests } from "./protocol.ts";
 
 export interface Committed {
   topic: Topic;
@@ -24,7 +24,6 @@ interface OffsetRequests extends Requests {
   }): Promise<unknown>;
 }
 
-const GROUP_COORDINATOR = 0;
 /** Kafka takes a commit from outside a group only while the group has no members, so nobody ever joins this one. */
 const OUTSIDER = { groupGenerationId: -1, memberId: "" };
 

@@ -80,3 +80,6 @@ export interface Requests {
 export function errorType(error: unknown): string | undefined {
   return error instanceof Error && "type" in error ? String(error.type) : undefined;
 }
+
+/** A `coordinatorType`. */
+export const GROUP_COORDINATOR = 0;

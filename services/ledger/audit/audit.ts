@@ -3,10 +3,11 @@ import { Keyring } from "../../../infra/keys/keyring.ts";
 import { fingerprintOf } from "../../../infra/keys/signer.ts";
 import type { Log } from "../../../infra/log/port.ts";
 import { InputError, LogError } from "../../../schemas/errors.ts";
+import { MAX_PARTITIONS } from "../../../schemas/topics.ts";
 import { departures, formatHead, type Head, parseHead } from "./head.ts";
 import { Lane, type Notes } from "./lane.ts";
 import type { Source } from "./pages.ts";
-import { type Extent, MAX_PARTITIONS, placesOf, recordsIn } from "./places.ts";
+import { type Extent, placesOf, recordsIn } from "./places.ts";
 import { type AnyCore, Replay } from "./replay.ts";
 import { Walk } from "./walk.ts";
 

@@ -4,9 +4,6 @@ import { placeName } from "../../../infra/stream/reader.ts";
 import { LogError } from "../../../schemas/errors.ts";
 import { partitionsOf, TOPICS, type Topic } from "../../../schemas/topics.ts";
 
-/** The most that a log can be created with. A bundle from a stranger may claim any number. */
-export const MAX_PARTITIONS = 256;
-
 export interface Place {
   topic: Topic;
   partition: number;

@@ -1,7 +1,8 @@
 // A bundle is JSON Lines: a header, then every record that the header's head names, in order.
 import { z } from "zod";
 import type { StoredRecord } from "../../../infra/log/port.ts";
-import { MAX_PARTITIONS, type Place } from "../audit/places.ts";
+import { MAX_PARTITIONS } from "../../../schemas/topics.ts";
+import type { Place } from "../audit/places.ts";
 
 export const BUNDLE_FORMAT = 1;
 /** Three times what the largest record takes. */

@@ -1,11 +1,11 @@
 // What the policy does to check a worker's results, as far as it bears on reliability.
+
 import type { Catalog } from "../../../schemas/catalog.ts";
 import type { Panel } from "../../../schemas/events/verdicts.ts";
+import { sharedModel } from "../../../schemas/models.ts";
+import { PROPOSER } from "../../../schemas/plan.ts";
 import type { Gate } from "./flow.ts";
 import type { Model } from "./model.ts";
-
-/** Starts the name of the worker behind `p.propose`, whose gate is that of its action. */
-const PROPOSER = "propose.";
 
 interface Checks {
   require: unknown[];
@@ -42,7 +42,7 @@ export function gateOf(rubric: Rubric, worker: string, model: Model): JudgedGate
   const judge = (name: string): Gate => {
     const declared = rubric.catalog.verifiers[name];
     const wronglyRefuses = declared?.wronglyRefuses ?? model.wronglyRefuses;
-    if (ownModel !== null && declared?.model === ownModel) return { catches: 0, wronglyRefuses, cost: 0 };
+    if (sharedModel(declared?.model ?? null, ownModel)) return { catches: 0, wronglyRefuses, cost: 0 };
     if ((declared?.catches ?? null) === null) assumed.add(name);
     return { catches: declared?.catches ?? model.catches, wronglyRefuses, cost: 0 };
   };

@@ -47,7 +47,7 @@ export type Sources = Record<ParameterName, Parameter["source"] | "measured" | "
 export const PARAMETER_NAMES = Object.keys(PARAMETERS) as ParameterName[];
 
 /** What the user gave wins over what a log measured, and that over the default. */
-export function settle(given: Partial<Model> = {}, measured: Partial<Model> = {}): { model: Model; sources: Sources } {
+export function modelOf(given: Partial<Model> = {}, measured: Partial<Model> = {}): { model: Model; sources: Sources } {
   const [model, sources] = [{} as Model, {} as Sources];
   for (const name of PARAMETER_NAMES) {
     model[name] = given[name] ?? measured[name] ?? PARAMETERS[name].value;

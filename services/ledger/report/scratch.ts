@@ -1,6 +1,7 @@
 // The report's working tables. They live in a nameless SQLite file that is gone once closed, so that a log of any
 // length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
 import Database from "better-sqlite3";
+import { MAX_PARTITIONS } from "../../../schemas/topics.ts";
 
 /** SQLite uses an index for a join only if both columns have the same affinity, so each reference to an id is typed. */
 const TABLES = `
@@ -105,9 +106,9 @@ export class Scratch {
 
 const stored = (cell: Cell) => (typeof cell === "boolean" ? Number(cell) : cell);
 
-/** One number for an attempt, across partitions, of which a log has at most 256. */
+/** One number for an attempt, across partitions. */
 export function grantId(partition: number, attempt: number): number {
-  return attempt * 256 + partition;
+  return attempt * MAX_PARTITIONS + partition;
 }
 
 const MAX_SAMPLE_LENGTH = 2_000;
