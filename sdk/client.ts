@@ -3,7 +3,7 @@ import { Conditions } from "../infra/conditions.ts";
 import type { Credential } from "../infra/keys/authority.ts";
 import { eachPartition, type Host, type Running, together } from "../infra/shell/host.ts";
 import { keyOf } from "../infra/shell/table.ts";
-import { type Delivery, precedents } from "../infra/stream/delivery.ts";
+import { causeOf, type Delivery } from "../infra/stream/delivery.ts";
 import type { InboxWriter } from "../infra/stream/hub.ts";
 import { InputError } from "../schemas/errors.ts";
 import type { Command } from "../schemas/events/commands.ts";
@@ -119,7 +119,7 @@ export class Client implements Running {
   }
 
   #onEvent(delivery: Delivery): void {
-    const [cause] = precedents(delivery);
+    const cause = causeOf(delivery);
     if (cause?.topic !== "commands" || !delivery.opensEntry) return;
     const name = keyOf(cause.writer, cause.number);
     this.#replies.get(name)?.(delivery.event);

@@ -6,12 +6,15 @@ import type { Store } from "./store.ts";
 /** These bound what a restart must fold again, and what a store holds in memory. */
 const EVERY_CHANGES = 50_000;
 const EVERY_MS = 2_000;
+/** The first saves come sooner, so that a process which keeps dying does not fold the same records each time. */
+const FIRST_AFTER_MS = 125;
 
 export class Checkpoints {
   readonly #hub: Hub;
   readonly #store: Store;
   readonly #durable: () => Promise<boolean>;
   #changes = 0;
+  #delayMs = FIRST_AFTER_MS;
   #saving: Promise<void> | undefined;
   #cancel: Cancel | undefined;
   #closed = false;
@@ -27,7 +30,7 @@ export class Checkpoints {
   changed(): void {
     if (this.#closed) return;
     if (++this.#changes >= EVERY_CHANGES) this.#save();
-    else this.#cancel ??= this.#hub.clock.after(EVERY_MS, () => this.#save());
+    else this.#cancel ??= this.#hub.clock.after(this.#delayMs, () => this.#save());
   }
 
   /** Saves a last time, unless the log is out of reach. */
@@ -49,6 +52,7 @@ export class Checkpoints {
     this.#cancel = undefined;
     if (this.#saving || this.#closed || this.#changes === 0) return;
     this.#changes = 0;
+    this.#delayMs = Math.min(2 * this.#delayMs, EVERY_MS);
     this.#saving = this.#stageAndCommit()
       .catch(this.#hub.fail)
       .finally(() => {

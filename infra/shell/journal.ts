@@ -27,6 +27,8 @@ export interface Hooks<J extends Journal> {
   onClaimed?(): void;
   /** The entry is not durable yet: see `synced`. */
   onDecided?(event: Events[J]): void;
+  /** No step waits for this event to be durable, so on Kafka it may go out a moment later, with the next. */
+  canWait?(event: Events[J]): boolean;
   onRecord?(topic: Topic, reading: Reading): void;
 }
 
@@ -189,7 +191,8 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     const at = this.#now();
     this.#times.set("last", at);
     const events = step(this.#core, this.state, { at, cause, timer, observed });
-    this.#outbox.add(author, { at, cause: cause && idOf(cause), timer, observed, events });
+    const canWait = this.#hooks.canWait !== undefined && events.every(this.#hooks.canWait);
+    this.#outbox.add(author, { at, cause: cause && idOf(cause), timer, observed, events }, canWait);
     this.#positions.take({ topic: this.#core.journal, writer: "", number: author.numbered });
     for (const event of events) this.#hooks.onDecided?.(event);
     this.#checkpoints.changed();

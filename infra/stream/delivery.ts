@@ -16,6 +16,11 @@ export function idOf({ topic, writer, number }: EventId): EventId {
   return { topic, writer, number };
 }
 
+/** In a journal: the input that the event was decided on, unless that was a timer or an observation. */
+export function causeOf({ entry }: Delivery): EventId | null {
+  return "cause" in entry ? entry.cause : null;
+}
+
 /** The events that a reader should have taken before this one. */
 export function precedents({ entry }: Delivery): EventId[] {
   if ("after" in entry) return entry.after;

@@ -8,6 +8,7 @@ import type { Cursor } from "./chain.ts";
 import type { Connection } from "./connection.ts";
 import type { Delivery } from "./delivery.ts";
 import { placeName, Reader, type Reading } from "./reader.ts";
+import { RecentReadings } from "./recent.ts";
 import type { Address } from "./seal.ts";
 
 export interface Listener {
@@ -40,6 +41,7 @@ export class Feed {
   readonly #unsynced = new Fifo<Delivery>();
   /** Records written here and not yet read, by their seal. */
   readonly #own = new Map<string, OwnRecord>();
+  readonly #recent = new RecentReadings();
   readonly #conditions = new Conditions();
 
   constructor(connection: Connection, address: Address) {
@@ -60,7 +62,7 @@ export class Feed {
       await this.#reader.prepare(page);
       for (const record of page) {
         if (listener.signal.aborted) return;
-        const reading = this.#reader.read(cursor, record);
+        const reading = this.#recent.of(cursor, record, () => this.#reader.read(cursor, record));
         listener.onRecord(reading, false);
         cursor = reading.cursor;
       }

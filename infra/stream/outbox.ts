@@ -3,7 +3,7 @@
 import type { Batch } from "../../schemas/batches.ts";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { isJournal } from "../../schemas/topics.ts";
-import { sleep } from "../clock.ts";
+import { type Cancel, sleep } from "../clock.ts";
 import { Conditions } from "../conditions.ts";
 import { MAX_RECORD_BYTES } from "../log/port.ts";
 import type { Author } from "./author.ts";
@@ -15,6 +15,8 @@ import type { Address } from "./seal.ts";
 
 const MAX_BATCH_ENTRIES = 2_000;
 const MAX_BODY_BYTES = MAX_RECORD_BYTES - 256;
+/** How long entries that nobody waits for are kept back, in the hope of sharing a write with one that is awaited. */
+const LINGER_MS = 10;
 const LONGEST_RETRY_MS = 2_000;
 
 interface Pending {
@@ -41,6 +43,8 @@ export class Outbox {
   #added = 0;
   #settled = 0;
   #sending = false;
+  /** Set while all that is pending can wait. */
+  #cancelLinger: Cancel | undefined;
 
   constructor(connection: Connection, address: Address, feed: Feed, requestFlush: () => void) {
     this.#connection = connection;
@@ -54,12 +58,15 @@ export class Outbox {
     return this.#added - this.#settled;
   }
 
-  add(author: Author, entry: Pending["entry"]): void {
+  add(author: Author, entry: Pending["entry"], canWait = false): void {
+    const { log, clock } = this.#connection;
     const deliveries = author.number(entry);
-    this.#pending.push({ author, entry, deliveries });
+    const isFirst = this.#pending.push({ author, entry, deliveries }) === 1;
     this.#added++;
+    if (!canWait || log.exclusive) this.#stopLingering();
+    else if (isFirst) this.#cancelLinger = clock.after(LINGER_MS, () => this.#flushNow());
     this.#requestFlush();
-    if (this.#connection.log.exclusive) this.#feed.deliverEarly(deliveries);
+    if (log.exclusive) this.#feed.deliverEarly(deliveries);
   }
 
   /** Resolves once every entry added so far is confirmed, or its author is fenced. */
@@ -82,11 +89,21 @@ export class Outbox {
     const { log, fail } = this.#connection;
     const cuts: Cut[] = [];
     // An exclusive log takes everything in one commit. Elsewhere order needs one write in flight.
-    while (this.#pending.length > 0 && (log.exclusive || !this.#sending)) {
+    while (this.#pending.length > 0 && !this.#cancelLinger && (log.exclusive || !this.#sending)) {
       this.#sending = true;
       cuts.push(this.#cut());
     }
     return cuts.map((cut) => () => void this.#send(cut).catch(fail));
+  }
+
+  #stopLingering(): void {
+    this.#cancelLinger?.();
+    this.#cancelLinger = undefined;
+  }
+
+  #flushNow(): void {
+    this.#stopLingering();
+    this.#requestFlush();
   }
 
   async #send({ author, entries, body, deliveries }: Cut): Promise<void> {

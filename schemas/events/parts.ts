@@ -170,6 +170,6 @@ export function proposalId(partition: number, attempt: number, index: number): s
 }
 
 export function originOf(proposal: string): { attempt: number; index: number } {
-  const parts = proposal.split("-");
-  return { attempt: Number(parts[1]), index: Number(parts[2]) };
+  const rest = proposal.slice(proposal.indexOf("-") + 1);
+  return { attempt: Number.parseInt(rest, 10), index: Number.parseInt(rest.slice(rest.indexOf("-") + 1), 10) };
 }

@@ -2,6 +2,7 @@ import type { Host, Running } from "../../infra/shell/host.ts";
 import { JournalShell } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Parts } from "../../schemas/definitions.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { council } from "./decide.ts";
 import type { State } from "./state.ts";
 import { validation } from "./validation.ts";
@@ -11,6 +12,7 @@ export async function startCouncil(host: Host, parts: Parts): Promise<Running> {
   return leased(host.hub, "council", (partition, onFenced) => {
     const hooks = {
       ...validation(parts, host.artifacts, () => shell.state),
+      canWait,
       onClaimed: () => shell.observe({ type: "Restarted" }),
     };
     const shell: JournalShell<"verdicts", State> = new JournalShell(
@@ -21,4 +23,10 @@ export async function startCouncil(host: Host, parts: Parts): Promise<Running> {
     );
     return shell;
   });
+}
+
+/** These only repeat what another journal has already told everyone. */
+function canWait(event: VerdictEvent): boolean {
+  if (event.type === "ProposalFulfilled") return event.kind === "action" && !event.wakes;
+  return event.type === "MissionNoted" || event.type === "GrantNoted" || event.type === "TaskForgotten";
 }

@@ -1,6 +1,6 @@
 // How each event changes the ledger's view.
 import { keyOf } from "../../infra/shell/table.ts";
-import { type Delivery, precedents } from "../../infra/stream/delivery.ts";
+import { causeOf, type Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Catalog } from "../../schemas/catalog.ts";
 import type { Command } from "../../schemas/events/commands.ts";
@@ -16,7 +16,7 @@ const MAX_SPANS = 200;
 
 export function project(view: View, delivery: Delivery): void {
   const { event, topic } = delivery as Delivery<StoryTopic | "findings" | "commands">;
-  const [cause] = precedents(delivery);
+  const cause = causeOf(delivery);
   if (cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
   if (topic === "commands") {
     const command = event as Command;

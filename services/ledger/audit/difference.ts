@@ -28,6 +28,6 @@ function same(recorded: unknown, decided: unknown): boolean {
     if (!Array.isArray(decided) || decided.length !== recorded.length) return false;
     return recorded.every((item, index) => same(item, decided[index]));
   }
-  for (const field of Object.keys(recorded) as never[]) if (!same(recorded[field], decided[field])) return false;
+  for (const field in recorded) if (!same(recorded[field as never], decided[field as never])) return false;
   return true;
 }

@@ -1,7 +1,7 @@
 // How each plan's missions ended, beside what was predicted.
 import { chancesOf } from "../reliability/chances.ts";
 import { type Measured, NOTHING_MEASURED } from "../reliability/measured.ts";
-import { settle } from "../reliability/model.ts";
+import { modelOf } from "../reliability/model.ts";
 import { planFlow } from "../reliability/plan-flow.ts";
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
 import type { Logged } from "./read.ts";
@@ -60,7 +60,7 @@ function predictions(
   );
   const [outline, rubric] = [plans.get(version), rubrics.get(latest?.rubric ?? "")];
   if (!outline || !rubric) return { declared: null, measured: null };
-  const { model } = settle();
+  const { model } = modelOf();
   const predict = (known: Partial<Measured>) => {
     const { flow, steps } = planFlow({
       outline,
