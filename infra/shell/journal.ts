@@ -190,7 +190,13 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     if (!author) throw new Error("Broken invariant: a decision before the claim");
     const at = this.#now();
     this.#times.set("last", at);
-    const events = step(this.#core, this.state, { at, cause, timer, observed });
+    let events: Events[J][];
+    try {
+      events = step(this.#core, this.state, { at, cause, timer, observed });
+    } catch (error) {
+      if (this.#hub.log.exclusive) throw error;
+      return void this.#stopOn(error).catch(this.#hub.fail);
+    }
     const canWait = this.#hooks.canWait !== undefined && events.every(this.#hooks.canWait);
     this.#outbox.add(author, { at, cause: cause && idOf(cause), timer, observed, events }, canWait);
     this.#positions.take({ topic: this.#core.journal, writer: "", number: author.numbered });
@@ -198,10 +204,24 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     this.#checkpoints.changed();
   }
 
+  /**
+   * An owner that was replaced, and has not heard yet, reads inputs that follow from its successor's entries. Its core
+   * may throw on those, and then nothing is wrong.
+   */
+  async #stopOn(error: unknown): Promise<void> {
+    const { journal } = this.#core;
+    const feed = this.#hub.feed(journal, this.#seat.partition);
+    this.close();
+    await feed.passed((await this.#hub.log.end(journal, this.#seat.partition)) - 1);
+    if (feed.cursor?.owner === this.#author?.id) throw error;
+    this.#fence();
+  }
+
   #fireDue(): void {
     const { timers } = this.state;
-    for (let key = timers.nextDue(); key !== undefined; key = timers.nextDue()) this.#write(null, key, null);
-    if (!this.#caughtUp || timers.earliest >= (this.#alarm?.at ?? Number.POSITIVE_INFINITY)) return;
+    for (let key = timers.nextDue(); key !== undefined && !this.closed; key = timers.nextDue())
+      this.#write(null, key, null);
+    if (this.closed || !this.#caughtUp || timers.earliest >= (this.#alarm?.at ?? Number.POSITIVE_INFINITY)) return;
     this.#alarm?.cancel();
     const cancel = this.#hub.clock.after(timers.earliest - this.#now(), () => this.#ring());
     this.#alarm = { at: timers.earliest, cancel };
