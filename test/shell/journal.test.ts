@@ -1,7 +1,10 @@
 // The shell around the real cores, on the log in memory.
-import { expect, test } from "vitest";
-import type { Log } from "../../infra/log/port.ts";
+import { expect, test, vi } from "vitest";
+import { sleep } from "../../infra/clock.ts";
+import type { Lease, Log } from "../../infra/log/port.ts";
+import { decode } from "../../infra/stream/codec.ts";
 import { kill } from "../../sdk/testing/world.ts";
+import { orchestrator } from "../../services/orchestrator/decide.ts";
 import { openBank } from "./bank.ts";
 
 const JUNK = { seal: Buffer.alloc(0), body: Buffer.from("junk") };
@@ -104,4 +107,51 @@ test("a cache is not saved until the log holds what it rests on", async () => {
   expect(await (await boot()).run("a")).toMatchObject({ status: "done" });
   expect(target.paid).toEqual(["a"]);
   expect(await world.audit()).toMatchObject({ ok: true });
+});
+
+test("a core that throws stops its process", async () => {
+  const { world, boot } = openBank("none", { mode: "shared" });
+  const runtime = await boot();
+  vi.spyOn(orchestrator, "decide").mockImplementationOnce(() => {
+    throw new Error("a bug");
+  });
+  await Promise.all([expect(runtime.start({})).rejects.toThrow("a bug"), world.clock.settle()]);
+});
+
+test("a replaced owner that reads what follows from its successor's work steps down, and does not fail", async () => {
+  const { world, target, boot } = openBank("none", { mode: "shared" });
+  let lease: Lease | undefined;
+  let unheard: Promise<unknown> | undefined;
+  /** It is not told when its lease ends, and then hears late of commands and of its own journal. */
+  function through(log: Log): Log {
+    const [join, wait] = [log.lease.bind(log), log.wait.bind(log)];
+    log.lease = async (role, onChange) => {
+      lease = await join(role, onChange);
+      return lease;
+    };
+    log.wait = (topic, ...rest) =>
+      wait(topic, ...rest).finally(() => (topic === "commands" || topic === "missions") && unheard);
+    return log;
+  }
+  const replaced = await boot({ services: ["orchestrator"], through });
+  const successor = await boot();
+  const decide = vi.spyOn(orchestrator, "decide");
+  unheard = sleep(world.clock, 10_000);
+  await lease?.release();
+
+  expect(await successor.run("a")).toMatchObject({ status: "done" });
+  expect(replaced.session.host.hub.failure).toBeUndefined();
+  expect(decide.mock.calls.filter(([, { cause }]) => cause?.event.type === "MissionCleared")).toHaveLength(2);
+  expect(target.paid).toEqual(["a"]);
+  expect(await world.audit()).toMatchObject({ ok: true });
+});
+
+test("on Kafka the council's notes share a write with its next verdict", async () => {
+  const { world, target, boot } = openBank("none", { mode: "shared" });
+  target.takesMs = 1_000;
+  await (await boot()).run("a");
+  const writes = world.storage
+    .records("verdicts", 0)
+    .map(({ body }) => decode("verdicts", body).entries.flatMap(({ events }) => events.map(({ type }) => type)));
+  expect(writes).toContainEqual(["MissionNoted", "GrantNoted", "ProposalAdmitted", "ProposalApproved"]);
 });
