@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
 import { Command } from "commander";
+import { fromStored, type StoredBody } from "../../infra/log/deflation.ts";
 import { buildPrograms, built } from "../build.ts";
 import { printFigures, quantile } from "../figures.ts";
 
@@ -22,9 +23,12 @@ function run(program: string, ...args: (string | number)[]): Record<string, numb
   return JSON.parse(stdout);
 }
 
+/** `records` is what they take before deflation, as on Kafka. */
 function bytesOf(data: string): { records: number; file: number } {
   const log = new Database(join(data, "log.db"));
-  const records = log.prepare("select sum(length(seal) + length(body)) from records").pluck().get() as number;
+  let records = 0;
+  for (const row of log.prepare<[], StoredBody & { seal: Buffer }>("select * from records").iterate())
+    records += row.seal.length + fromStored(row).length;
   log.close();
   return { records, file: statSync(join(data, "log.db")).size };
 }
@@ -55,7 +59,13 @@ try {
     if (written === 0) {
       const begun = performance.now();
       const { ok } = run(CLI, "audit", "--data", data, "--json");
-      printFigures({ audited: size, ok, timesFasterThanWritten: (seconds * 1_000) / (performance.now() - begun) });
+      const auditSeconds = (performance.now() - begun) / 1_000;
+      printFigures({
+        audited: size,
+        ok,
+        stepsPerSecond: size / auditSeconds,
+        timesFasterThanWritten: seconds / auditSeconds,
+      });
     }
     written = size;
   }

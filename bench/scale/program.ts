@@ -2,11 +2,11 @@
 import { setTimeout as sleep, setImmediate as turn } from "node:timers/promises";
 import { colony, message, open, plan } from "pawl";
 import { z } from "zod";
-import { printFigures } from "../figures.ts";
+import { printFigures, quantile } from "../figures.ts";
 import { gatedColony, inputOf } from "../gated/colony.ts";
 
 const [phase, data, from, to] = process.argv.slice(2) as [keyof typeof PHASES, string, string, string];
-const IDLE_SECONDS = 10;
+const IDLE_SECONDS = 20;
 
 // A simulated bank in the same process, so that only the runtime's own costs can grow.
 let receipts = 0;
@@ -53,12 +53,15 @@ const PHASES = {
     const runtime = await open(colony({ name: "waiting", plans: [waiting], policy: {} }), { data });
     await inLanes((index) => runtime.start(index));
     const { missions } = await runtime.status();
-    // Past the last checkpoint, and the collection that V8 makes once a process falls idle.
-    await sleep(30_000);
-    const before = process.cpuUsage();
-    await sleep(IDLE_SECONDS * 1_000);
-    const { user, system } = process.cpuUsage(before);
-    return { waiting: missions.waiting, cpuMsPerSecond: (user + system) / 1_000 / IDLE_SECONDS, rssMiB: rssMiB() };
+    const cpuMs: number[] = [];
+    for (let second = 0; second < IDLE_SECONDS; second++) {
+      const before = process.cpuUsage();
+      await sleep(1_000);
+      const { user, system } = process.cpuUsage(before);
+      cpuMs.push((user + system) / 1_000);
+    }
+    // The median leaves out the last save of the caches, and the collection that V8 makes once a process falls idle.
+    return { waiting: missions.waiting, cpuMsPerSecond: quantile(cpuMs, 0.5), rssMiB: rssMiB() };
   },
 };
 
