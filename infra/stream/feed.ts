@@ -41,13 +41,14 @@ export class Feed {
   readonly #unsynced = new Fifo<Delivery>();
   /** Records written here and not yet read, by their seal. */
   readonly #own = new Map<string, OwnRecord>();
-  readonly #recent = new RecentReadings();
+  readonly #recent: RecentReadings;
   readonly #conditions = new Conditions();
 
   constructor(connection: Connection, address: Address) {
     this.#connection = connection;
     this.#address = address;
     this.#reader = new Reader(address, connection.keyring);
+    this.#recent = new RecentReadings(connection);
   }
 
   /** Resolves once the listener has caught up and joined the others. It stays until its signal aborts. */
