@@ -16,5 +16,5 @@ export default defineConfig({
   input: { "cli/main": "cli/main.ts", "sdk/index": "sdk/index.ts", "sdk/testing/index": "sdk/testing/index.ts" },
   platform: "node",
   external: (id) => !id.startsWith(".") && !isAbsolute(id),
-  output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name].js", codeSplitting: { groups } },
+  output: { dir: "dist", chunkFileNames: "chunks/[name].js", codeSplitting: { groups } },
 });
