@@ -71,7 +71,7 @@ export async function startBrokers(options: BrokerOptions): Promise<LocalBrokers
     "broker.session.timeout.ms": 3_000,
     "broker.heartbeat.interval.ms": 500,
     "log.cleaner.dedupe.buffer.size": 8_000_000,
-    // Fewer threads keep their caches warm, which shows in the time of each write.
+    // Fewer threads than the default, since a local broker shares its cores with everything else.
     "num.network.threads": 1,
     "num.io.threads": 3,
     ...(passwords && securitySettings(directory)),
