@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Accepted, Action, EffectContext, List, Performer } from "../schemas/definitions.ts";
+import type { Accepted, Action, EffectContext, List, Performer } from "../schemas/actions.ts";
 import { digest } from "../schemas/digest.ts";
 import { InputError } from "../schemas/errors.ts";
 import { canonical } from "../schemas/json.ts";

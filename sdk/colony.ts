@@ -1,7 +1,8 @@
 import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import type { Action, Fact, Parts, Verifier, Worker } from "../schemas/definitions.ts";
+import type { Action, Fact } from "../schemas/actions.ts";
+import type { Parts, Verifier, Worker } from "../schemas/definitions.ts";
 import { InputError } from "../schemas/errors.ts";
 import { check, madeBy, PartName } from "./checks.ts";
 import { type Plan, plan, withDelegates } from "./plan.ts";

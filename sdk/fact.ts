@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { CallContext, Fact } from "../schemas/definitions.ts";
+import type { CallContext, Fact } from "../schemas/actions.ts";
 import { RECORD_FACT } from "../schemas/records.ts";
 import { Callback, check, PartName, Schema } from "./checks.ts";
 

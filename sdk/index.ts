@@ -1,9 +1,9 @@
 // All that `pawl` exports. Each name is a promise for good.
 
+export type { Action, Fact } from "../schemas/actions.ts";
+export { accepted, Refused } from "../schemas/actions.ts";
 export { GatewayError } from "../schemas/api/errors.ts";
 export type {
-  Action,
-  Fact,
   Message,
   Outcome,
   Pending,
@@ -13,7 +13,6 @@ export type {
   Worker,
   WorkerContext,
 } from "../schemas/definitions.ts";
-export { accepted, Refused } from "../schemas/definitions.ts";
 export { action } from "./action.ts";
 export { type Colony, colony } from "./colony.ts";
 export { type Consumer, consumer } from "./consumer/index.ts";

@@ -2,7 +2,7 @@
 import { reasonOf } from "../infra/redact.ts";
 import { keyOf } from "../infra/shell/table.ts";
 import { decode } from "../infra/stream/codec.ts";
-import type { Action } from "../schemas/definitions.ts";
+import type { Action } from "../schemas/actions.ts";
 import { InputError } from "../schemas/errors.ts";
 import { type Finding, MAX_FINDINGS_PER_COMMAND } from "../schemas/events/findings.ts";
 import { Effects } from "../services/ledger/reconcile/effects.ts";

@@ -1,6 +1,7 @@
 // The six records as facts, so that a worker reads them as it reads anything: within its capability, and on record.
 import { z } from "zod";
-import type { Fact, Parts } from "../schemas/definitions.ts";
+import type { Fact } from "../schemas/actions.ts";
+import type { Parts } from "../schemas/definitions.ts";
 import { RECORD_FACT, RECORDS, type RecordName, type Records } from "../schemas/records.ts";
 import type { RecordReader } from "../services/ledger/records/reader.ts";
 

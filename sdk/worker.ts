@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Action, Fact, Limited, Worker, WorkerContext } from "../schemas/definitions.ts";
+import type { Action, Fact, Limited } from "../schemas/actions.ts";
+import type { Worker, WorkerContext } from "../schemas/definitions.ts";
 import { type Model, modelName } from "../schemas/models.ts";
 import { allowanceOf, TaskBudget } from "./budget.ts";
 import { Callback, check, Milliseconds, ModelShape, madeBy, PartName, Schema } from "./checks.ts";

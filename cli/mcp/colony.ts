@@ -2,7 +2,7 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { reasonOf } from "../../infra/redact.ts";
-import type { Fact } from "../../schemas/definitions.ts";
+import type { Fact } from "../../schemas/actions.ts";
 import { canonical, type JsonObject } from "../../schemas/json.ts";
 import { ARTIFACT } from "../../schemas/template.ts";
 import { type Colony, colony } from "../../sdk/colony.ts";

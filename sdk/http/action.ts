@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Action, accepted, type EffectContext, Refused } from "../../schemas/definitions.ts";
+import { type Action, accepted, type EffectContext, Refused } from "../../schemas/actions.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_PAYLOAD_BYTES } from "../../schemas/events/parts.ts";
 import type { Json } from "../../schemas/json.ts";

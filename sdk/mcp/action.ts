@@ -1,6 +1,6 @@
 // One tool as an action. MCP has no key and no lookup, so a call whose answer is lost is never made again.
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import { type Action, Refused } from "../../schemas/definitions.ts";
+import { type Action, Refused } from "../../schemas/actions.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_PAYLOAD_BYTES } from "../../schemas/events/parts.ts";
 import { canonical, type JsonObject } from "../../schemas/json.ts";

@@ -2,7 +2,7 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import type { Action } from "../../schemas/definitions.ts";
+import type { Action } from "../../schemas/actions.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { JsonObject } from "../../schemas/json.ts";
 import { validate } from "../../schemas/validation.ts";

@@ -1,7 +1,8 @@
 // A worker's facts and actions as a model's tools: a read is recorded as evidence, and a write becomes a proposal.
 import type { ToolResultPart } from "ai";
 import { reasonOf } from "../../infra/redact.ts";
-import type { Action, Fact, Worker, WorkerContext } from "../../schemas/definitions.ts";
+import type { Action, Fact } from "../../schemas/actions.ts";
+import type { Worker, WorkerContext } from "../../schemas/definitions.ts";
 import type { Json } from "../../schemas/json.ts";
 import { RECORD_FACT } from "../../schemas/records.ts";
 import { describedSchema } from "../checks.ts";

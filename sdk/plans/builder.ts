@@ -1,5 +1,6 @@
 // What a plan's `steps` is given to draw with.
-import type { Action, Message, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
+import type { Action } from "../../schemas/actions.ts";
+import type { Message, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
 import type { Patterns } from "./patterns.ts";
 import type { Filled, Ref, Template } from "./references.ts";
 

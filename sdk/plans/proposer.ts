@@ -1,7 +1,8 @@
 // The worker behind `p.propose`: it holds a capability for one action, and asks for it with the input that it is given.
 
 import { z } from "zod";
-import type { Action, Worker } from "../../schemas/definitions.ts";
+import type { Action } from "../../schemas/actions.ts";
+import type { Worker } from "../../schemas/definitions.ts";
 import { DAY_MS } from "../../schemas/duration.ts";
 import { PROPOSER } from "../../schemas/plan.ts";
 import { worker } from "../worker.ts";

@@ -1,5 +1,6 @@
 // Each way to draw a step. Their types and meanings are in `builder.ts`.
-import type { Action, Message, Worker } from "../../schemas/definitions.ts";
+import type { Action } from "../../schemas/actions.ts";
+import type { Message, Worker } from "../../schemas/definitions.ts";
 import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Join, StepOf } from "../../schemas/plan.ts";

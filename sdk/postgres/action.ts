@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Action, EffectContext } from "../../schemas/definitions.ts";
+import type { Action, EffectContext } from "../../schemas/actions.ts";
 import { DAY_MS } from "../../schemas/duration.ts";
 import { type ActionDefinition, action } from "../action.ts";
 import { Callback, check, NotTaken } from "../checks.ts";

@@ -1,5 +1,5 @@
 // One transaction on a connection from the user's pool, and what each way of failing says about its outcome.
-import { isRefused, Refused } from "../../schemas/definitions.ts";
+import { isRefused, Refused } from "../../schemas/actions.ts";
 import { messageOf } from "../../schemas/errors.ts";
 
 export interface QueryResult<Row = Record<string, unknown>> {

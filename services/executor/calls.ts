@@ -2,8 +2,9 @@
 import { within } from "../../infra/clock.ts";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
+import { type Action, isRefused, referenceOf } from "../../schemas/actions.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { type Action, isRefused, type Parts, referenceOf } from "../../schemas/definitions.ts";
+import type { Parts } from "../../schemas/definitions.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, unpack } from "../../schemas/events/parts.ts";

@@ -1,7 +1,8 @@
 // Fetches facts for the council, so that no rule rests on what the proposer says of the world.
 import { reasonOf } from "../../infra/redact.ts";
+import type { CallContext, Fact } from "../../schemas/actions.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { CallContext, Fact, Parts } from "../../schemas/definitions.ts";
+import type { Parts } from "../../schemas/definitions.ts";
 import { clip, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { validate } from "../../schemas/validation.ts";

@@ -1,7 +1,8 @@
 // What a worker's code is given. `WorkerContext` says what each part is for.
 import type { z } from "zod";
 import { redact } from "../../infra/redact.ts";
-import type { Action, Assignment, Brief, Fact, Worker, WorkerContext } from "../../schemas/definitions.ts";
+import type { Action, Fact } from "../../schemas/actions.ts";
+import type { Assignment, Brief, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, pack } from "../../schemas/events/parts.ts";
 import { checkDigits } from "../../schemas/json.ts";

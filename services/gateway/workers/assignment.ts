@@ -3,8 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Cancel, Clock } from "../../../infra/clock.ts";
+import type { Action } from "../../../schemas/actions.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
-import type { Action, Outcome, Pending, WorkerContext } from "../../../schemas/definitions.ts";
+import type { Outcome, Pending, WorkerContext } from "../../../schemas/definitions.ts";
 import { digest } from "../../../schemas/digest.ts";
 import { AttemptLost } from "../../../schemas/errors.ts";
 import { canonical } from "../../../schemas/json.ts";

@@ -4,7 +4,7 @@
 // after, can be a finding, so work in flight never is.
 import type { Clock } from "../../../infra/clock.ts";
 import { temporaryStore } from "../../../infra/shell/store.ts";
-import type { Action } from "../../../schemas/definitions.ts";
+import type { Action } from "../../../schemas/actions.ts";
 import type { Finding } from "../../../schemas/events/findings.ts";
 import { type Held, MISSING, type Objection, objectionTo } from "./compare.ts";
 import type { EffectRow, Effects, Known } from "./effects.ts";

@@ -1,7 +1,7 @@
 // Asks a target for its own records, through the user's `list` and `lookup`.
 import { type Clock, within } from "../../../infra/clock.ts";
 import type { Table } from "../../../infra/shell/table.ts";
-import { type Action, type List, referenceOf, type TargetRecord } from "../../../schemas/definitions.ts";
+import { type Action, type List, referenceOf, type TargetRecord } from "../../../schemas/actions.ts";
 import { MAX_NAME_LENGTH, unpack } from "../../../schemas/events/parts.ts";
 import { canonical, parse } from "../../../schemas/json.ts";
 import type { Held } from "./compare.ts";

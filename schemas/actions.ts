@@ -1,0 +1,113 @@
+// Actions and facts, as the services see them. The SDK's factories check and build these.
+import type { z } from "zod";
+import type { Reversibility } from "./catalog.ts";
+
+export type Awaitable<T> = T | PromiseLike<T>;
+
+// Marked by registered symbols, so that they are recognised even where a program has two copies of this package.
+const REFUSED = Symbol.for("pawl.refused");
+const ACCEPTED: unique symbol = Symbol.for("pawl.accepted");
+
+/**
+ * Throw this from `execute` when the target surely did not act. Any other error leaves the effect in doubt.
+ *
+ * @example
+ * if (response.status === 422) throw new Refused("the card has expired");
+ */
+export class Refused extends Error {
+  override readonly name = "Refused";
+  readonly [REFUSED] = true;
+}
+
+export function isRefused(thrown: unknown): boolean {
+  return typeof thrown === "object" && thrown !== null && REFUSED in thrown;
+}
+
+export interface Accepted {
+  readonly [ACCEPTED]: string;
+}
+
+/**
+ * Return this from `execute` or `lookup` when the target has taken the request and will finish later.
+ *
+ * @example
+ * execute: async (order) => accepted((await broker.place(order)).id)
+ */
+export function accepted(reference: string): Accepted {
+  return { [ACCEPTED]: String(reference) };
+}
+
+export function referenceOf(value: unknown): string | undefined {
+  return typeof value === "object" && value !== null && ACCEPTED in value ? String(value[ACCEPTED]) : undefined;
+}
+
+/** No model can write any of this. */
+export interface CallContext {
+  mission: string;
+  scope: string;
+  signal: AbortSignal;
+}
+
+export interface EffectContext extends CallContext {
+  /** The same for every send of one effect. Give it to the target. */
+  key: string;
+}
+
+/** How an effect is made, and how it is recovered once in doubt. */
+export interface Performer<Input = unknown, Receipt = unknown, Context = EffectContext> {
+  /** After this long with no answer, the effect is in doubt. The default is 30 s. */
+  timeoutMs?: number;
+  execute(input: Input, context: Context): Awaitable<Receipt | Accepted>;
+  /** A receipt, or null if the effect is absent. It throws if it cannot tell. */
+  lookup?(input: Input, context: Context): Awaitable<unknown>;
+  /** How late a request can still take effect. Required with `lookup`. */
+  landsWithinMs?: number;
+  /** The target drops a repeated key for this long. */
+  idempotent?: { forMs: number };
+}
+
+/** An action or fact, with argument limits. */
+export interface Limited<Target> {
+  readonly target: Target;
+  readonly checks: readonly string[];
+}
+
+/** One of a target's own records. Only the fields that it gives of `input` and `receipt` are compared with the log. */
+export interface TargetRecord {
+  /** The key that the effect was sent with; for a record that has none, the target's own id. */
+  key: string;
+  input?: unknown;
+  receipt?: unknown;
+}
+
+export type List = (context: {
+  since: Date;
+  signal: AbortSignal;
+}) => Awaitable<Iterable<TargetRecord>> | AsyncIterable<TargetRecord>;
+
+export interface Action<Input = unknown, Receipt = unknown> {
+  readonly kind: "action";
+  readonly name: string;
+  readonly description?: string | undefined;
+  /** The declared version and the input schema's fingerprint. */
+  readonly version: string;
+  readonly reversibility: Reversibility;
+  readonly input: z.ZodType<unknown, Input>;
+  readonly receipt: z.ZodType | undefined;
+  readonly effect: Performer<unknown, Receipt>;
+  readonly undo: Performer<unknown, unknown, EffectContext & { receipt: unknown }> | undefined;
+  readonly list: List | undefined;
+  /** For a worker's `may`: only where these CEL conditions hold. */
+  only(...checks: string[]): Limited<Action>;
+}
+
+export interface Fact<Input = unknown, Output = unknown> {
+  readonly kind: "fact";
+  readonly name: string;
+  readonly description?: string | undefined;
+  readonly input: z.ZodType<unknown, Input>;
+  readonly output: z.ZodType<Output>;
+  fetch(input: unknown, context: CallContext): unknown;
+  /** For a worker's `reads`: only where these CEL conditions hold. */
+  only(...checks: string[]): Limited<Fact>;
+}
