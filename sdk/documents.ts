@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { decodeText } from "../infra/text.ts";
 import type { Catalog } from "../schemas/catalog.ts";
 import type { Worker } from "../schemas/definitions.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
@@ -91,16 +92,17 @@ function catalogOf({ parts, plans }: Colony): Catalog {
 }
 
 export function readSource(source: PolicySource, folder: string): { text: string; name: string } {
-  if (typeof source === "string" && source.includes("\n")) return { text: source, name: "policy" };
+  if (typeof source === "string" && /[\r\n]/.test(source)) return { text: source, name: "policy" };
   if (typeof source !== "string" && !(source instanceof URL))
     return { text: JSON.stringify(source, null, 2), name: "policy" };
   const path = source instanceof URL ? fileURLToPath(source) : resolve(folder, source);
   const name = relative(".", path).startsWith("..") ? path : relative(".", path);
+  return { text: decodeText(readPolicyFile(path, name), name), name };
+}
+
+function readPolicyFile(path: string, name: string): Buffer {
   try {
-    const bytes = readFileSync(path);
-    // PowerShell and Notepad's "Unicode" save UTF-16.
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-    return { text: new TextDecoder(encoding).decode(bytes), name };
+    return readFileSync(path);
   } catch (error) {
     throw new InputError(`${name}: the policy cannot be read: ${messageOf(error)}`);
   }

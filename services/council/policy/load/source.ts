@@ -17,6 +17,7 @@ import type { Problem } from "./place.ts";
 const MAX_CHARACTERS = 1_000_000;
 const MAX_ALIASES = 1000;
 const QUOTE_HINT = "if this is a CEL expression, put it in quotes";
+const LOST_LETTER = "a letter here became \ufffd when the file was opened in the wrong encoding; type it again";
 const CAUSED_BY_BARE_CEL = new Set(["BLOCK_AS_IMPLICIT_KEY", "BLOCK_IN_FLOW", "UNEXPECTED_TOKEN"]);
 
 interface Located {
@@ -36,7 +37,8 @@ export class Source {
     if (text.length > MAX_CHARACTERS) {
       throw new InputError(`${fileName}:1:1: a policy may have at most ${MAX_CHARACTERS} characters`);
     }
-    this.#text = text.replace(/^\uFEFF/, "");
+    // The parser does not end a line at a lone CR, so a comment would run on over the rules below it.
+    this.#text = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
     this.#fileName = fileName;
     // The core schema keeps 09:30, 2026-12-25 and "no" as the strings that they look like.
     const options = { lineCounter: this.#lines, schema: "core", merge: true, prettyErrors: false };
@@ -71,12 +73,17 @@ export class Source {
       offset: pos[0],
       cause: CAUSED_BY_BARE_CEL.has(code) ? `${message}; ${QUOTE_HINT}` : message,
     }));
+    // Editors show these as line ends and YAML does not, so a rule that follows one would be part of the comment.
+    for (const { index } of this.#text.matchAll(/#.*[\u2028\u2029]|#.*[\v\f\u0085](?=.*\S)/g)) {
+      faults.push({ offset: index, cause: "this comment ends in an unusual line separator; use an ordinary line end" });
+    }
     visit(this.#document, {
       Node: (_key, node, ancestors) => {
         const report = (cause: string) => faults.push({ offset: node.range?.[0] ?? 0, cause });
         // YAML would drop the "!" of `check: ! input.risky`, and so turn the rule round.
         if (node.tag) report(`YAML reads a leading "!" as a tag; ${QUOTE_HINT}`);
         if (isScalar(node) && node.value === "__proto__") report("__proto__ cannot be used as a name");
+        if (isScalar(node) && node.source?.includes("\ufffd")) report(LOST_LETTER);
         if (!isAlias(node)) return;
         const anchored = node.resolve(this.#document);
         if (!anchored) report(`there is no anchor &${node.source} above this alias`);
