@@ -1,5 +1,7 @@
 // Budgets as users write them, with the parts that have no limit left out.
 import { z } from "zod";
+import type { Worker } from "../schemas/definitions.ts";
+import { InputError } from "../schemas/errors.ts";
 import { type Allowance, type Budget, Count } from "../schemas/events/parts.ts";
 
 export const TaskBudget = z.strictObject({
@@ -31,4 +33,19 @@ export function allowanceOf({ tokens, costMicros, toolCalls }: TaskBudget): Allo
 export function budgetOf(budget: MissionBudget): Budget {
   const { timeMs = null, concurrency = null, escalations = null } = budget;
   return { ...allowanceOf(budget), timeMs, concurrency, escalations };
+}
+
+/** A model worker lists the models that it has no price for. */
+export type Spender = Pick<Worker, "name"> & { unpricedModels?: readonly string[] };
+
+/** Calls to a model with no price would cost nothing, so a limit on money would not hold. `where` opens the message. */
+export function checkPrices(where: string, budget: TaskBudget | undefined, workers: readonly Spender[]): void {
+  if (budget?.costMicros === undefined) return;
+  for (const { name, unpricedModels = [] } of workers) {
+    if (unpricedModels.length === 0) continue;
+    throw new InputError(
+      `${where}: the budget limits costMicros, but the worker ${name} has no price for ${unpricedModels.join(", ")}. ` +
+        "Give each of its models a price, which is { input: 0, output: 0 } for a free one, or limit tokens instead.",
+    );
+  }
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Action, Fact } from "../schemas/actions.ts";
 import type { Parts, Verifier, Worker } from "../schemas/definitions.ts";
 import { InputError } from "../schemas/errors.ts";
+import { checkPrices } from "./budget.ts";
 import { check, madeBy, PartName } from "./checks.ts";
 import { type Plan, plan, withDelegates } from "./plan.ts";
 
@@ -101,6 +102,8 @@ export function colony<const Definition extends ColonyDefinition>(definition: De
   const clash = verifiers.find((verifier) => RESERVED.includes(verifier.name) || parts.workers.has(verifier.name));
   if (clash)
     throw refuse(`the verifier ${clash.name} has the name of a worker or a service; nobody judges their own work`);
+
+  for (const each of plans) checkPrices(`plan("${each.name}")`, each.budget, withDelegates(each.workers));
 
   const [first = soleTask(listed), ...others] = byName(plans).values();
   if (!first) throw refuse("it needs one worker, or a plan that says in which order its workers run");
