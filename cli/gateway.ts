@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../schemas/errors.ts";
 import type { GatewayOptions } from "../sdk/gateway.ts";
 import type { HostFlags } from "./hosting.ts";
-import { wholeNumber, withVariable } from "./options.ts";
+import { dataFolder, wholeNumber, withVariable } from "./options.ts";
 
 export interface GatewayFlags extends HostFlags {
   host?: string;
@@ -72,5 +72,5 @@ export async function gatewayOptions(flags: GatewayFlags): Promise<GatewayOption
   };
 }
 
-export const tokensFolder = ({ tokens, data }: Pick<GatewayFlags, "tokens" | "data">) =>
-  resolve(tokens || join(data || ".pawl", "tokens"));
+export const tokensFolder = (flags: Pick<GatewayFlags, "tokens" | "data" | "colonyFile">) =>
+  resolve(flags.tokens || join(dataFolder(flags), "tokens"));

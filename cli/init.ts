@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../schemas/errors.ts";
 import type { CommonFlags } from "./options.ts";
 import { manifest, PACKAGE_FOLDER } from "./package.ts";
-import { print, printJson, remark } from "./terminal.ts";
+import { print, printJson } from "./terminal.ts";
 
 const COLONY_FILES = ["colony.ts", "policy.yaml", "tickets.csv"];
 
@@ -20,7 +20,6 @@ export function init(folder: string, { json }: CommonFlags): void {
     throw new InputError(`${folder}: it cannot be written: ${messageOf(error)}`);
   }
   const names = written.map(([name]) => name);
-  if (!names.includes(".gitignore")) remark("Add .pawl/ to your .gitignore: it will hold private keys.");
   if (json) return printJson({ folder: resolve(folder), files: names });
   print(`Wrote ${names.join(", ")} to ${folder}. In that folder:`);
   print();
@@ -48,6 +47,6 @@ function projectFiles(folder: string): Record<string, string> {
   };
   return {
     "package.json": `${JSON.stringify(project, null, 2)}\n`,
-    ".gitignore": "node_modules/\n.pawl/\npayments/\n",
+    ".gitignore": "node_modules/\n.env\npayments/\n",
   };
 }

@@ -1,9 +1,12 @@
 // The flags that every command takes, each also as a PAWL_* variable.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { dataFolderFor, nearestDataFolder } from "../infra/data-folder.ts";
 import type { LogOptions } from "../sdk/connect.ts";
 import { type SecurityFlags, securityFlags, securityOptions } from "./security.ts";
 
 export interface CommonFlags extends SecurityFlags {
+  /** The colony's file, or the policy of `pawl mcp`. It is no flag: `command` takes it from the arguments. */
+  colonyFile?: string | undefined;
   data?: string;
   keys?: string;
   brokers?: string;
@@ -20,7 +23,14 @@ export function command(parent: Command, nameAndArguments: string, description: 
   for (const [heading, options] of Object.entries(groups)) {
     for (const option of options) added.addOption(withVariable(option).helpGroup(heading));
   }
-  return added;
+  return added.hook("preAction", () => {
+    const position = added.registeredArguments.findIndex((argument) => argument.name() === "colony");
+    added.setOptionValue("colonyFile", added.name() === "mcp" ? added.opts().policy : added.args[position]);
+  });
+}
+
+export function dataFolder({ data, colonyFile }: Pick<CommonFlags, "data" | "colonyFile">): string {
+  return data || (colonyFile === undefined ? nearestDataFolder() : dataFolderFor(colonyFile));
 }
 
 /** Lets a variable stand in for the flag: `PAWL_LEASE_MS` for `--lease-ms`. */
@@ -33,7 +43,10 @@ export function withVariable(option: Option): Option {
 
 function logFlags(): Option[] {
   return [
-    new Option("--data <dir>", "the folder of the embedded log, keys and caches (default: .pawl)"),
+    new Option(
+      "--data <dir>",
+      "the folder of the embedded log, keys and caches (default: .pawl, here or by the colony)",
+    ),
     new Option("--keys <dir>", "the folder of private keys (default: keys, in --data)"),
     new Option("--brokers <list>", "Kafka's brokers, as host:port,host:port"),
     new Option("--registry <url>", "the schema registry"),
@@ -43,9 +56,17 @@ function logFlags(): Option[] {
 }
 
 export function logOptions(flags: CommonFlags): LogOptions {
-  const { data, keys, registry, prefix, partitions } = flags;
+  const { keys, registry, prefix, partitions } = flags;
   const brokers = flags.brokers?.split(",").map((broker) => broker.trim());
-  return { data, keys, brokers, registry, prefix, partitions, ...(brokers && securityOptions(flags)) };
+  return {
+    data: dataFolder(flags),
+    keys,
+    brokers,
+    registry,
+    prefix,
+    partitions,
+    ...(brokers && securityOptions(flags)),
+  };
 }
 
 export function wholeNumber(text: string): number {

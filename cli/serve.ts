@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createLogger } from "../infra/logger.ts";
 import { InputError } from "../schemas/errors.ts";
 import { OPERATOR } from "../sdk/client.ts";
-import { clusterOptions, connect, DEFAULT_DATA, type LogOptions } from "../sdk/connect.ts";
+import { clusterOptions, connect, dataFolderOf, type LogOptions } from "../sdk/connect.ts";
 import { policyDocument } from "../sdk/documents.ts";
 import { Lifetime } from "../sdk/lifetime.ts";
 import { SERVICES } from "../sdk/services.ts";
@@ -70,7 +70,8 @@ function servicesNamed(services: string): string[] {
 }
 
 /** Keys without a root were issued for a log that exists. A wrong prefix must not found another beside them. */
-function holdsIssuedKeys({ data = DEFAULT_DATA, keys = join(data, "keys") }: LogOptions): boolean {
+function holdsIssuedKeys(options: LogOptions): boolean {
+  const keys = options.keys ?? join(dataFolderOf(options), "keys");
   const files = existsSync(keys) ? readdirSync(keys).filter((name) => name.endsWith(".pem")) : [];
   return files.length > 0 && !files.includes("root.pem");
 }

@@ -1,10 +1,9 @@
 # The `pawl` command, with no colony in it. Build from the repository's root: docker build -f infra/Dockerfile .
 
-# The full image has the compiler that SQLite's binding needs where its binary cannot be downloaded.
-FROM node:22-bookworm AS build
+FROM node:22-bookworm-slim AS build
 WORKDIR /opt/pawl
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts --no-audit --no-fund && npm rebuild better-sqlite3
+RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 # Packing builds. `ai`, an optional peer, then stays installed, since a mounted colony cannot lend its own to Pawl.
 RUN mkdir /tmp/package && npm pack --pack-destination /tmp \

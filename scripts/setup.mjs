@@ -14,11 +14,9 @@ export function node(script, args, cwd = ROOT) {
 /** Installs what is missing, and builds. Returns whether that worked. */
 export function setUp() {
   if (!isInstalled()) {
-    console.error("Installing dependencies. Where SQLite's binding must be compiled, this takes a few minutes.");
-    if (!npm("install --include=dev --no-save --no-audit --no-fund")) return false;
+    console.error("Installing dependencies.");
+    if (!npm("install --include=dev --ignore-scripts --no-save --no-audit --no-fund")) return false;
   }
-  // The binding is missing after an install without scripts, and stale after a change of Node's version.
-  if (!sqliteLoads() && !npm("rebuild better-sqlite3")) return false;
   console.error("Building.");
   return npm("run --silent build");
 }
@@ -32,11 +30,6 @@ function isInstalled() {
     const manifest = `${folder}/package.json`;
     return existsSync(join(ROOT, manifest)) && read(manifest).version === locked[folder]?.version;
   });
-}
-
-function sqliteLoads() {
-  const probe = 'new (require("better-sqlite3"))(":memory:")';
-  return spawnSync(process.execPath, ["--eval", probe], { cwd: ROOT }).status === 0;
 }
 
 /** Through a shell, because npm is a batch file on Windows. Its output goes to stderr, to keep stdout for results. */

@@ -1,7 +1,9 @@
 // From a user's settings to an open log, its keys and its caches.
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
 import { type Clock, systemClock } from "../infra/clock.ts";
+import { hasRemainsOfLog, nearestDataFolder } from "../infra/data-folder.ts";
 import { Authority } from "../infra/keys/authority.ts";
 import { Keyring } from "../infra/keys/keyring.ts";
 import { folderVault, type Vault } from "../infra/keys/vault.ts";
@@ -13,11 +15,11 @@ import type { Host } from "../infra/shell/host.ts";
 import { folderStores, type OpenStore } from "../infra/shell/store.ts";
 import { Hub } from "../infra/stream/hub.ts";
 import { avroSchemaOf } from "../schemas/avro.ts";
-import { InputError } from "../schemas/errors.ts";
+import { InputError, LogError } from "../schemas/errors.ts";
 import { MAX_PARTITIONS, TOPICS, type Topic } from "../schemas/topics.ts";
 
 export interface LogOptions {
-  /** The folder of the embedded log, the keys and the caches. The default is `.pawl`. */
+  /** The folder of the embedded log, the keys and the caches. The default is the nearest `.pawl`, from here upward. */
   data?: string | undefined;
   /** The folder of private keys. The default is `keys` within `data`. */
   keys?: string | undefined;
@@ -45,7 +47,9 @@ export interface Machine {
   stores(logId: string): OpenStore;
 }
 
-export const DEFAULT_DATA = ".pawl";
+export function dataFolderOf({ data }: LogOptions): string {
+  return data === undefined ? nearestDataFolder() : resolve(data);
+}
 
 /** An owner creates the log if there is none. A guest only visits one, and never holds the embedded log's lock. */
 export async function connect(options: LogOptions, mode: "owner" | "guest"): Promise<Host> {
@@ -53,15 +57,42 @@ export async function connect(options: LogOptions, mode: "owner" | "guest"): Pro
   if (!Number.isInteger(partitions) || partitions < 1 || partitions > MAX_PARTITIONS) {
     throw new InputError(`partitions is a whole number from 1 to ${MAX_PARTITIONS}, not ${partitions}.`);
   }
-  return attach(await openMachine(options, mode), mode === "owner" ? partitions : undefined);
+  const data = dataFolderOf(options);
+  const fileBytes = statSync(join(data, "log.db"), { throwIfNoEntry: false })?.size ?? 0;
+  const hadLog = hasRemainsOfLog(data) || (onKafka(options) && fileBytes > 0);
+  // This comes before SQLite opens the file, as it would delete a write-ahead log that it found beside an empty one.
+  if (hadLog && !onKafka(options) && fileBytes === 0) throw lostLog(data, join(data, "log.db"));
+  const machine = await openMachine(options, mode);
+  if (hadLog && mode === "owner") await requireRecords(machine.log, data);
+  return attach(machine, mode === "owner" ? partitions : undefined);
 }
+
+async function requireRecords(log: Log, data: string): Promise<void> {
+  try {
+    if ((await log.end("keys", 0)) === 0) throw lostLog(data, log.location);
+  } catch (error) {
+    await log.close();
+    // Both logs answer with an InputError where they were never created.
+    throw error instanceof InputError ? lostLog(data, log.location) : error;
+  }
+}
+
+function lostLog(data: string, location: string): LogError {
+  const lines = [
+    `${data} was used with a log, but ${location} is missing or empty. A new log would pay everything again, so none is created.`,
+    "  If the log is elsewhere, check --data, --brokers and --prefix. To move it here, or restore a backup, use pawl import.",
+    "  To begin a new log on purpose, give another --data, or remove that folder.",
+  ];
+  return new LogError(lines.join("\n"), { code: "log_lost" });
+}
+
+const onKafka = ({ brokers, registry }: LogOptions) => Boolean(brokers || registry);
 
 /** The log need not have a genesis yet. */
 export async function openMachine(options: LogOptions, mode: "owner" | "guest"): Promise<Machine> {
-  const data = resolve(options.data ?? DEFAULT_DATA);
+  const data = dataFolderOf(options);
   const logger = createLogger(options.logLevel);
-  const log =
-    options.brokers || options.registry ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
+  const log = onKafka(options) ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
   const vault = folderVault(resolve(options.keys ?? join(data, "keys")));
   return { log, vault, clock: systemClock, logger, stores: (logId) => folderStores(join(data, "cache", logId)) };
 }

@@ -2,14 +2,14 @@
 import { resolve } from "node:path";
 import { Tokens } from "../services/gateway/auth/tokens.ts";
 import type { Colony } from "./colony.ts";
-import { DEFAULT_DATA } from "./connect.ts";
+import { dataFolderOf } from "./connect.ts";
 import { type GatewayOptions, startGateway } from "./gateway.ts";
 import { type OpenOptions, openSession, runtimeOf } from "./runtime.ts";
 
 export type DevelopmentOptions = OpenOptions & Partial<GatewayOptions>;
 
 export async function startDevelopment<Input, Output>(colony: Colony<Input, Output>, options: DevelopmentOptions) {
-  const { tokens = new Tokens(resolve(options.data ?? DEFAULT_DATA, "tokens")) } = options;
+  const { tokens = new Tokens(resolve(dataFolderOf(options), "tokens")) } = options;
   const session = await openSession(colony, options);
   const { url, fetch } = await startGateway(session, colony, { ...options, tokens });
   return {

@@ -11,7 +11,7 @@ import { copyLog } from "../services/ledger/bundle/copy.ts";
 import { openBundle } from "../services/ledger/bundle/read.ts";
 import { holdsBundle, writeBundle } from "../services/ledger/bundle/write.ts";
 import { type Audit, type AuditOptions, auditEvidence, cutOf, type Evidence } from "./audit.ts";
-import { attach, DEFAULT_DATA, type LogOptions, type Machine, openMachine } from "./connect.ts";
+import { attach, dataFolderOf, type LogOptions, type Machine, openMachine } from "./connect.ts";
 import { beginRestore, pauseColony } from "./restore.ts";
 
 export type OnStage = (stage: "Checking" | "Copying", records: number, total: number) => void;
@@ -51,7 +51,7 @@ export async function importLog(
   { move = false, onStage, ...pins }: ImportOptions = {},
 ): Promise<{ report: Audit; location: string; resumed: number }> {
   const isFolder = statSync(source, { throwIfNoEntry: false })?.isDirectory() === true;
-  const data = resolve(destination.data ?? DEFAULT_DATA);
+  const data = dataFolderOf(destination);
   if (isFolder && !destination.brokers && resolve(source) === data)
     throw new InputError(`${source} is both the source and the destination. Give another --data, or --brokers.`);
   const evidence = isFolder ? await openFolder(source, move) : await openBundle(source);

@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import Database from "better-sqlite3";
 import { Command } from "commander";
-import { fromStored, type StoredBody } from "../../infra/log/deflation.ts";
+import { fromStored } from "../../infra/log/deflation.ts";
+import { openDatabase } from "../../infra/sqlite.ts";
 import { buildPrograms, built } from "../build.ts";
 import { printFigures, quantile } from "../figures.ts";
 
@@ -25,10 +25,9 @@ function run(program: string, ...args: (string | number)[]): Record<string, numb
 
 /** `records` is what they take before deflation, as on Kafka. */
 function bytesOf(data: string): { records: number; file: number } {
-  const log = new Database(join(data, "log.db"));
+  const log = openDatabase(join(data, "log.db"));
   let records = 0;
-  for (const row of log.prepare<[], StoredBody & { seal: Buffer }>("select * from records").iterate())
-    records += row.seal.length + fromStored(row).length;
+  for (const row of log.prepare("select * from records").iterate()) records += row.seal.length + fromStored(row).length;
   log.close();
   return { records, file: statSync(join(data, "log.db")).size };
 }

@@ -19,7 +19,7 @@ export function addTokenCommands(program: Command): void {
     group
       .command(nameAndArguments)
       .description(description)
-      .addOption(withVariable(new Option("--data <dir>", "the data folder (default: .pawl)")))
+      .addOption(withVariable(new Option("--data <dir>", "the data folder (default: the nearest .pawl)")))
       .addOption(withVariable(tokensFlag()))
       .option("--json", "print JSON lines");
 

@@ -1,5 +1,5 @@
 // Holds the checked rows on disk, so that memory stays flat and a file that changes afterwards changes nothing.
-import Database from "better-sqlite3";
+import { openDatabase } from "../../infra/sqlite.ts";
 
 const PAGE_ROWS = 500;
 const PAGE_CHARACTERS = 1_000_000;
@@ -13,8 +13,7 @@ export interface SpooledRow {
 
 export class Spool {
   count = 0;
-  // With an empty name SQLite uses a private temporary file, which is gone when the process is.
-  readonly #database = new Database("");
+  readonly #database = openDatabase();
   readonly #insert;
   readonly #lineOf;
   readonly #repeat;
@@ -34,14 +33,10 @@ export class Spool {
       BEGIN;
     `);
     const database = this.#database;
-    this.#insert = database.prepare<[string, number, string]>(
-      "INSERT OR IGNORE INTO rows (id, line, input) VALUES (?, ?, ?)",
-    );
-    this.#lineOf = database.prepare<[string], { line: number }>("SELECT line FROM rows WHERE id = ?");
-    this.#repeat = database.prepare<[string], { occurrences: number }>(
-      "UPDATE rows SET occurrences = occurrences + 1 WHERE id = ? RETURNING occurrences",
-    );
-    this.#after = database.prepare<[number], SpooledRow & { position: number }>(
+    this.#insert = database.prepare("INSERT OR IGNORE INTO rows (id, line, input) VALUES (?, ?, ?)");
+    this.#lineOf = database.prepare("SELECT line FROM rows WHERE id = ?");
+    this.#repeat = database.prepare("UPDATE rows SET occurrences = occurrences + 1 WHERE id = ? RETURNING occurrences");
+    this.#after = database.prepare(
       `SELECT position, id, line, input FROM rows WHERE position > ? ORDER BY position LIMIT ${PAGE_ROWS}`,
     );
   }

@@ -1,9 +1,9 @@
 // Copies every applied effect of any colony into a SQLite table that a report can query.
-import Database from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite"; // node:sqlite, for Node 20 too
 import { consumer } from "pawl";
 
 const [data = ".pawl", file = "effects.db"] = process.argv.slice(2);
-const database = new Database(file);
+const database = new DatabaseSync(file);
 database.exec(
   "create table if not exists effects (id text primary key, at text, mission text, key text, receipt text)",
 );
@@ -23,6 +23,6 @@ const running = await warehouse.start({ data });
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => running.close());
 await running.catchUp();
 console.log(
-  `${file} holds ${database.prepare("select count(*) from effects").pluck().get()} effects, and follows the log.`,
+  `${file} holds ${database.prepare("select count(*) as count from effects").get().count} effects, and follows the log.`,
 );
 if (await running.stopped) process.exitCode = 1;

@@ -1,8 +1,9 @@
 // Where private keys are kept: one PEM file for each principal. They never reach the log.
 import { createPrivateKey, type KeyObject, randomUUID } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf } from "../../schemas/errors.ts";
+import { privateFolder } from "../private-files.ts";
 
 export interface Vault {
   readonly location: string;
@@ -28,7 +29,7 @@ export function folderVault(folder: string): Vault {
   function draft(key: KeyObject): string {
     const path = join(folder, `.${randomUUID()}`);
     try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      privateFolder(folder, ["*.pem"]);
       writeFileSync(path, key.export({ type: "pkcs8", format: "pem" }), { mode: 0o600, flush: true });
     } catch (error) {
       throw new InputError(`${folder}: a key cannot be written there: ${messageOf(error)}`);

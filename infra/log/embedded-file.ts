@@ -1,8 +1,12 @@
 // The embedded log's SQLite file: its format, and every statement that runs on it.
-import Database from "better-sqlite3";
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
 import { LogError } from "../../schemas/errors.ts";
 import type { Topic } from "../../schemas/topics.ts";
-import { fromStored, type StoredBody, toStored } from "./deflation.ts";
+import { privateDatabaseFile } from "../private-files.ts";
+import { bufferOf, type Database, firstValue, isBusy, openDatabase } from "../sqlite.ts";
+import { fromStored, toStored } from "./deflation.ts";
 import type { LogRecord, StoredRecord } from "./port.ts";
 
 const FORMAT_VERSION = 1;
@@ -30,11 +34,15 @@ const TABLES = `
 `;
 
 export class LogFile {
-  readonly #database: Database.Database;
+  readonly #path: string;
+  readonly #database: Database;
   #statements: ReturnType<typeof prepareStatements> | undefined;
 
   constructor(path: string, mode: "owner" | "guest") {
-    this.#database = new Database(path, { fileMustExist: mode === "guest", timeout: BUSY_WAIT_MS });
+    if (mode === "owner") privateDatabaseFile(path);
+    this.#path = path;
+    this.#database =
+      mode === "owner" || isWritable(path) ? openDatabase(path, { timeout: BUSY_WAIT_MS }) : openReadOnly(path);
     try {
       const version = this.#formatVersion();
       if (version > FORMAT_VERSION) {
@@ -42,10 +50,10 @@ export class LogFile {
           `${path} is in format ${version}, and this Pawl reads up to ${FORMAT_VERSION}. Upgrade Pawl.`,
         );
       }
-      if (mode === "owner") whenFree(() => this.#database.pragma("journal_mode = WAL"));
-      whenFree(() => this.#database.pragma("synchronous = FULL"));
+      if (mode === "owner") whenFree(() => this.#database.exec("PRAGMA journal_mode = WAL"));
+      whenFree(() => this.#database.exec("PRAGMA synchronous = FULL"));
       // On macOS a plain fsync stops at the drive's cache.
-      this.#database.pragma("fullfsync = ON");
+      this.#database.exec("PRAGMA fullfsync = ON");
     } catch (error) {
       this.#database.close();
       throw error;
@@ -55,30 +63,22 @@ export class LogFile {
   /** Undefined until `create` has run. */
   partitions(): number | undefined {
     if (this.#formatVersion() === 0) return undefined;
-    return whenFree(() => this.#database.prepare<[], number>("SELECT partitions FROM layout").pluck().get());
+    return Number(whenFree(() => firstValue(this.#database, "SELECT partitions FROM layout")));
   }
 
   create(partitions: number): void {
-    const create = this.#database.transaction(() => {
+    whenFree(() => this.#database.exec("BEGIN IMMEDIATE"));
+    this.#commitAfter(() => {
       this.#database.exec(TABLES);
       this.#database.prepare("INSERT INTO layout VALUES (?)").run(partitions);
-      this.#database.pragma(`user_version = ${FORMAT_VERSION}`);
+      this.#database.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
     });
-    whenFree(() => create.immediate());
   }
 
   /** Runs `work` with the write lock held, and returns once its inserts are on disk. */
   write<Result>(work: () => Result): Result {
-    const { begin, commit } = this.#prepared();
-    whenFree(() => begin.run());
-    try {
-      const result = work();
-      commit.run();
-      return result;
-    } catch (error) {
-      if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
-      throw error;
-    }
+    whenFree(() => this.#prepared().begin.run());
+    return this.#commitAfter(work);
   }
 
   insert(topic: Topic, partition: number, offset: number, record: LogRecord): void {
@@ -90,12 +90,12 @@ export class LogFile {
     return whenFree(() => {
       const page: StoredRecord[] = [];
       let bytes = 0;
-      for (const row of this.#prepared().select.iterate(topic, partition, from)) {
-        const record = { offset: row.offset, seal: row.seal, body: fromStored(row) };
+      for (const [offset, seal, body, deflated] of this.#prepared().select.iterate(topic, partition, from)) {
+        const record = { offset, seal: bufferOf(seal), body: fromStored({ body: bufferOf(body), deflated }) };
         const expected = from + page.length;
         if (record.offset !== expected) {
           if (page.length > 0) break;
-          throw new LogError(`${this.#database.name} is damaged: ${topic}/${partition} has lost record ${expected}.`);
+          throw new LogError(`${this.#path} is damaged: ${topic}/${partition} has lost record ${expected}.`);
         }
         page.push(record);
         bytes += record.seal.length + record.body.length;
@@ -106,20 +106,31 @@ export class LogFile {
   }
 
   end(topic: Topic, partition: number): number {
-    return whenFree(() => (this.#prepared().last.get(topic, partition) ?? -1) + 1);
+    return whenFree(() => (this.#prepared().last.get(topic, partition)[0] ?? -1) + 1);
   }
 
   /** A number that changes whenever another connection commits. */
   dataVersion(): number | undefined {
-    return whenFree(() => this.#prepared().dataVersion.get());
+    return whenFree(() => this.#prepared().dataVersion.get()[0]);
   }
 
   close(): void {
     this.#database.close();
   }
 
+  #commitAfter<Result>(work: () => Result): Result {
+    try {
+      const result = work();
+      this.#prepared().commit.run();
+      return result;
+    } catch (error) {
+      if (this.#database.isTransaction) this.#database.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
   #formatVersion(): number {
-    return Number(whenFree(() => this.#database.pragma("user_version", { simple: true })));
+    return Number(whenFree(() => firstValue(this.#database, "PRAGMA user_version")));
   }
 
   #prepared() {
@@ -128,29 +139,44 @@ export class LogFile {
   }
 }
 
-function prepareStatements(database: Database.Database) {
+function isWritable(path: string): boolean {
+  try {
+    for (const each of [path, dirname(path)]) accessSync(each, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A reader needs the index of the write-ahead log, `-shm`, which cannot be made in a read-only folder. */
+function openReadOnly(path: string): Database {
+  const options = { readOnly: true, timeout: BUSY_WAIT_MS };
+  if (existsSync(`${path}-shm`)) return openDatabase(path, options);
+  // No process has the log open, then, and no locks are needed. If it was closed properly, it is all in the one file.
+  if (!existsSync(`${path}-wal`)) return openDatabase(new URL("?immutable=1", pathToFileURL(path)), options);
+  const noLocks = process.platform === "win32" ? "win32-none" : "unix-none";
+  const database = openDatabase(new URL(`?vfs=${noLocks}`, pathToFileURL(path)), options);
+  // In this mode SQLite builds the index in memory.
+  database.exec("PRAGMA locking_mode = EXCLUSIVE");
+  return database;
+}
+
+function prepareStatements(database: Database) {
+  const prepare = (sql: string) => database.prepare(sql, { returnArrays: true });
   const place = "FROM records WHERE topic = ? AND partition = ?";
   return {
-    begin: database.prepare("BEGIN IMMEDIATE"),
-    commit: database.prepare("COMMIT"),
-    insert: database.prepare<[Topic, number, number, Buffer, Buffer, number]>(
-      "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
-    ),
-    select: database.prepare<[Topic, number, number], StoredRecord & StoredBody>(
-      `SELECT offset, seal, body, deflated ${place} AND offset >= ? ORDER BY offset`,
-    ),
-    last: database.prepare<[Topic, number], number | null>(`SELECT max(offset) ${place}`).pluck(),
-    dataVersion: database.prepare<[], number>("PRAGMA data_version").pluck(),
+    begin: prepare("BEGIN IMMEDIATE"),
+    commit: prepare("COMMIT"),
+    insert: prepare("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)"),
+    select: prepare(`SELECT offset, seal, body, deflated ${place} AND offset >= ? ORDER BY offset`),
+    last: prepare(`SELECT max(offset) ${place}`),
+    dataVersion: prepare("PRAGMA data_version"),
   };
 }
 
 export function fitsOnePage(records: StoredRecord[]): boolean {
   const bytes = records.reduce((sum, { seal, body }) => sum + seal.length + body.length, 0);
   return records.length <= PAGE_RECORDS && bytes <= PAGE_BYTES;
-}
-
-export function isBusy(error: unknown): boolean {
-  return error instanceof Database.SqliteError && error.code.startsWith("SQLITE_BUSY");
 }
 
 function whenFree<Result>(statement: () => Result): Result {

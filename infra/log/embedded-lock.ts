@@ -3,9 +3,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
 import { LogError } from "../../schemas/errors.ts";
-import { isBusy } from "./embedded-file.ts";
+import { type Database, isBusy, openDatabase } from "../sqlite.ts";
 
 /** Long enough for an owner that is shutting down, as in a restart. */
 const PATIENCE_MS = 2_000;
@@ -18,12 +17,14 @@ export interface OwnerLock {
 export async function takeOwnerLock(directory: string): Promise<OwnerLock> {
   // The pid has a file of its own: closing any descriptor of a locked file drops the process's POSIX locks on it.
   const pidFile = join(directory, "owner.pid");
-  const lock = new Database(join(directory, "owner.lock"), { timeout: 0 });
+  const lock = openDatabase(join(directory, "owner.lock"));
   const deadline = performance.now() + PATIENCE_MS;
   try {
     while (!tryLock(lock)) {
       if (performance.now() > deadline) {
-        throw new LogError(`Another process (${describeOwner(pidFile)}) is running on ${directory}. Stop it first.`);
+        throw new LogError(`Another process (${describeOwner(pidFile)}) is running on ${directory}. Stop it first.`, {
+          code: "log_locked",
+        });
       }
       await sleep(RETRY_MS);
     }
@@ -35,9 +36,9 @@ export async function takeOwnerLock(directory: string): Promise<OwnerLock> {
   return { release: () => lock.close() };
 }
 
-function tryLock(lock: Database.Database): boolean {
+function tryLock(lock: Database): boolean {
   try {
-    lock.pragma("journal_mode = MEMORY");
+    lock.exec("PRAGMA journal_mode = MEMORY");
     lock.exec("BEGIN EXCLUSIVE");
     return true;
   } catch (error) {

@@ -1,8 +1,9 @@
 // The embedded log: one SQLite file. Its owner hosts the services; guests read, and leave records in the inboxes.
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
 import { isJournal, partitionsOf, TOPICS, type Topic } from "../../schemas/topics.ts";
+import { privateFolder } from "../private-files.ts";
 import { fitsOnePage, LogFile } from "./embedded-file.ts";
 import { type OwnerLock, takeOwnerLock } from "./embedded-lock.ts";
 import { type Lease, type Log, type LogRecord, MAX_RECORD_BYTES, type StoredRecord } from "./port.ts";
@@ -35,7 +36,7 @@ export async function openEmbeddedLog(directory: string, mode: "owner" | "guest"
   let file: LogFile | undefined;
   try {
     if (mode === "owner") {
-      mkdirSync(folder, { recursive: true });
+      privateFolder(folder, ["/log.db*", "/owner.lock", "/owner.pid", "/keys/*.pem"]);
       lock = await takeOwnerLock(folder);
     } else if (!existsSync(path)) {
       throw noLogIn(folder);
@@ -263,7 +264,9 @@ class EmbeddedLog implements Log {
 }
 
 function noLogIn(folder: string): InputError {
-  return new InputError(`There is no Pawl log in ${folder}.`);
+  return new InputError(`There is no Pawl log in ${folder}. Run this in the colony's folder, or give --data.`, {
+    code: "not_found",
+  });
 }
 
 function explain(error: unknown, context: string): Error {

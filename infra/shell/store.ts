@@ -1,10 +1,16 @@
 // A service's state, saved in local SQLite together with its place in the log. It is a cache: delete it and the
 // service rebuilds it.
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import { LogError, messageOf } from "../../schemas/errors.ts";
 import { writeFailure } from "../log/write-failure.ts";
+import { privateDatabaseFile, privateFolder } from "../private-files.ts";
+import { type Database, errorCode, isBusy, openDatabase } from "../sqlite.ts";
+import { checkRows, createRows, isDamage, rowsOf } from "./cache-rows.ts";
 import { type Rows, Table } from "./table.ts";
+
+/** A cache up to this size is checked whole when it opens. Checking a larger one would slow every restart. */
+const CHECKED_WHOLE_BYTES = 16_000_000;
 
 export interface Tables {
   /** For open work: all in memory. */
@@ -17,20 +23,14 @@ export interface Tables {
 export type OpenStore = (name: string, layout: number) => Store;
 
 export class Store implements Tables {
-  readonly #database: Database.Database;
+  readonly #database: Database;
   readonly #release: () => void;
   readonly #tables: Table<unknown>[] = [];
 
-  constructor(database: Database.Database, layout: number, release: () => void = () => database.close()) {
+  constructor(database: Database, layout: number, release: () => void = () => database.close()) {
     this.#database = database;
     this.#release = release;
-    if (database.pragma("user_version", { simple: true }) === layout) return;
-    database.exec(`
-      begin;
-      drop table if exists cells;
-      create table cells (name text, key text, value text not null, primary key (name, key)) without rowid;
-      pragma user_version = ${layout};
-      commit;`);
+    createRows(database, layout);
   }
 
   resident<Value>(name: string): Table<Value> {
@@ -44,18 +44,19 @@ export class Store implements Tables {
   /** Writes every change so far. They outlive the process only after `commit`, which waits for their causes. */
   stage(): void {
     this.#write(() => {
-      if (!this.#database.inTransaction) this.#database.exec("begin");
+      if (!this.#database.isTransaction) this.#database.exec("begin");
       for (const table of this.#tables) table.save();
     });
   }
 
   commit(): void {
-    if (this.#database.inTransaction) this.#write(() => this.#database.exec("commit"));
+    if (this.#database.isTransaction) this.#write(() => this.#database.exec("commit"));
   }
 
   /** Drops whatever was not committed. */
   close(): void {
-    if (this.#database.inTransaction) this.#database.exec("rollback");
+    if (!this.#database.isOpen) return;
+    if (this.#database.isTransaction) this.#database.exec("rollback");
     this.#release();
   }
 
@@ -63,8 +64,25 @@ export class Store implements Tables {
     try {
       change();
     } catch (error) {
-      throw writeFailure(this.#database.name || "a temporary cache", error);
+      throw this.#discardIfDamaged(error) ?? writeFailure(this.#database.location() || "a temporary cache", error);
     }
+  }
+
+  #read<Result>(query: () => Result): Result {
+    try {
+      return query();
+    } catch (error) {
+      throw this.#discardIfDamaged(error) ?? error;
+    }
+  }
+
+  #discardIfDamaged(error: unknown): LogError | undefined {
+    const path = isDamage(error) && this.#database.location();
+    if (!path) return undefined;
+    removeCache(path);
+    return new LogError(
+      `The cache ${path} was damaged (${messageOf(error)}), and is removed. Start again, and it is rebuilt from the log.`,
+    );
   }
 
   #add<Value>(table: Table<Value>): Table<Value> {
@@ -73,66 +91,75 @@ export class Store implements Tables {
   }
 
   #rows(name: string): Rows {
-    const { get, page, put, remove } = statementsOf(this.#database);
+    const rows = rowsOf(this.#database, name);
     return {
-      get: (key) => get.get(name, key) as string | undefined,
-      page: (prefix, after, limit) =>
-        page.all(name, after ? `${after}\0` : prefix, `${prefix}\u{10FFFF}`, limit) as [string, string][],
-      put: (key, value) => void put.run(name, key, value),
-      remove: (key) => void remove.run(name, key),
+      ...rows,
+      get: (key) => this.#read(() => rows.get(key)),
+      page: (prefix, after, limit) => this.#read(() => rows.page(prefix, after, limit)),
     };
   }
 }
 
-const statements = new WeakMap<Database.Database, Record<keyof Rows, Database.Statement>>();
-
-function statementsOf(database: Database.Database) {
-  const prepared = statements.get(database) ?? {
-    get: database.prepare("select value from cells where name = ? and key = ?").pluck(),
-    // SQLite compiles a statement again whenever a bare parameter is bound as its limit.
-    page: database
-      .prepare("select key, value from cells where name = ? and key >= ? and key < ? order by key limit ? + 0")
-      .raw(),
-    put: database.prepare("insert or replace into cells values (?, ?, ?)"),
-    remove: database.prepare("delete from cells where name = ? and key = ?"),
-  };
-  statements.set(database, prepared);
-  return prepared;
-}
-
 /** A store that spills to a nameless file, and is gone once closed. */
-export const temporaryStore: OpenStore = (_name, layout) => new Store(new Database(""), layout);
+export const temporaryStore: OpenStore = (_name, layout) => new Store(withPageCache(openDatabase()), layout);
 
 /** Stores in a folder that several processes may share: each takes the first file of that name that is free. */
 export function folderStores(folder: string): OpenStore {
   return (name, layout) => {
-    for (let copy = 0; ; ) {
+    for (let copy = 0; ; copy++) {
       const path = join(folder, `${encodeURIComponent(name)}.${copy}.db`);
-      let database: Database.Database | undefined;
       try {
-        mkdirSync(folder, { recursive: true, mode: 0o700 });
-        database = new Database(path, { timeout: 0 });
-        database.exec("pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = normal");
-        database.exec("begin exclusive; commit");
-        return new Store(database, layout);
+        privateFolder(folder);
+        return openOrRebuild(path, layout);
       } catch (error) {
-        database?.close();
-        const code = String((error as { code?: unknown }).code);
-        if (code.startsWith("SQLITE_BUSY")) copy++;
-        else if (code === "SQLITE_NOTADB" || code === "SQLITE_CORRUPT")
-          for (const end of ["", "-wal"]) rmSync(path + end, { force: true });
-        else if (/^(EACCES|EROFS|SQLITE_CANTOPEN|SQLITE_READONLY)/.test(code)) return temporaryStore(name, layout);
-        else throw writeFailure(path, error);
+        const readOnly = /^(EACCES|EPERM|EROFS|SQLITE_CANTOPEN|SQLITE_READONLY)$/.test(errorCode(error));
+        if (readOnly) return temporaryStore(name, layout);
+        if (!isBusy(error)) throw writeFailure(path, error);
       }
     }
   };
 }
 
+function openOrRebuild(path: string, layout: number): Store {
+  try {
+    return openCache(path, layout);
+  } catch (error) {
+    // Damage to the table's own definition shows as a plain SQL error.
+    if (!isDamage(error) && errorCode(error) !== "SQLITE_ERROR") throw error;
+    removeCache(path);
+    return openCache(path, layout);
+  }
+}
+
+function openCache(path: string, layout: number): Store {
+  privateDatabaseFile(path);
+  const database = openDatabase(path);
+  try {
+    database.exec("pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = normal");
+    database.exec("begin exclusive; commit");
+    const store = new Store(withPageCache(database), layout);
+    if (statSync(path).size <= CHECKED_WHOLE_BYTES) checkRows(database);
+    return store;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+function removeCache(path: string): void {
+  for (const file of [`${path}-wal`, path]) rmSync(file, { force: true });
+}
+
+function withPageCache(database: Database): Database {
+  database.exec("pragma cache_size = -16000");
+  return database;
+}
+
 /** Stores that outlive their services but not the process, as a disk would in a simulation. */
 export function memoryStores(): OpenStore {
-  const free = new Map<string, Database.Database>();
+  const free = new Map<string, Database>();
   return (name, layout) => {
-    const database = free.get(name) ?? new Database(":memory:");
+    const database = free.get(name) ?? openDatabase(":memory:");
     free.delete(name);
     return new Store(database, layout, () => free.set(name, database));
   };

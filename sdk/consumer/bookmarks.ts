@@ -1,9 +1,10 @@
 // Where a consumer has got to. Unlike a service's position, this is no cache: the log does not know what was handled.
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { takeOwnerLock } from "../../infra/log/embedded-lock.ts";
 import type { ClusterOptions } from "../../infra/log/kafka/options.ts";
+import { privateFolder } from "../../infra/private-files.ts";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { Count, Time } from "../../schemas/events/parts.ts";
 import { TOPICS, type Topic } from "../../schemas/topics.ts";
@@ -27,7 +28,7 @@ export interface Bookmarks {
 
 /** For the embedded log: a file for each partition, and a lock that admits one copy of the consumer. */
 export async function folderBookmarks(folder: string): Promise<Bookmarks> {
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  privateFolder(folder);
   const lock = await takeOwnerLock(folder);
   const pathOf = (partition: number) => join(folder, `${partition}.json`);
 

@@ -1,8 +1,8 @@
 // Starts one copy of a consumer as a guest of the log. It writes to no topic, and needs no key.
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { eachPartition, type Host, together } from "../../infra/shell/host.ts";
 import { leased } from "../../infra/shell/leased.ts";
-import { clusterOptions, connect, DEFAULT_DATA, type LogOptions } from "../connect.ts";
+import { clusterOptions, connect, dataFolderOf, type LogOptions } from "../connect.ts";
 import { Lifetime } from "../lifetime.ts";
 import { folderBookmarks, kafkaBookmarks } from "./bookmarks.ts";
 import { PartitionReader, type Subscription } from "./reader.ts";
@@ -31,7 +31,7 @@ export async function startConsumer(
   async function start(wanted: Omit<Subscription, "bookmarks">): Promise<void> {
     const bookmarks = options.brokers
       ? await kafkaBookmarks(clusterOptions(options, hub.logger), wanted.name)
-      : await folderBookmarks(join(resolve(options.data ?? DEFAULT_DATA), "consumers", hub.logId, wanted.name));
+      : await folderBookmarks(join(dataFolderOf(options), "consumers", hub.logId, wanted.name));
     lifetime.add({ ready: Promise.resolve(), finish: async () => {}, close: bookmarks.close });
     const subscription = { ...wanted, bookmarks };
     await Promise.all(eachPartition(hub, (partition) => markOrigin(host, subscription, partition, from)));

@@ -1,13 +1,13 @@
 // What someone with the file, and perhaps with a service's key, could do to a log.
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect } from "vitest";
 import { signerOf } from "../../infra/keys/signer.ts";
 import { folderVault } from "../../infra/keys/vault.ts";
-import { fromStored, type StoredBody } from "../../infra/log/deflation.ts";
+import { fromStored } from "../../infra/log/deflation.ts";
 import { openEmbeddedLog } from "../../infra/log/embedded.ts";
 import type { LogRecord } from "../../infra/log/port.ts";
+import { bufferOf, type Database, openDatabase } from "../../infra/sqlite.ts";
 import { link, START } from "../../infra/stream/chain.ts";
 import { decode, encode } from "../../infra/stream/codec.ts";
 import { type OpenedSeal, openSeal, seal } from "../../infra/stream/seal.ts";
@@ -45,8 +45,8 @@ export function copyOf(data: string): string {
   return copy;
 }
 
-export function inDatabase<T>(data: string, work: (database: Database.Database) => T): T {
-  const database = new Database(join(data, "log.db"));
+export function inDatabase<T>(data: string, work: (database: Database) => T): T {
+  const database = openDatabase(join(data, "log.db"));
   try {
     return work(database);
   } finally {
@@ -57,9 +57,9 @@ export function inDatabase<T>(data: string, work: (database: Database.Database) 
 export const recordsOf = (data: string, topic: Topic) =>
   inDatabase(data, (database) =>
     database
-      .prepare<[Topic], LogRecord & StoredBody>("select * from records where topic = ? order by offset")
+      .prepare("select * from records where topic = ? order by offset")
       .all(topic)
-      .map((row): LogRecord => ({ seal: row.seal, body: fromStored(row) })),
+      .map((row): LogRecord => ({ seal: bufferOf(row.seal), body: bufferOf(fromStored(row)) })),
   );
 
 /** Edits a topic's records, and numbers them again so that no hole shows. */
@@ -68,10 +68,10 @@ export function rewrite(data: string, topic: Topic, edit: (records: LogRecord[])
   edit(records);
   inDatabase(data, (database) => {
     const insert = database.prepare("insert into records values (?, 0, ?, ?, ?, 0)");
-    database.transaction(() => {
-      database.prepare("delete from records where topic = ?").run(topic);
-      for (const [offset, record] of records.entries()) insert.run(topic, offset, record.seal, record.body);
-    })();
+    database.exec("begin");
+    database.prepare("delete from records where topic = ?").run(topic);
+    for (const [offset, record] of records.entries()) insert.run(topic, offset, record.seal, record.body);
+    database.exec("commit");
   });
 }
 

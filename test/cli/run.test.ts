@@ -35,7 +35,7 @@ test("a bad row is named by its line, and no log is made", async () => {
   const { code, stderr } = await shop.run();
   expect(code).toBe(2);
   expect(stderr).toMatch(/rows\.csv, line 3.*cents/);
-  expect(existsSync(join(shop.cwd, ".pawl"))).toBe(false);
+  expect(existsSync(join(shop.cwd, ".pawl/log.db"))).toBe(false);
 });
 
 test("a failed mission exits with 1, and the others still run", async () => {

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { openDatabase } from "../../infra/sqlite.ts";
 import { startProgram, tempFolder } from "../support/cli.ts";
 import { openShop } from "./shop.ts";
 
@@ -21,7 +21,12 @@ test("the example's table holds each effect once, even when every event comes ag
   rmSync(join(data, "consumers"), { recursive: true });
   await shipAll("c");
   await copy();
-  const database = new Database(file);
-  expect(database.prepare("select receipt from effects order by at").pluck().all()).toEqual(['"a"', '"b"', '"c"']);
+  const database = openDatabase(file);
+  expect(
+    database
+      .prepare("select receipt from effects order by at")
+      .all()
+      .map((row) => row.receipt),
+  ).toEqual(['"a"', '"b"', '"c"']);
   database.close();
 }, 120_000);

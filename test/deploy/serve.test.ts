@@ -75,7 +75,7 @@ test("with monitoring off, none of its packages is loaded", async () => {
   await server.printed(/^Serving/);
   await server.kill("SIGTERM");
   const loaded = readFileSync(join(cwd, "loaded"), "utf8");
-  expect(loaded).toContain("better-sqlite3");
+  expect(loaded).toContain("pino");
   expect(loaded).not.toMatch(/prom-client|opentelemetry/);
 });
 

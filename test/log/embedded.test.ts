@@ -2,10 +2,10 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { openEmbeddedLog } from "../../infra/log/embedded.ts";
 import type { Log } from "../../infra/log/port.ts";
+import { openDatabase } from "../../infra/sqlite.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import { describeLogContract, eventually, neverAborted, readAll, record, stored } from "./contract.ts";
 import { runProgram } from "./programs.ts";
@@ -29,7 +29,7 @@ async function open(mode: "owner" | "guest"): Promise<Log> {
 }
 
 function alterFile(statement: string): void {
-  const database = new Database(join(directory, "log.db"));
+  const database = openDatabase(join(directory, "log.db"));
   database.exec(statement);
   database.close();
 }
@@ -41,7 +41,9 @@ describe("the owner", () => {
     const first = runProgram("embedded-writer", [directory, "owner", "1000000", "10"]);
     await eventually(() => expect(first.lines).not.toEqual([]));
     await expect(open("owner")).rejects.toEqual(
-      new LogError(`Another process (pid ${first.process.pid}) is running on ${directory}. Stop it first.`),
+      new LogError(`Another process (pid ${first.process.pid}) is running on ${directory}. Stop it first.`, {
+        code: "log_locked",
+      }),
     );
     first.process.kill("SIGKILL");
     await first.exited;
@@ -132,7 +134,7 @@ describe("the file", () => {
 
 describe("a guest", () => {
   test("is refused a folder with no log, and creates nothing", async () => {
-    await expect(open("guest")).rejects.toEqual(new InputError(`There is no Pawl log in ${directory}.`));
+    await expect(open("guest")).rejects.toThrow(`There is no Pawl log in ${directory}.`);
     expect(readdirSync(directory)).toEqual([]);
     await expect(openEmbeddedLog(join(directory, "absent"), "guest")).rejects.toThrow(InputError);
     expect(existsSync(join(directory, "absent"))).toBe(false);

@@ -4,12 +4,14 @@ import { expect, test } from "vitest";
 import { startProgram, tempFolder } from "../support/cli.ts";
 import { freshCopy, installAndUse, ROOT, run, TIMEOUT_MS } from "./installing.ts";
 
-test("the packed tarball installs, and runs init, run, dev and the demo", { timeout: TIMEOUT_MS }, async () => {
+test("the packed tarball installs with no script, and runs init, run, dev and the demo", {
+  timeout: TIMEOUT_MS,
+}, async () => {
   // In a copy, because packing builds, and other tests are running dist.
   const copy = await freshCopy();
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   const tarball = (await run(copy, "npm", "pack", "--silent")).trim().split("\n").at(-1) ?? "";
-  const pawl = await installAndUse(join(copy, tarball));
+  const pawl = await installAndUse(join(copy, tarball), "--ignore-scripts");
   const data = tempFolder();
   expect(JSON.parse(await run(data, pawl, "demo", "--json", "--data", data))).toMatchObject({ ok: true, paid: 4 });
 });

@@ -1,13 +1,11 @@
-// Installs the package as a user would, with npm and its registry. One thing is spared: better-sqlite3 is offered this
-// checkout's binding as a prebuilt one, because compiling it takes minutes where it cannot be downloaded.
-import { cpSync, existsSync, readFileSync } from "node:fs";
+// Installs the package as a user would, with npm and its registry.
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { startProgram, tempFolder } from "../support/cli.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const SQLITE = join(ROOT, "node_modules/better-sqlite3");
 export const TIMEOUT_MS = 600_000;
 
 export async function run(cwd: string, program: string, ...args: string[]): Promise<string> {
@@ -24,20 +22,10 @@ export async function freshCopy(): Promise<string> {
   return copy;
 }
 
-/** A folder with the archive that better-sqlite3's installer would otherwise download. */
-async function prebuiltBinding(): Promise<string> {
-  const folder = tempFolder();
-  const { version } = JSON.parse(readFileSync(join(SQLITE, "package.json"), "utf8"));
-  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  await run(SQLITE, "tar", "-czf", join(folder, name), "build/Release/better_sqlite3.node");
-  return folder;
-}
-
 /** Installs into an empty folder, and then runs init, run and dev there. Returns the installed command. */
-export async function installAndUse(source: string): Promise<string> {
+export async function installAndUse(source: string, ...flags: string[]): Promise<string> {
   const cwd = tempFolder({ "package.json": "{}" });
-  const prebuilds = `npm_config_better_sqlite3_local_prebuilds=${await prebuiltBinding()}`;
-  await run(cwd, "env", prebuilds, "npm", "install", source, "--prefer-offline", "--no-audit", "--no-fund");
+  await run(cwd, "npm", "install", source, ...flags, "--prefer-offline", "--no-audit", "--no-fund");
   const pawl = join(cwd, "node_modules/.bin/pawl");
   await run(cwd, pawl, "init", "desk");
   const desk = join(cwd, "desk");

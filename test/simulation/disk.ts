@@ -1,21 +1,26 @@
 // A machine's caches: the real store on SQLite in memory. A crash loses what was not committed.
-import Database from "better-sqlite3";
 import { type OpenStore, Store } from "../../infra/shell/store.ts";
 import type { Table } from "../../infra/shell/table.ts";
+import { type Database, openDatabase } from "../../infra/sqlite.ts";
 import type { Process } from "./process.ts";
 
 /** Opening a database costs more than all that a seed does with it, so emptied ones serve again. */
-const spare: Database.Database[] = [];
+const spare: Database[] = [];
+
+function recycle(database: Database): void {
+  database.exec("delete from cells");
+  spare.push(database);
+}
 
 /** Stands in for the audit's own. */
 export const temporaryStore: OpenStore = (_name, layout) => {
-  const database = spare.pop() ?? new Database(":memory:");
-  return new Store(database, layout, () => spare.push(database.exec("delete from cells")));
+  const database = spare.pop() ?? openDatabase(":memory:");
+  return new Store(database, layout, () => recycle(database));
 };
 
 interface File {
   name: string;
-  database: Database.Database;
+  database: Database;
   inUse: boolean;
   /** What its user holds in memory. */
   resident: Map<string, Table<unknown>>;
@@ -57,18 +62,18 @@ export class Disk {
 
   erase(): void {
     this.#release();
-    for (const { database } of this.#files.splice(0)) spare.push(database.exec("delete from cells"));
+    for (const { database } of this.#files.splice(0)) recycle(database);
   }
 
   #release(): void {
     for (const file of this.#files) {
-      if (file.database.inTransaction) file.database.exec("rollback");
+      if (file.database.isTransaction) file.database.exec("rollback");
       file.inUse = false;
     }
   }
 
   #create(name: string): File {
-    const file = { name, database: spare.pop() ?? new Database(":memory:"), inUse: false, resident: new Map() };
+    const file = { name, database: spare.pop() ?? openDatabase(":memory:"), inUse: false, resident: new Map() };
     this.#files.push(file);
     return file;
   }

@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
+const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 /** For compiled colonies, which would otherwise pile up in the developer's home. */
@@ -44,6 +45,10 @@ export function pawl(args: string[], options: SpawnOptions = {}): Promise<Ended>
 }
 
 export function startPawl(args: string[], options: SpawnOptions = {}) {
+  // A new log is made beside the colony's file, which must not happen among the fixtures that tests share.
+  if (options.cwd && args.some((arg) => arg.startsWith(REPOSITORY))) {
+    mkdirSync(join(options.cwd, ".pawl"), { recursive: true });
+  }
   return startProgram(process.execPath, [CLI, ...args], { ...options, env: { XDG_CACHE_HOME: CACHE, ...options.env } });
 }
 

@@ -1,6 +1,6 @@
 // The report's working tables. They live in a nameless SQLite file that is gone once closed, so that a log of any
 // length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
-import Database from "better-sqlite3";
+import { openDatabase, type Statement } from "../../../infra/sqlite.ts";
 import { MAX_PARTITIONS } from "../../../schemas/topics.ts";
 
 /** SQLite uses an index for a join only if both columns have the same affinity, so each reference to an id is typed. */
@@ -55,11 +55,13 @@ export const MAX_ROWS = 200;
 type Cell = string | number | boolean | null;
 
 export class Scratch {
-  readonly #database = new Database("");
-  readonly #statements = new Map<string, Database.Statement>();
+  readonly #database = openDatabase();
+  readonly #statements = new Map<string, Statement>();
 
   constructor() {
-    this.#database.exec(`pragma journal_mode = off; pragma temp_store = file; ${TABLES} begin`);
+    this.#database.exec(
+      `pragma journal_mode = off; pragma temp_store = file; pragma cache_size = -16000; ${TABLES} begin`,
+    );
   }
 
   /** A row whose key is taken is dropped. Every row of one table must have the same columns. */
@@ -68,11 +70,11 @@ export class Scratch {
       const columns = Object.keys(row);
       return `insert or ignore into ${table} (${columns.join()}) values (${columns.map(() => "?").join()})`;
     });
-    statement.run(Object.values(row).map(stored));
+    statement.run(...Object.values(row).map(stored));
   }
 
   run(sql: string, values: Cell[] = []): void {
-    this.#prepared(sql).run(values.map(stored));
+    this.#prepared(sql).run(...values.map(stored));
   }
 
   script(sql: string): void {
@@ -81,12 +83,12 @@ export class Scratch {
 
   /** For a query whose rows do not grow with the log. */
   all<Row>(sql: string, values: Cell[] = []): Row[] {
-    return this.#prepared(sql).all(values.map(stored)) as Row[];
+    return this.#prepared(sql).all(...values.map(stored)) as Row[];
   }
 
   /** For a query that always gives a row. */
   one<Row>(sql: string, values: Cell[] = []): Row {
-    return this.#prepared(sql).get(values.map(stored)) as Row;
+    return this.#prepared(sql).get(...values.map(stored)) as Row;
   }
 
   define(name: string, compute: (...values: number[]) => number): void {
@@ -97,7 +99,7 @@ export class Scratch {
     this.#database.close();
   }
 
-  #prepared(key: string, sql = () => key): Database.Statement {
+  #prepared(key: string, sql = () => key): Statement {
     const statement = this.#statements.get(key) ?? this.#database.prepare(sql());
     this.#statements.set(key, statement);
     return statement;

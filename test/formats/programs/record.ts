@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import Database from "better-sqlite3";
+import { openDatabase } from "../../../infra/sqlite.ts";
 import { FORMAT_VERSION } from "../../../schemas/batches.ts";
 import { writeKeys } from "../keys.ts";
 
@@ -25,5 +25,8 @@ writeFileSync(join(folder, "facts.json"), `${JSON.stringify(facts, null, 2)}\n`)
 for (const name of ["keys", "owner.lock", "owner.pid"]) rmSync(join(data, name), { recursive: true });
 for (const name of readdirSync(data, { recursive: true, encoding: "utf8" })) {
   // Closing folds the write-ahead log into the file.
-  if (name.endsWith(".db")) new Database(join(data, name)).exec("vacuum").close();
+  if (!name.endsWith(".db")) continue;
+  const database = openDatabase(join(data, name));
+  database.exec("vacuum");
+  database.close();
 }
