@@ -92,6 +92,8 @@ export interface Action<Input = unknown, Receipt = unknown> {
   /** The declared version and the input schema's fingerprint. */
   readonly version: string;
   readonly reversibility: Reversibility;
+  /** Whether a model that makes the same call twice means it twice. */
+  readonly repeatable: boolean;
   readonly input: z.ZodType<unknown, Input>;
   readonly receipt: z.ZodType | undefined;
   readonly effect: Performer<unknown, Receipt>;

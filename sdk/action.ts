@@ -17,6 +17,11 @@ export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.out
   receipt?: z.ZodType<Receipt>;
   /** Raise it when the input's meaning changes. Whatever was proposed under another version is then refused. */
   version?: number | string;
+  /**
+   * A model that makes the same call twice means it twice, as with a dice roll or a poll. By default, an equal call gets
+   * the first call's receipt.
+   */
+  repeatable?: boolean;
   /** The target's own records of this action, for `pawl reconcile`. */
   list?: List;
 } & (
@@ -47,6 +52,7 @@ const Shape = z
     input: Schema,
     receipt: Schema.optional(),
     list: Callback.optional(),
+    repeatable: z.boolean().optional(),
     version: z.union([z.int(), z.string().regex(/^[\w.-]{1,40}$/)]).optional(),
     reversibility: z.enum(["reversible", "compensable", "irreversible"]),
     compensate: z.union([Callback, z.strictObject(performer).refine(paired, UNPAIRED)]).optional(),
@@ -85,6 +91,7 @@ export function action<Input extends z.ZodType, Receipt>(
     name,
     version: `${version}+${digest(canonical(schema), 8)}`,
     reversibility,
+    repeatable: definition.repeatable ?? false,
     input,
     receipt,
     effect: definition,

@@ -13,7 +13,7 @@ interface PostgresContext extends EffectContext {
 
 export type PostgresActionDefinition<Input extends z.ZodType, Receipt> = Pick<
   ActionDefinition<Input, Receipt>,
-  "name" | "description" | "input" | "receipt" | "version" | "timeoutMs" | "list"
+  "name" | "description" | "input" | "receipt" | "version" | "timeoutMs" | "list" | "repeatable"
 > & {
   pool: Pool;
   /** Where keys are kept, as `name` or `schema.name`. It is created if missing. The default is `pawl_effects`. */
