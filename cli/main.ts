@@ -12,6 +12,7 @@ import { addRunningCommands } from "./commands/running.ts";
 import { addStartingCommands } from "./commands/starting.ts";
 import { addSteeringCommands } from "./commands/steering.ts";
 import { addTokenCommands } from "./commands/tokens.ts";
+import { loadEnvFiles } from "./env-file.ts";
 import { manifest } from "./package.ts";
 import { flushed, remark } from "./terminal.ts";
 
@@ -22,24 +23,30 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const program = new Command("pawl")
-  .description("Workers propose. A council verifies. An executor acts exactly once. The log remembers.")
-  .version(manifest.version)
-  .configureOutput({ outputError: (message) => remark(message.trimEnd()) })
-  .exitOverride();
-addStartingCommands(program.commandsGroup("Start:"));
-addRunningCommands(program.commandsGroup("Run:"));
-addMcpCommands(program);
-addInspectingCommands(program.commandsGroup("Look:"));
-addOperatingCommands(program.commandsGroup("Operate:"));
-addSteeringCommands(program);
-addDeployingCommands(program.commandsGroup("Deploy:"));
-addTokenCommands(program);
-addEvidenceCommands(program.commandsGroup("Prove:"));
-addReliabilityCommands(program.commandsGroup("Measure:"));
+function createProgram(): Command {
+  const program = new Command("pawl")
+    .description("Workers propose. A council verifies. An executor acts exactly once. The log remembers.")
+    .version(manifest.version)
+    .option("--env-file <file>", "read variables from this file; may be repeated")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (message) => remark(message.trimEnd()) })
+    .exitOverride();
+  addStartingCommands(program.commandsGroup("Start:"));
+  addRunningCommands(program.commandsGroup("Run:"));
+  addMcpCommands(program);
+  addInspectingCommands(program.commandsGroup("Look:"));
+  addOperatingCommands(program.commandsGroup("Operate:"));
+  addSteeringCommands(program);
+  addDeployingCommands(program.commandsGroup("Deploy:"));
+  addTokenCommands(program);
+  addEvidenceCommands(program.commandsGroup("Prove:"));
+  addReliabilityCommands(program.commandsGroup("Measure:"));
+  return program;
+}
 
 try {
-  await program.parseAsync();
+  loadEnvFiles(process.argv.slice(2));
+  await createProgram().parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;

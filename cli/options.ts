@@ -1,8 +1,10 @@
 // The flags that every command takes, each also as a PAWL_* variable.
+import { relative } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { dataFolderFor, nearestDataFolder } from "../infra/data-folder.ts";
 import type { LogOptions } from "../sdk/connect.ts";
 import { type SecurityFlags, securityFlags, securityOptions } from "./security.ts";
+import { remark } from "./terminal.ts";
 
 export interface CommonFlags extends SecurityFlags {
   /** The colony's file, or the policy of `pawl mcp`. It is no flag: `command` takes it from the arguments. */
@@ -29,8 +31,16 @@ export function command(parent: Command, nameAndArguments: string, description: 
   });
 }
 
-export function dataFolder({ data, colonyFile }: Pick<CommonFlags, "data" | "colonyFile">): string {
-  return data || (colonyFile === undefined ? nearestDataFolder() : dataFolderFor(colonyFile));
+/** The data folder is found once, and then kept in `flags`. */
+export function dataFolder(flags: Pick<CommonFlags, "data" | "colonyFile">): string {
+  if (flags.data) return flags.data;
+  if (flags.colonyFile === undefined) return nearestDataFolder();
+  flags.data = dataFolderFor(flags.colonyFile);
+  const fromHere = relative(process.cwd(), flags.data);
+  if (!/^(\.\.[\\/])*\.pawl$/.test(fromHere)) {
+    remark(`The data folder is ${fromHere}. Commands that name no colony need --data ${fromHere} when run from here.`);
+  }
+  return flags.data;
 }
 
 /** Lets a variable stand in for the flag: `PAWL_LEASE_MS` for `--lease-ms`. */

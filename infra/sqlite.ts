@@ -10,6 +10,27 @@ export function openDatabase(path: string | URL = "", options: DatabaseSyncOptio
   return new DatabaseSync(path, options);
 }
 
+/**
+ * Leaves all that was committed in the main file, and gives up the locks. The package's own `close` does neither until
+ * the garbage collector has taken the database's statements.
+ */
+export function closeDatabase(database: Database): void {
+  if (!database.isOpen) return;
+  try {
+    if (database.isTransaction) database.exec("rollback");
+    if (firstValue(database, "pragma locking_mode") === "exclusive") {
+      // An exclusive lock can be given up only outside WAL mode, and goes with the next read.
+      database.exec("pragma journal_mode = delete; pragma locking_mode = normal; pragma schema_version");
+    } else {
+      database.exec("pragma wal_checkpoint(truncate)");
+    }
+    database.exec("pragma shrink_memory");
+  } catch {
+    // The file is read-only or damaged, or its disk is full. What was committed is still in the write-ahead log.
+  }
+  database.close();
+}
+
 /** The first column of the first row that a query gives. */
 export function firstValue(database: Database, sql: string): unknown {
   return database.prepare(sql, { returnArrays: true }).get()?.[0];

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { LogError } from "../../schemas/errors.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { privateDatabaseFile } from "../private-files.ts";
-import { bufferOf, type Database, firstValue, isBusy, openDatabase } from "../sqlite.ts";
+import { bufferOf, closeDatabase, type Database, firstValue, isBusy, openDatabase } from "../sqlite.ts";
 import { fromStored, toStored } from "./deflation.ts";
 import type { LogRecord, StoredRecord } from "./port.ts";
 
@@ -115,7 +115,7 @@ export class LogFile {
   }
 
   close(): void {
-    this.#database.close();
+    closeDatabase(this.#database);
   }
 
   #commitAfter<Result>(work: () => Result): Result {

@@ -1,11 +1,11 @@
 // A service's state, saved in local SQLite together with its place in the log. It is a cache: delete it and the
 // service rebuilds it.
-import { rmSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { writeFailure } from "../log/write-failure.ts";
 import { privateDatabaseFile, privateFolder } from "../private-files.ts";
-import { type Database, errorCode, isBusy, openDatabase } from "../sqlite.ts";
+import { closeDatabase, type Database, errorCode, isBusy, openDatabase } from "../sqlite.ts";
 import { checkRows, createRows, isDamage, rowsOf } from "./cache-rows.ts";
 import { type Rows, Table } from "./table.ts";
 
@@ -27,7 +27,7 @@ export class Store implements Tables {
   readonly #release: () => void;
   readonly #tables: Table<unknown>[] = [];
 
-  constructor(database: Database, layout: number, release: () => void = () => database.close()) {
+  constructor(database: Database, layout: number, release: () => void = () => closeDatabase(database)) {
     this.#database = database;
     this.#release = release;
     createRows(database, layout);
@@ -110,6 +110,7 @@ export function folderStores(folder: string): OpenStore {
       const path = join(folder, `${encodeURIComponent(name)}.${copy}.db`);
       try {
         privateFolder(folder);
+        accessSync(existsSync(path) ? path : folder, constants.W_OK);
         return openOrRebuild(path, layout);
       } catch (error) {
         const readOnly = /^(EACCES|EPERM|EROFS|SQLITE_CANTOPEN|SQLITE_READONLY)$/.test(errorCode(error));
@@ -141,7 +142,7 @@ function openCache(path: string, layout: number): Store {
     if (statSync(path).size <= CHECKED_WHOLE_BYTES) checkRows(database);
     return store;
   } catch (error) {
-    database.close();
+    closeDatabase(database);
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
@@ -44,4 +44,45 @@ test.for([
   const { code, stderr } = await pawl(["policy", "check", "colony.ts"], { cwd: tempFolder({ "colony.ts": source }) });
   expect(code).toBe(2);
   expect(stderr).toMatch(message);
+});
+
+const run = (cwd: string, ...args: string[]) =>
+  pawl(["run", "app/colony.ts", "--input", "-", "--json", ...args], { cwd, stdin: '{"n":7}', env: { KEPT: "outer" } });
+
+const answering = (expression: string, imports = "") => `${imports}
+import { colony, worker } from "pawl";
+import { z } from "zod";
+const echo = worker({ name: "echo", input: z.object({ n: z.int() }), run: () => ${expression} });
+export default colony({ name: "echo", workers: [echo], policy: { actions: {} } });`;
+
+test("a colony imports through its project's tsconfig path aliases", async () => {
+  const cwd = tempFolder({
+    "base.json": '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
+    "tsconfig.json": '{ // as editors allow\n "extends": "./base.json", }',
+    "lib/fee.ts": 'export { fee } from "@/rates";',
+    "lib/rates.ts": "export const fee: number = 30;",
+    "app/colony.ts": answering("fee", 'import { fee } from "@/fee";'),
+  });
+  expect((await run(cwd)).lines).toMatchObject([{ output: 30 }]);
+});
+
+test("a tsconfig that cannot be resolved does not stop a colony that needs no alias", async () => {
+  const cwd = tempFolder({ "tsconfig.json": '{ "extends": "not-installed/base" }', "app/colony.ts": answering("1") });
+  expect((await run(cwd)).lines).toMatchObject([{ output: 1 }]);
+});
+
+test("a colony saved as Windows-1252 is refused, with its line", async () => {
+  const cwd = tempFolder({ "app/colony.ts": Buffer.from(answering('"Zürich"'), "latin1") });
+  expect(await run(cwd)).toMatchObject({ code: 2, stderr: expect.stringContaining("app/colony.ts:4") });
+});
+
+test("--env-file sets Pawl's flags and the colony's variables; a later file and the environment win", async () => {
+  const cwd = tempFolder({
+    ".env": '\ufeffPAWL_DATA=stored\r\nPAWL_BROKERS=\r\nCITY="Łódź"\r\nKEPT=file\r\nTIER=first\r\n',
+    ".env.local": "export TIER=second # a comment\n",
+    "app/colony.ts": answering("[process.env.CITY, process.env.KEPT, process.env.TIER]"),
+  });
+  const { lines } = await run(cwd, "--env-file", ".env", "--env-file=.env.local");
+  expect(lines).toMatchObject([{ output: ["Łódź", "outer", "second"] }]);
+  expect(existsSync(join(cwd, "stored/log.db"))).toBe(true);
 });

@@ -31,7 +31,7 @@ test.for([
   expect({ code, stdout }).toEqual({ code: 2, stdout: "" });
   expect(stderr).toContain(cause);
   expect(stderr).not.toContain("    at ");
-  expect(readdirSync(cwd)).toEqual([]);
+  expect(readdirSync(cwd, { recursive: true }).filter((name) => name !== ".pawl")).toEqual([]);
 });
 
 test("a variable that is set to nothing is not set", async () => {

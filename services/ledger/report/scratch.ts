@@ -1,6 +1,6 @@
 // The report's working tables. They live in a nameless SQLite file that is gone once closed, so that a log of any
 // length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
-import { openDatabase, type Statement } from "../../../infra/sqlite.ts";
+import { closeDatabase, openDatabase, type Statement } from "../../../infra/sqlite.ts";
 import { MAX_PARTITIONS } from "../../../schemas/topics.ts";
 
 /** SQLite uses an index for a join only if both columns have the same affinity, so each reference to an id is typed. */
@@ -96,7 +96,7 @@ export class Scratch {
   }
 
   close(): void {
-    this.#database.close();
+    closeDatabase(this.#database);
   }
 
   #prepared(key: string, sql = () => key): Statement {
