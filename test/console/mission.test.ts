@@ -144,7 +144,8 @@ test("the six records are shown, and retracting evidence marks what was derived 
 
   const row = (text) => region(page, "Evidence").getByRole("row").filter({ hasText: text });
   await button(row("Read order"), "Retract").click();
-  await page.keyboard.type("a stale replica\n");
+  await page.keyboard.type("a stale replica");
+  await page.keyboard.press("Control+Enter");
   await shows(row("Result of triage"), "Retracted by ana, through");
 });
 
@@ -160,7 +161,8 @@ test("debt is listed by cause, and a recorded fix clears it", async () => {
   await page.keyboard.type("gd");
   await shows(region(page, "Causes"), "fact:prices 1 used yesterday's prices");
   await button(page, "Record a fix").click();
-  await page.keyboard.type("the feed is back\n");
+  await page.keyboard.type("the feed is back");
+  await page.keyboard.press("Control+Enter");
   await shows(page.getByRole("main"), "No debt");
   expect((await gateway.runtime.status()).debts).toEqual([]);
 });

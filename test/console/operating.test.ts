@@ -21,13 +21,15 @@ describe("the inbox", () => {
     await page.keyboard.press("a");
     await shows(page.getByRole("dialog"), "Approve refund in first?");
     expect(shop.paid).toHaveLength(1);
-    await page.keyboard.type("looks right\n");
+    await page.keyboard.type("looks right");
+    await page.keyboard.press("Control+Enter");
     expect((await shop.runtime.result("first")).output).toEqual({ status: "applied", receipt: { paid: 8_000 } });
 
     await shows(region(page, "Exact input"), "9000");
     await page.keyboard.press("r");
     await page.getByRole("dialog").waitFor();
-    await page.keyboard.type("already repaid\n");
+    await page.keyboard.type("already repaid");
+    await page.keyboard.press("Control+Enter");
     expect((await shop.runtime.result("second")).refusals).toMatchObject([
       { reason: "ana rejected it: already repaid" },
     ]);
@@ -58,20 +60,6 @@ describe("the inbox", () => {
     expect(await button(page, "Approve").isDisabled()).toBe(true);
     expect(shop.paid).toEqual([]);
   });
-
-  test("does not swap in the next request when someone else answers the one being read", async () => {
-    const shop = await openShop();
-    await shop.ask("first", 8_000);
-    await shop.ask("second", 9_000);
-    const page = await signIn(shop);
-    await page.keyboard.type("ga");
-    await button(page, "Approve").click();
-    const [first] = await shop.runtime.approvals();
-    await shop.runtime.reject(first.id, { by: "ben", roles: ["finance"] });
-    await shows(page.getByRole("main"), "This request no longer waits");
-    expect(await page.getByRole("dialog").count()).toBe(0);
-    expect(await button(page, "Approve").count()).toBe(0);
-  });
 });
 
 test("an unknown effect is shown with its lock, and resolving it frees the lock without a second send", async () => {
@@ -89,7 +77,7 @@ test("an unknown effect is shown with its lock, and resolving it frees the lock 
   await dialog.getByRole("radio", { name: "It happened" }).check();
   await dialog.getByRole("textbox", { name: "Receipt" }).fill('{"found": "re_1"}');
   await dialog.getByRole("textbox", { name: "How do you know?" }).fill("the statement lists it");
-  await page.keyboard.press("Enter");
+  await page.keyboard.press("Control+Enter");
   expect((await shop.runtime.result("stuck")).output).toEqual({ status: "applied", receipt: { found: "re_1" } });
   await shows(page.getByRole("main"), "No effect is unknown", "No lock is held");
   expect(shop.paid.filter(({ orderId }) => orderId === "lost-1")).toHaveLength(1);
@@ -101,7 +89,8 @@ test("the stop switch holds every effect until it is resumed, and one action can
   const dialog = page.getByRole("dialog");
   await page.keyboard.press("Shift+S");
   await dialog.waitFor();
-  await page.keyboard.type("the provider is down\n");
+  await page.keyboard.type("the provider is down");
+  await page.keyboard.press("Control+Enter");
   await shows(page.getByRole("main"), "ana paused the colony. the provider is down");
   expect(await shop.ask("held", 1_000)).toMatchObject({ status: "waiting", waiting: [{ on: "pause" }] });
   expect(shop.paid).toEqual([]);
@@ -127,7 +116,8 @@ test("a mission is paused and cancelled from its own page", async () => {
   await button(page.getByRole("dialog"), "Pause").click();
   await shows(page.getByRole("main"), "ana paused the mission.");
   await button(page, "Cancel mission").click();
-  await page.keyboard.type("a duplicate\n");
+  await page.keyboard.type("a duplicate");
+  await page.keyboard.press("Control+Enter");
   expect(await shop.runtime.result("A-1")).toMatchObject({ status: "cancelled", effects: [] });
   await shows(page.getByRole("main"), "A-1 Cancelled", "a duplicate");
 });

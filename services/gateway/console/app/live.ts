@@ -2,6 +2,7 @@
 // shown is fetched again. So a busy colony costs a few requests a second, however many events it writes.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { get, RequestError, request } from "./http.ts";
+import { useSteady } from "./steady.ts";
 
 const MIN_REST_MS = 700;
 const MAX_REST_MS = 5_000;
@@ -11,14 +12,14 @@ const MAX_INTERVAL_MS = 30_000;
 
 const watchers = new Set<() => Promise<void>>();
 
-export function refresh(): void {
-  for (const watcher of watchers) void watcher();
+export async function refresh(): Promise<void> {
+  await Promise.all(Array.from(watchers, (watcher) => watcher()));
 }
 
 /** Resolves once it is time for the next one. Slow answers are asked for less often, to leave the colony its time. */
 async function pacedRefresh(): Promise<void> {
   const began = performance.now();
-  await Promise.all(Array.from(watchers, (watcher) => watcher()));
+  await refresh();
   const restMs = REST_FACTOR * (performance.now() - began);
   await new Promise((resolve) => setTimeout(resolve, Math.min(MAX_REST_MS, Math.max(MIN_REST_MS, restMs))));
 }
@@ -75,12 +76,17 @@ export function useLoaded<Data>(
 
   useLayoutEffect(() => {
     const gone = new AbortController();
-    let [loading, stale] = [false, false];
+    let loading: Promise<void> | undefined;
+    let stale = false;
     let data: Data | undefined;
-    async function update(): Promise<void> {
+    /** Resolves once a load that began after this call has ended. */
+    function update(): Promise<void> {
       stale = true;
-      if (loading) return;
-      for (loading = true; stale && !gone.signal.aborted; ) {
+      loading ??= loadWhileStale();
+      return loading;
+    }
+    async function loadWhileStale(): Promise<void> {
+      while (stale && !gone.signal.aborted) {
         stale = false;
         let failure = {};
         try {
@@ -90,7 +96,7 @@ export function useLoaded<Data>(
         }
         if (!gone.signal.aborted) setState({ key, data, ...failure });
       }
-      loading = false;
+      loading = undefined;
     }
     latest.update = update;
     watchers.add(update);
@@ -108,8 +114,16 @@ export function useLoaded<Data>(
   return current;
 }
 
-export function useWatched<Data>(path: string): Watched<Data> {
+/** Always the latest answer. It is for what can change without moving anything else on the page. */
+export function useLatest<Data>(path: string): Watched<Data> {
   return useLoaded(path, (signal) => get<Data>(path, signal));
+}
+
+/** The latest answer, except that the page holds still while it is in use. `latest` is never held back. */
+export function useWatched<Data>(path: string): Watched<Data> & { latest: Data | undefined } {
+  const latest = useLatest<Data>(path);
+  const steady = useSteady(latest.data === undefined ? "loading" : path, latest);
+  return { ...(latest.data === undefined ? latest : steady), latest: latest.data };
 }
 
 /** For what does not change. It is tried again only if it fails. */

@@ -2,6 +2,7 @@ import { render } from "preact";
 import { App } from "./frame/app.tsx";
 import { restoreTheme } from "./frame/theme.ts";
 import { onKeyDown } from "./shortcuts.ts";
+import { watchHands } from "./steady.ts";
 import { currentToken, watchToken } from "./token.ts";
 import { spellOutHiddenText } from "./visible.ts";
 
@@ -12,5 +13,6 @@ const draw = () => render(<App key={currentToken()} signedIn={currentToken() !==
 spellOutHiddenText();
 restoreTheme();
 watchToken(draw);
+watchHands();
 addEventListener("keydown", onKeyDown);
 draw();

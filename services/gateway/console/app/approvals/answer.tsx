@@ -13,10 +13,9 @@ interface AnswerProps {
   approval: Approval;
   answer: Answer;
   onAnswered(): void;
-  onClose(): void;
 }
 
-export function AnswerDialog({ approval: { id, action, mission, input }, answer, onAnswered, onClose }: AnswerProps) {
+export function AnswerDialog({ approval: { id, action, mission, input }, answer, onAnswered }: AnswerProps) {
   const verb = capitalized(answer);
   const what = `${action} in ${mission}`;
   const text = visible(JSON.stringify(input, null, 2));
@@ -30,7 +29,7 @@ export function AnswerDialog({ approval: { id, action, mission, input }, answer,
   }
 
   return (
-    <CommandDialog title={`${verb} ${what}?`} verb={verb} danger={answer === "reject"} send={send} onClose={onClose}>
+    <CommandDialog title={`${verb} ${what}?`} verb={verb} danger={answer === "reject"} send={send}>
       {answer === "change" ? (
         <label class="field">
           Input

@@ -1,5 +1,5 @@
 // The inbox: what waits for a person, and beside it all that the answer rests on.
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { useWatched } from "../live.ts";
 import { Heading } from "../parts/layout.tsx";
 import { useFirst } from "../parts/more.tsx";
@@ -8,7 +8,9 @@ import { Preview } from "../parts/value.tsx";
 import { amend, href } from "../route.ts";
 import type { Approval } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
+import { showChanges } from "../steady.ts";
 import { Request } from "./request.tsx";
+import { useRows } from "./rows.ts";
 
 const ROWS_AT_ONCE = 100;
 
@@ -20,29 +22,50 @@ export function Approvals({ id }: { id: string | undefined }) {
         title="Approvals"
         about="An approval holds for this exact input, and the policy is checked again after it."
       />
-      <Loaded from={inbox}>{({ approvals }) => <Inbox approvals={approvals} id={id} />}</Loaded>
+      <Loaded from={inbox}>
+        {({ approvals }) => <Inbox approvals={approvals} latest={inbox.latest?.approvals ?? approvals} id={id} />}
+      </Loaded>
     </>
   );
 }
 
-function Inbox({ approvals, id }: { approvals: Approval[]; id: string | undefined }) {
-  const [answered, setAnswered] = useState<{ id: string; place: number } | undefined>(undefined);
-  const place = approvals.findIndex((approval) => approval.id === id);
-  const { shown, more } = useFirst(approvals, ROWS_AT_ONCE, place + 1);
-  const [first, chosen] = [approvals[0], approvals[place]];
-  const choose = (approval?: Approval) => approval && amend(href(["approvals", approval.id]));
-  // The choice is in the address, and moves on only after the person's own answer. So a request that comes or goes
-  // never swaps what they are reading.
-  const answeredHere = answered !== undefined && answered.id === id;
-  const next = id === undefined ? first : answeredHere && !chosen && (approvals[answered.place] ?? approvals.at(-1));
-  useEffect(() => void (next && choose(next)), [next]);
+interface InboxProps {
+  approvals: Approval[];
+  /** What waits now, even while the page holds still. */
+  latest: Approval[];
+  id: string | undefined;
+}
+
+/** The choice is in the address, and only the person's own key, click or answer moves it. */
+function Inbox({ approvals, latest, id }: InboxProps) {
+  const { rows, dismissed, dismiss } = useRows(approvals);
+  const waiting = new Set(latest.map((approval) => approval.id));
+  const ended = rows.filter((row) => !waiting.has(row.id)).map((row) => row.id);
+  const place = rows.findIndex((row) => row.id === id);
+  const chosen = rows[place];
+  const { shown, more } = useFirst(rows, ROWS_AT_ONCE, place + 1);
+
+  const needsAnswer = (row: Approval) => waiting.has(row.id) && !dismissed.has(row.id);
+  const next = rows.slice(place + 1).find(needsAnswer);
+  const previous = rows.slice(0, Math.max(place, 0)).findLast(needsAnswer);
+  const choose = (row: Approval | undefined) => amend(href(row ? ["approvals", row.id] : ["approvals"]));
+
+  function clear(ids: string[]): void {
+    dismiss(ids);
+    showChanges();
+    if (id !== undefined && ids.includes(id)) choose(next ?? previous);
+  }
+
+  useEffect(() => {
+    if (id === undefined && next) choose(next);
+  }, [id, next?.id]);
   useEffect(() => document.querySelector(".inbox [aria-current=true]")?.scrollIntoView({ block: "nearest" }), [id]);
   useShortcuts("Approvals", [
-    { keys: "j", does: "Next request", run: () => choose(approvals[place + 1]) },
-    { keys: "k", does: "Previous request", run: () => choose(approvals[place - 1]) },
+    { keys: "j", does: "Next request", run: () => next && choose(next) },
+    { keys: "k", does: "Previous request", run: () => previous && choose(previous) },
   ]);
 
-  if (!first) {
+  if (rows.length === 0) {
     return (
       <Empty icon="inbox" title="Nothing waits for a person">
         <p>A proposal comes here when the policy asks for an approval.</p>
@@ -53,7 +76,12 @@ function Inbox({ approvals, id }: { approvals: Approval[]; id: string | undefine
     <div class="approvals">
       <nav class="inbox card" aria-label="Requests">
         {shown.map((approval) => (
-          <a key={approval.id} href={href(["approvals", approval.id])} aria-current={approval === chosen}>
+          <a
+            key={approval.id}
+            href={href(["approvals", approval.id])}
+            aria-current={approval === chosen}
+            class={waiting.has(approval.id) ? "" : "ended"}
+          >
             <p>
               <b>{approval.action}</b> <small>{approval.mission}</small>
             </p>
@@ -61,9 +89,19 @@ function Inbox({ approvals, id }: { approvals: Approval[]; id: string | undefine
           </a>
         ))}
         {more}
+        <button type="button" class="button more" disabled={ended.length === 0} onClick={() => clear(ended)}>
+          Clear those that no longer wait
+        </button>
       </nav>
-      {chosen && <Request key={chosen.id} approval={chosen} onAnswered={() => setAnswered({ id: chosen.id, place })} />}
-      {!chosen && !next && (
+      {chosen && (
+        <Request
+          key={chosen.id}
+          approval={chosen}
+          waits={waiting.has(chosen.id)}
+          onSettled={() => clear([...ended, chosen.id])}
+        />
+      )}
+      {!chosen && id !== undefined && (
         <Empty icon="quiet" title="This request no longer waits">
           <p>It was answered, or it expired.</p>
         </Empty>

@@ -1,7 +1,7 @@
-import { useState } from "preact/hooks";
 import { useColony } from "../colony.ts";
 import { titleOf } from "../format.ts";
 import { useFetched } from "../live.ts";
+import { openDialog } from "../parts/dialog.tsx";
 import { Details, MissionLink } from "../parts/layout.tsx";
 import { Meter } from "../parts/meter.tsx";
 import { Loaded } from "../parts/states.tsx";
@@ -30,16 +30,30 @@ function objection(
   return approvedBy.includes(name) ? "You have approved this. Someone else must too." : undefined;
 }
 
-export function Request({ approval, onAnswered }: { approval: Approval; onAnswered(): void }) {
+const NO_LONGER_WAITS = "This request no longer waits. It was answered, or it expired.";
+
+interface RequestProps {
+  approval: Approval;
+  waits: boolean;
+  /** Called after this person's answer, unless the request still needs other approvers. */
+  onSettled(): void;
+}
+
+export function Request({ approval, waits, onSettled }: RequestProps) {
   const { id, mission, action, kind, input, facts, caps, role, needed, approvedBy, expiresAt } = approval;
   const { me } = useColony();
   const origin = useFetched<Mission>(`missions/${encodeURIComponent(mission)}`);
-  const [giving, setGiving] = useState<Answer | undefined>(undefined);
   const buttons = BUTTONS.filter(({ answer }) => answer !== "change" || kind === "action");
-  const allowed = buttons.filter(({ answer }) => !objection(me, approval, answer));
+  const allowed = buttons.filter(({ answer }) => waits && !objection(me, approval, answer));
+
+  function give(answer: Answer): void {
+    const settles = answer !== "approve" || approvedBy.length + 1 >= needed;
+    openDialog(<AnswerDialog approval={approval} answer={answer} onAnswered={() => settles && onSettled()} />);
+  }
+
   useShortcuts(
     "Approvals",
-    allowed.map(({ answer, key, label }) => ({ keys: key, does: label, run: () => setGiving(answer) })),
+    allowed.map(({ answer, key, label }) => ({ keys: key, does: label, run: () => give(answer) })),
   );
 
   return (
@@ -94,21 +108,13 @@ export function Request({ approval, onAnswered }: { approval: Approval; onAnswer
             class={button.answer === "approve" ? "button primary" : "button"}
             aria-keyshortcuts={button.key}
             disabled={!allowed.includes(button)}
-            onClick={() => setGiving(button.answer)}
+            onClick={() => give(button.answer)}
           >
             {button.label}
           </button>
         ))}
-        <small>{objection(me, approval, "approve")}</small>
+        <small role="status">{waits ? objection(me, approval, "approve") : NO_LONGER_WAITS}</small>
       </footer>
-      {giving && (
-        <AnswerDialog
-          approval={approval}
-          answer={giving}
-          onAnswered={onAnswered}
-          onClose={() => setGiving(undefined)}
-        />
-      )}
     </article>
   );
 }

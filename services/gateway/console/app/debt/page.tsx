@@ -1,9 +1,8 @@
 // Failures that were worked around and not fixed, and what they have stopped.
-import { useState } from "preact/hooks";
 import { useColony, useOperator } from "../colony.ts";
 import { number } from "../format.ts";
 import { command } from "../http.ts";
-import { CommandDialog, NoteField } from "../parts/dialog.tsx";
+import { CommandDialog, NoteField, openDialog } from "../parts/dialog.tsx";
 import { Heading, MissionLink, Section } from "../parts/layout.tsx";
 import { Empty } from "../parts/states.tsx";
 import { Table } from "../parts/table.tsx";
@@ -13,10 +12,9 @@ import { rowShortcuts, useShortcuts } from "../shortcuts.ts";
 export function Debt() {
   const { debts, breakers, halts } = useColony().status;
   const operator = useOperator();
-  const [cause, setCause] = useState<string | undefined>(undefined);
   useShortcuts("Debt", operator ? rowShortcuts("cause") : []);
   const fixButton = (name: string) => (
-    <button type="button" class="button" onClick={() => setCause(name)} data-row>
+    <button type="button" class="button" onClick={() => openDialog(<FixDialog cause={name} />)} data-row>
       Record a fix
     </button>
   );
@@ -41,6 +39,7 @@ export function Debt() {
             <Table
               label="Open breakers"
               rows={breakers}
+              idOf={({ breaker }) => breaker}
               columns={[
                 { title: "Breaker", kind: "name", cell: ({ breaker }) => <b>{breaker}</b> },
                 { title: "Failures in a row", kind: "figure", cell: ({ failures }) => number(failures) },
@@ -67,17 +66,19 @@ export function Debt() {
           </Section>
         )}
       </div>
-      {cause && (
-        <CommandDialog
-          title={`Record a fix of ${cause}?`}
-          verb="Record the fix"
-          send={(field) => command("fixes", { cause, note: field("note") }, `Recorded a fix of ${cause}.`)}
-          onClose={() => setCause(undefined)}
-        >
-          <p>That clears its debt, and closes its breaker.</p>
-          <NoteField label="What was fixed?" hint="It goes on record." required />
-        </CommandDialog>
-      )}
     </>
+  );
+}
+
+function FixDialog({ cause }: { cause: string }) {
+  return (
+    <CommandDialog
+      title={`Record a fix of ${cause}?`}
+      verb="Record the fix"
+      send={(field) => command("fixes", { cause, note: field("note") }, `Recorded a fix of ${cause}.`)}
+    >
+      <p>That clears its debt, and closes its breaker.</p>
+      <NoteField label="What was fixed?" hint="It goes on record." required />
+    </CommandDialog>
   );
 }

@@ -1,8 +1,8 @@
 // Effects that have not ended, and the locks that proposals hold.
-import { useState } from "preact/hooks";
 import { useColony, useOperator } from "../colony.ts";
 import { useWatched } from "../live.ts";
 import { Badge } from "../parts/badge.tsx";
+import { openDialog } from "../parts/dialog.tsx";
 import { Details, Heading, MissionLink, Section } from "../parts/layout.tsx";
 import { useFirst } from "../parts/more.tsx";
 import { Loaded } from "../parts/states.tsx";
@@ -16,7 +16,6 @@ const CARDS_AT_ONCE = 20;
 
 export function Effects() {
   const open = useWatched<{ effects: OpenEffect[] }>("effects");
-  const [resolving, setResolving] = useState<OpenEffect | undefined>(undefined);
   useShortcuts("Effects", rowShortcuts("effect"));
   return (
     <>
@@ -24,23 +23,17 @@ export function Effects() {
       <Loaded from={open}>
         {({ effects }) => (
           <div class="sections">
-            <Unknown effects={effects.filter(({ state }) => state === "unknown")} onResolve={setResolving} />
-            <Accepted effects={effects.filter(({ state }) => state === "accepted")} onResolve={setResolving} />
+            <Unknown effects={effects.filter(({ state }) => state === "unknown")} />
+            <Accepted effects={effects.filter(({ state }) => state === "accepted")} />
             <Locks effects={effects} />
           </div>
         )}
       </Loaded>
-      {resolving && <ResolveDialog effect={resolving} onClose={() => setResolving(undefined)} />}
     </>
   );
 }
 
-interface ListProps {
-  effects: OpenEffect[];
-  onResolve(effect: OpenEffect): void;
-}
-
-function Unknown({ effects, onResolve }: ListProps) {
+function Unknown({ effects }: { effects: OpenEffect[] }) {
   const { shown, more } = useFirst(effects, CARDS_AT_ONCE);
   const about = "Each may or may not have happened. It is never sent again, and keeps its locks until a person says.";
   return (
@@ -53,7 +46,7 @@ function Unknown({ effects, onResolve }: ListProps) {
               <h2>{effect.action}</h2>
               <Badge state="unknown" />
             </div>
-            <ResolveButton onClick={() => onResolve(effect)} />
+            <ResolveButton effect={effect} />
           </header>
           <p>{effect.reason}</p>
           <div class="well">
@@ -73,7 +66,7 @@ function Unknown({ effects, onResolve }: ListProps) {
   );
 }
 
-function Accepted({ effects, onResolve }: ListProps) {
+function Accepted({ effects }: { effects: OpenEffect[] }) {
   if (effects.length === 0) return null;
   return (
     <Section title="Accepted" about="The target has taken these, and will say later how they ended.">
@@ -86,7 +79,7 @@ function Accepted({ effects, onResolve }: ListProps) {
           { title: "Mission", kind: "name", cell: ({ id, mission }) => <MissionLink id={mission} proposal={id} /> },
           { title: "Input", kind: "fill", cell: ({ input }) => <Preview value={input} /> },
           { title: "Reference", kind: "name", cell: ({ reference }) => <code>{reference}</code> },
-          { title: "Outcome", kind: "control", cell: (effect) => <ResolveButton onClick={() => onResolve(effect)} /> },
+          { title: "Outcome", kind: "control", cell: (effect) => <ResolveButton effect={effect} /> },
         ]}
       />
     </Section>
@@ -121,10 +114,10 @@ function Locks({ effects }: { effects: OpenEffect[] }) {
   );
 }
 
-function ResolveButton({ onClick }: { onClick(): void }) {
+function ResolveButton({ effect }: { effect: OpenEffect }) {
   if (!useOperator()) return <small>An operator can resolve it.</small>;
   return (
-    <button type="button" class="button" onClick={onClick} data-row>
+    <button type="button" class="button" onClick={() => openDialog(<ResolveDialog effect={effect} />)} data-row>
       Resolve
     </button>
   );

@@ -12,7 +12,7 @@ const OUTCOMES = [
   },
 ];
 
-export function ResolveDialog({ effect, onClose }: { effect: OpenEffect; onClose(): void }) {
+export function ResolveDialog({ effect }: { effect: OpenEffect }) {
   const [status, setStatus] = useState("");
 
   async function send(field: (name: string) => string): Promise<string> {
@@ -22,7 +22,7 @@ export function ResolveDialog({ effect, onClose }: { effect: OpenEffect; onClose
   }
 
   return (
-    <CommandDialog title={`Resolve ${effect.action} in ${effect.mission}`} verb="Resolve" send={send} onClose={onClose}>
+    <CommandDialog title={`Resolve ${effect.action} in ${effect.mission}`} verb="Resolve" send={send}>
       <p>
         Look for <code>{effect.reference ?? effect.key}</code> at the target first. The answer is final.
       </p>

@@ -1,19 +1,25 @@
 import { useEffect } from "preact/hooks";
 import { ColonyContext } from "../colony.ts";
-import { stayLive, useFetched, useWatched } from "../live.ts";
+import { stayLive, useFetched, useLatest } from "../live.ts";
+import { DialogHost } from "../parts/dialog.tsx";
 import { Loaded } from "../parts/states.tsx";
 import type { Me, Overview, Status } from "../shapes.ts";
 import { Frame } from "./frame.tsx";
 import { SignIn } from "./sign-in.tsx";
 
 export function App({ signedIn }: { signedIn: boolean }) {
-  return signedIn ? <Session /> : <SignIn />;
+  return (
+    <>
+      {signedIn ? <Session /> : <SignIn />}
+      <DialogHost />
+    </>
+  );
 }
 
 function Session() {
   const me = useFetched<Me>("me");
-  const status = useWatched<Status>("status");
-  const overview = useWatched<Overview>("console/overview");
+  const status = useLatest<Status>("status");
+  const overview = useLatest<Overview>("console/overview");
   const answers = [me, status, overview];
   const refusal = answers.find((answer) => answer.status === 401 || answer.status === 403);
   const refused = refusal !== undefined;

@@ -1,12 +1,14 @@
 // What surrounds every page: the menu, the stop switch, and who is signed in.
-import { useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useColony } from "../colony.ts";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { ColonyContext, useColony } from "../colony.ts";
 import { capitalized, number } from "../format.ts";
+import { openDialog } from "../parts/dialog.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { Notices } from "../parts/notices.tsx";
 import { Empty } from "../parts/states.tsx";
 import { go, href, type Route, useRoute } from "../route.ts";
 import { useShortcuts } from "../shortcuts.ts";
+import { letGo, showChanges, useSteady } from "../steady.ts";
 import { signOut } from "../token.ts";
 import { visible } from "../visible.ts";
 import { Help } from "./help.tsx";
@@ -21,21 +23,25 @@ export function Frame({ live }: { live: boolean }) {
   const [name = "missions", id] = route.path;
   const place = PLACES.find((each) => each.name === name);
   const main = useRef<HTMLElement>(null);
-  const [helping, setHelping] = useState(false);
+  const showHelp = () => openDialog(<Help />);
 
   useShortcuts(
     "Go to",
     PLACES.map((to) => ({ keys: `g ${to.key}`, does: capitalized(to.name), run: () => go(href([to.name])) })),
   );
   useShortcuts("Anywhere", [
-    { keys: "?", does: "This sheet", run: () => setHelping(true) },
+    { keys: "?", does: "This sheet", run: showHelp },
+    { keys: "u", does: "Show waiting changes", run: showChanges },
     { keys: "t", does: "Light or dark", run: switchTheme },
   ]);
 
   const page = name === "missions" && id !== undefined ? `Mission ${id}` : capitalized(name);
+  // The menu and the stop switch always have the latest state. The page has one that holds still.
+  const steadyColony = useSteady(page, colony);
   const alerts = PLACES.reduce((sum, { alert }) => sum + (alert?.count(colony) ?? 0), 0);
   document.title = `${alerts > 0 ? `(${alerts}) ` : ""}${visible(page)} · ${me.colony} · Pawl`;
   useLayoutEffect(() => {
+    letGo();
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [page]);
@@ -67,15 +73,16 @@ export function Frame({ live }: { live: boolean }) {
             <small>{me.roles.join(", ")}</small>
           </p>
           <IconButton icon="theme" label="Light or dark" onClick={switchTheme} />
-          <IconButton icon="keyboard" label="Keyboard shortcuts" onClick={() => setHelping(true)} />
+          <IconButton icon="keyboard" label="Keyboard shortcuts" onClick={showHelp} />
           <IconButton icon="leave" label="Sign out" onClick={signOut} />
         </div>
       </header>
       <main ref={main} tabIndex={-1} aria-label={page}>
-        <Pauses />
-        <Page key={page} place={place} route={route} />
+        <ColonyContext.Provider value={steadyColony}>
+          <Pauses />
+          <Page key={page} place={place} route={route} />
+        </ColonyContext.Provider>
       </main>
-      {helping && <Help onClose={() => setHelping(false)} />}
       <Notices />
     </div>
   );

@@ -1,10 +1,10 @@
-import { Dialog } from "../parts/dialog.tsx";
+import { closeDialog, Dialog } from "../parts/dialog.tsx";
 import { shortcutsByGroup } from "../shortcuts.ts";
 
-export function Help({ onClose }: { onClose(): void }) {
+export function Help() {
   const groups = [...shortcutsByGroup()].filter(([, shortcuts]) => shortcuts.length > 0);
   return (
-    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+    <Dialog title="Keyboard shortcuts">
       <div class="shortcuts">
         {groups.map(([group, shortcuts]) => (
           <section key={group}>
@@ -25,7 +25,7 @@ export function Help({ onClose }: { onClose(): void }) {
         ))}
       </div>
       <footer>
-        <button type="button" class="button" aria-keyshortcuts="Escape" onClick={onClose}>
+        <button type="button" class="button" aria-keyshortcuts="Escape" onClick={closeDialog}>
           Close
         </button>
       </footer>

@@ -1,8 +1,7 @@
 // The stop switch, which pauses the colony or one action, and the banners that say what is paused.
-import { useState } from "preact/hooks";
 import { useColony, useOperator } from "../colony.ts";
 import { command } from "../http.ts";
-import { CommandDialog, NoteField } from "../parts/dialog.tsx";
+import { CommandDialog, NoteField, openDialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
 import type { Status } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
@@ -13,42 +12,42 @@ export function StopSwitch() {
   const { status, overview } = useColony();
   const paused = status.pauses.some(({ kind }) => kind === "colony");
   const operator = useOperator();
-  const [asking, setAsking] = useState(false);
-  useShortcuts("Anywhere", [operator && !paused && { keys: "S", does: "Stop", run: () => setAsking(true) }]);
+  const ask = () => openDialog(<StopDialog actions={overview.actions} />);
+  useShortcuts("Anywhere", [operator && !paused && { keys: "S", does: "Stop", run: ask }]);
   if (!operator) return null;
+  return (
+    <button type="button" class="button stop" disabled={paused} onClick={ask}>
+      <Icon name="stop" />
+      {paused ? "Paused" : "Stop"}
+    </button>
+  );
+}
 
+function StopDialog({ actions }: { actions: string[] }) {
   function send(field: (name: string) => string): Promise<string> {
     const action = field("action") || undefined;
     return command("pause", { action, note: field("note") }, `${action ?? "The colony"} is paused.`);
   }
 
   return (
-    <>
-      <button type="button" class="button stop" disabled={paused} onClick={() => setAsking(true)}>
-        <Icon name="stop" />
-        {paused ? "Paused" : "Stop"}
-      </button>
-      {asking && (
-        <CommandDialog title="Stop now?" verb="Stop" danger send={send} onClose={() => setAsking(false)}>
-          <p>
-            This is a pause: what is paused sends no effect until someone resumes it. Calls already under way finish,
-            and nothing is lost.
-          </p>
-          <NoteField label="Reason" hint="It goes on record, and is shown to everyone." />
-          <label class="field">
-            What to stop
-            <select name="action">
-              <option value="">The whole colony</option>
-              {overview.actions.map((action) => (
-                <option key={action} value={action}>
-                  Only the action {action}
-                </option>
-              ))}
-            </select>
-          </label>
-        </CommandDialog>
-      )}
-    </>
+    <CommandDialog title="Stop now?" verb="Stop" danger send={send}>
+      <p>
+        This is a pause: what is paused sends no effect until someone resumes it. Calls already under way finish, and
+        nothing is lost.
+      </p>
+      <NoteField label="Reason" hint="It goes on record, and is shown to everyone." />
+      <label class="field">
+        What to stop
+        <select name="action">
+          <option value="">The whole colony</option>
+          {actions.map((action) => (
+            <option key={action} value={action}>
+              Only the action {action}
+            </option>
+          ))}
+        </select>
+      </label>
+    </CommandDialog>
   );
 }
 
@@ -66,9 +65,18 @@ export function Pauses() {
 
 export function PauseBanner({ pause: { kind, name, by, reason } }: { pause: Pause }) {
   const operator = useOperator();
-  const [asking, setAsking] = useState(false);
   const what = kind === "action" ? `the action ${name}` : `the ${kind}`;
   const target = kind === "colony" ? {} : { [kind]: name };
+  const resumeDialog = (
+    <CommandDialog
+      title={`Resume ${what}?`}
+      verb="Resume"
+      send={(field) => command("resume", { ...target, note: field("note") }, `Resumed ${what}.`)}
+    >
+      <p>Whatever was held is checked against the policy again, and goes on if it passes.</p>
+      <NoteField label="Note" hint="It goes on record." />
+    </CommandDialog>
+  );
   return (
     <div class="callout bad">
       <Icon name="stop" />
@@ -79,21 +87,10 @@ export function PauseBanner({ pause: { kind, name, by, reason } }: { pause: Paus
         {reason}
       </p>
       {operator && (
-        <button type="button" class="button" onClick={() => setAsking(true)}>
+        <button type="button" class="button" onClick={() => openDialog(resumeDialog)}>
           <Icon name="play" />
           Resume
         </button>
-      )}
-      {asking && (
-        <CommandDialog
-          title={`Resume ${what}?`}
-          verb="Resume"
-          send={(field) => command("resume", { ...target, note: field("note") }, `Resumed ${what}.`)}
-          onClose={() => setAsking(false)}
-        >
-          <p>Whatever was held is checked against the policy again, and goes on if it passes.</p>
-          <NoteField label="Note" hint="It goes on record." />
-        </CommandDialog>
       )}
     </div>
   );

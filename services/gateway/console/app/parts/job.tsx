@@ -22,7 +22,10 @@ interface JobProps<Result> {
 }
 
 export function Job<Result>({ name, about, verb, caution, children }: JobProps<Result>) {
-  const job = useWatched<JobState<Result>>(`console/${name}`);
+  const watched = useWatched<JobState<Result>>(`console/${name}`);
+  const [startedHere, setStartedHere] = useState(false);
+  // Whoever started the job is waiting for its result, probably with the pointer still on the button.
+  const job = startedHere ? { ...watched, data: watched.latest } : watched;
   const operator = useOperator();
   const [refusal, setRefusal] = useState("");
   const { running, last, failure } = job.data ?? {};
@@ -30,15 +33,16 @@ export function Job<Result>({ name, about, verb, caution, children }: JobProps<R
 
   function start(): void {
     setRefusal("");
+    setStartedHere(true);
     request(`console/${name}`, { method: "POST", body: "{}" }).then(refresh, (error: Error) =>
       setRefusal(error.message),
     );
   }
 
   useEffect(() => {
-    const timer = running ? setTimeout(refresh, POLL_MS) : undefined;
+    const timer = watched.latest?.running ? setTimeout(refresh, POLL_MS) : undefined;
     return () => clearTimeout(timer);
-  }, [job.data]);
+  }, [watched.latest]);
 
   return (
     <>

@@ -1,17 +1,24 @@
-// A line in the corner that confirms what a person has just done.
+// Lines that float over the page: what came of a person's command, and that the page is being held still.
 import { useEffect, useState } from "preact/hooks";
+import { useChangesWaiting } from "../steady.ts";
 import { Icon } from "./icon.tsx";
 
 const SHOWN_MS = 5_000;
 
-let show: ((notice: { text: string }) => void) | undefined;
+interface Notice {
+  text: string;
+  tone: "good" | "bad";
+}
 
-export function announce(text: string): void {
-  show?.({ text });
+let show: ((notice: Notice) => void) | undefined;
+
+export function announce(text: string, tone: Notice["tone"] = "good"): void {
+  show?.({ text, tone });
 }
 
 export function Notices() {
-  const [notice, setNotice] = useState<{ text: string } | undefined>(undefined);
+  const [notice, setNotice] = useState<Notice | undefined>(undefined);
+  const changesWaiting = useChangesWaiting();
   show = setNotice;
   useEffect(() => {
     const timer = setTimeout(() => setNotice(undefined), SHOWN_MS);
@@ -19,9 +26,10 @@ export function Notices() {
   }, [notice]);
   return (
     <div class="notices" role="status">
+      {changesWaiting && <p>This page has changed. Move the pointer off it, or press u, to see how.</p>}
       {notice && (
         <p>
-          <Icon name="good" />
+          <Icon name={notice.tone} />
           {notice.text}
         </p>
       )}
