@@ -28,6 +28,18 @@ const REFRESH_MS = 3_600_000;
 /** A feed does not wait for a slow listener, so after this many new records its queue is dropped and read anew. */
 const MAX_QUEUED_RECORDS = 1_000;
 
+const cacheName = (consumer: string, partition: number) => `consumer.${consumer}-${partition}`;
+
+/** How far this copy of a consumer had read a topic when it last ran, or 0 if it has no cache. */
+export function cachedOffset({ openStore }: Host, consumer: string, topic: Topic, partition: number): number {
+  const store = openStore(cacheName(consumer, partition), LAYOUT);
+  try {
+    return new Positions(store).cursor(topic).offset;
+  } finally {
+    store.close();
+  }
+}
+
 export class PartitionReader implements Running {
   readonly ready: Promise<void>;
   readonly #host: Host;
@@ -105,7 +117,7 @@ export class PartitionReader implements Running {
 
   #openCache(layout: number) {
     const { hub, openStore } = this.#host;
-    const store = openStore(`consumer.${this.#subscription.name}-${this.#partition}`, layout);
+    const store = openStore(cacheName(this.#subscription.name, this.#partition), layout);
     return { positions: new Positions(store), checkpoints: new Checkpoints(hub, store, () => this.#saveBookmarks()) };
   }
 

@@ -2,10 +2,11 @@
 import { join } from "node:path";
 import { eachPartition, type Host, together } from "../../infra/shell/host.ts";
 import { leased } from "../../infra/shell/leased.ts";
+import type { Topic } from "../../schemas/topics.ts";
 import { clusterOptions, connect, dataFolderOf, type LogOptions } from "../connect.ts";
 import { Lifetime } from "../lifetime.ts";
 import { folderBookmarks, kafkaBookmarks } from "./bookmarks.ts";
-import { PartitionReader, type Subscription } from "./reader.ts";
+import { cachedOffset, PartitionReader, type Subscription } from "./reader.ts";
 
 export type Origin = "start" | "end" | Date;
 
@@ -56,11 +57,13 @@ export async function startConsumer(
 }
 
 /** For every partition, and before anything is read, so that whichever copy gets it later starts at the same place. */
-async function markOrigin({ hub }: Host, { bookmarks, topics }: Subscription, partition: number, from: Origin) {
+async function markOrigin(host: Host, { name, bookmarks, topics }: Subscription, partition: number, from: Origin) {
   const marked = (await bookmarks.load(partition, topics)).map(({ topic }) => topic);
   const since = from instanceof Date ? Math.max(0, from.getTime()) : 0;
+  // Kafka forgets the offsets of a consumer that is stopped for days. That is no first start, and must skip nothing.
+  const end = (topic: Topic) => cachedOffset(host, name, topic, partition) || host.hub.log.end(topic, partition);
   const marks = topics
     .filter((topic) => !marked.includes(topic))
-    .map(async (topic) => ({ topic, since, offset: from === "end" ? await hub.log.end(topic, partition) : 0 }));
+    .map(async (topic) => ({ topic, since, offset: from === "end" ? await end(topic) : 0 }));
   if (marks.length > 0) await bookmarks.save(partition, await Promise.all(marks));
 }

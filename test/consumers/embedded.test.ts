@@ -65,6 +65,16 @@ test.each(["end", "time"])(
   },
 );
 
+test("a consumer that began at the end skips nothing when its saved position is lost", async () => {
+  const { data, shipAll } = await shopWith("before");
+  const first = await shipments({ data }, { from: "end" });
+  await first.catchUp();
+  await first.close();
+  rmSync(join(data, "consumers"), { recursive: true });
+  await shipAll("while down");
+  expect(await (await shipments({ data }, { from: "end" })).caughtUp()).toEqual(["while down"]);
+});
+
 test("a handler that throws gets the same event again, and nothing overtakes it", async () => {
   const { data } = await shopWith("a", "b", "c");
   const tried = [];
