@@ -6,6 +6,7 @@ export type Awaitable<T> = T | PromiseLike<T>;
 
 // Marked by registered symbols, so that they are recognised even where a program has two copies of this package.
 const REFUSED = Symbol.for("pawl.refused");
+const FINAL = Symbol.for("pawl.final");
 const ACCEPTED: unique symbol = Symbol.for("pawl.accepted");
 
 /**
@@ -21,6 +22,16 @@ export class Refused extends Error {
 
 export function isRefused(thrown: unknown): boolean {
   return typeof thrown === "object" && thrown !== null && REFUSED in thrown;
+}
+
+/** The effect is in doubt, and the target has said that sending its key again would only get this answer again. */
+export class FinalAnswer extends Error {
+  override readonly name = "FinalAnswer";
+  readonly [FINAL] = true;
+}
+
+export function isFinalAnswer(thrown: unknown): boolean {
+  return typeof thrown === "object" && thrown !== null && FINAL in thrown;
 }
 
 export interface Accepted {
@@ -64,6 +75,20 @@ export interface Performer<Input = unknown, Receipt = unknown, Context = EffectC
   landsWithinMs?: number;
   /** The target drops a repeated key for this long. */
   idempotent?: { forMs: number };
+  /**
+   * Whether what `execute` or `lookup` returned shows that the effect happened. If not, the effect is in doubt. By
+   * default any receipt does, unless it reports a failure, as `{ ok: false }` and a Response of 500 do.
+   */
+  applied?(answer: unknown): boolean;
+  /** Its functions throw on whatever is no receipt, so their answers need no check. Pawl's own factories set this. */
+  checksAnswers?: boolean;
+  /** The lookup's "absent" counts only while it finds an effect that is known to be applied. `httpAction` sets this. */
+  needsProof?: boolean;
+}
+
+interface Compensation extends Performer<unknown, unknown, EffectContext & { receipt: unknown }> {
+  /** The words in its source code. A receipt's fields of these names are kept for it. */
+  reads?: readonly string[];
 }
 
 /** An action or fact, with argument limits. */
@@ -97,7 +122,7 @@ export interface Action<Input = unknown, Receipt = unknown> {
   readonly input: z.ZodType<unknown, Input>;
   readonly receipt: z.ZodType | undefined;
   readonly effect: Performer<unknown, Receipt>;
-  readonly undo: Performer<unknown, unknown, EffectContext & { receipt: unknown }> | undefined;
+  readonly undo: Compensation | undefined;
   readonly list: List | undefined;
   /** For a worker's `may`: only where these CEL conditions hold. */
   only(...checks: string[]): Limited<Action>;

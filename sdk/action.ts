@@ -39,6 +39,9 @@ const performer = {
   lookup: Callback.optional(),
   landsWithinMs: z.int().nonnegative().optional(),
   idempotent: z.strictObject({ forMs: Milliseconds }).optional(),
+  applied: Callback.optional(),
+  checksAnswers: z.boolean().optional(),
+  needsProof: z.boolean().optional(),
 };
 const paired = (given: { lookup?: unknown; landsWithinMs?: unknown }) =>
   (given.lookup === undefined) === (given.landsWithinMs === undefined);
@@ -86,6 +89,10 @@ export function action<Input extends z.ZodType, Receipt>(
     throw new InputError(
       `action("${name}"): input must describe plain JSON, with no transform, Date or bigint, so that what is judged is what is performed`,
     );
+  const undo: Undo<z.output<Input>, Receipt> | undefined =
+    typeof compensate === "function"
+      ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) }
+      : compensate;
   const made: Action = {
     kind: "action",
     name,
@@ -97,11 +104,13 @@ export function action<Input extends z.ZodType, Receipt>(
     effect: definition,
     list: definition.list,
     description: definition.description,
-    undo:
-      typeof compensate === "function"
-        ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) }
-        : compensate,
+    undo: undo && { ...undo, reads: wordsIn(undo.execute, undo.lookup) },
     only: (...checks) => ({ target: made, checks }),
   };
   return made as Action<z.input<Input>, Exclude<Receipt, Accepted>>;
+}
+
+/** The names in the source code of these functions, among which are the fields that they read. */
+export function wordsIn(...functions: unknown[]): string[] {
+  return [...new Set(functions.join(" ").match(/[A-Za-z_]\w*/g))];
 }

@@ -38,7 +38,7 @@ const refund = action({
     const response = await call(`/refunds/${key}`, { signal });
     return response.status === 404 ? null : Receipt.parse(await bodyOf(response));
   },
-  landsWithinMs: 1_000,
+  landsWithinMs: 60_000,
 });
 
 const support = worker({

@@ -12,12 +12,12 @@ const refund = action({
   name: "refund",
   input: z.object({ orderId: z.string(), amountCents: z.int().positive() }),
   reversibility: "irreversible",
-  timeoutMs: 5_000,
-  // `key` names this one effect, whatever crashes or is retried. Send it to the target.
-  async execute(input, { key }) {
+  // `key` names this one effect, whatever crashes or is retried. Send it to the target, and pass `signal` to
+  // your client. Throw `new Refused(why)` only if the target surely did not act.
+  async execute(input, { key, signal }) {
     const receipt = { ...input, paidAt: new Date().toISOString() };
     await mkdir(payments, { recursive: true });
-    await writeFile(join(payments, `${key}.tmp`), JSON.stringify(receipt), { flush: true });
+    await writeFile(join(payments, `${key}.tmp`), JSON.stringify(receipt), { flush: true, signal });
     await rename(join(payments, `${key}.tmp`), join(payments, `${key}.json`));
     return receipt;
   },
@@ -30,7 +30,9 @@ const refund = action({
       throw error;
     }
   },
-  landsWithinMs: 1_000,
+  // The longest that your target can take to apply a request and show it. Too short a time can pay twice. A long one
+  // only delays the resend of a request that was lost.
+  landsWithinMs: 60_000,
 });
 
 const support = worker({

@@ -1,22 +1,23 @@
 import { z } from "zod";
-import { type Action, accepted, type EffectContext, Refused } from "../../schemas/actions.ts";
+import { reportsFailure } from "../../infra/answers.ts";
+import { type Action, accepted, type EffectContext, FinalAnswer, Refused } from "../../schemas/actions.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import { clip, MAX_PAYLOAD_BYTES } from "../../schemas/events/parts.ts";
-import type { Json } from "../../schemas/json.ts";
-import { validate } from "../../schemas/validation.ts";
+import { isJsonObject, type Json } from "../../schemas/json.ts";
 import { Shape as JsonShape } from "../../services/council/policy/cel/shape.ts";
 import { type ActionDefinition, action } from "../action.ts";
 import { Callback, check, loggedSchema, NotTaken, Schema } from "../checks.ts";
-import { type Answer, exchange, headersOf, neverConnected } from "./exchange.ts";
+import { ACCEPTED, type Answer, exchange, headersOf, isSuccess, neverConnected, quote } from "./exchange.ts";
+import { lookUpEffect } from "./lookup.ts";
+import { secretsInBody } from "./secrets.ts";
 import { UrlTemplate } from "./url.ts";
 
 type HeaderValues = Record<string, string>;
-type Performing = "execute" | "lookup" | "receipt";
+type Performing = "execute" | "lookup" | "receipt" | "applied" | "checksAnswers" | "needsProof";
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
 export interface HttpReceipt<Body> {
   status: number;
-  /** Null if it is empty, too large, or does not fit `response`. */
+  /** Null if it is empty or could not be read. If it does not fit `response`, it holds the declared fields and the ids. */
   body: Body | null;
 }
 
@@ -33,8 +34,16 @@ interface HttpRequest<Input, Body> {
   response?: z.ZodType<Body>;
   /** The statuses with which this target says that it surely did not act. They replace the default list. */
   refusals?: readonly number[];
-  /** A GET that answers 404 if the effect is absent. With `found`, the body of a 200 decides. */
-  lookup?: { url: string; found?(body: unknown): boolean };
+  /** Whether an answer says that the target surely did not act, where its status does not, as with Slack's errors. */
+  refused?(body: unknown, answer: { status: number }): boolean;
+  /** Whether the body of a 2xx shows success. By default it does unless it reports a failure, as `{ ok: false }` does. */
+  applied?(body: unknown): boolean;
+  /** A GET with `{$key}` in its path, which answers 404 if the effect is absent. Or any GET, with `found`. */
+  lookup?: {
+    url: string;
+    /** The effect's record within the body, or true. Null or false if the effect is absent. */
+    found?(body: unknown, effect: { key: string; input: Input }): boolean | object | null;
+  };
 }
 
 export type HttpActionDefinition<Input extends z.ZodType, Body> = HttpRequest<z.output<Input>, Body> &
@@ -42,9 +51,6 @@ export type HttpActionDefinition<Input extends z.ZodType, Body> = HttpRequest<z.
 
 /** Not 408, 409 or 425, which a target also gives while an earlier send of the same key is under way. */
 const REFUSALS = [400, 401, 402, 403, 404, 405, 406, 410, 411, 412, 413, 414, 415, 422, 428, 429, 431];
-const ACCEPTED = 202;
-const NOT_FOUND = 404;
-const QUOTE_LENGTH = 500;
 
 const Shape = z.looseObject({
   input: Schema,
@@ -54,6 +60,8 @@ const Shape = z.looseObject({
   body: Callback.optional(),
   response: Schema.optional(),
   refusals: z.array(z.int().min(300).max(599)).optional(),
+  refused: Callback.optional(),
+  applied: Callback.optional(),
   lookup: z.strictObject({ url: z.string(), found: Callback.optional() }).optional(),
   execute: NotTaken,
   receipt: NotTaken,
@@ -77,13 +85,16 @@ export function httpAction<Input extends z.ZodType, Body = Json>(
   definition: HttpActionDefinition<Input, Body>,
 ): Action<z.input<Input>, HttpReceipt<Body>> {
   check("httpAction", Shape, definition);
-  const { url, method = "POST", headers = {}, body, response, refusals = REFUSALS, lookup, ...common } = definition;
+  const { url, method = "POST", headers = {}, body, ...rest } = definition;
+  const { response, refusals = REFUSALS, refused, applied, lookup, ...common } = rest;
   const subject = `httpAction("${common.name}"):`;
   const fields = [...new JsonShape(loggedSchema(common.input, "output")).declared];
   const sendTo = new UrlTemplate(`${subject} url`, url, fields);
   const lookAt = lookup && new UrlTemplate(`${subject} lookup.url`, lookup.url, fields);
-  if (lookAt?.searches && !lookup?.found) {
-    throw new InputError(`${subject} a lookup with no {place} in its path needs found: it answers 200 either way`);
+  if (lookAt && !lookAt.namesEffect && !lookup?.found) {
+    throw new InputError(
+      `${subject} a lookup with no {$key} in its path needs found, since a 200 from it does not show that this effect happened`,
+    );
   }
   const headersFor = async (context: EffectContext) =>
     headersOf(typeof headers === "function" ? await headers(context) : headers);
@@ -96,50 +107,53 @@ export function httpAction<Input extends z.ZodType, Body = Json>(
     const content = body ? body(input, context) : input;
     const encoded = content instanceof URLSearchParams ? content : (JSON.stringify(content) ?? null);
     if (typeof encoded === "string" && !sent.has("content-type")) sent.set("content-type", "application/json");
-    return { to: sendTo.fill(input as Json, context.key), method, headers: sent, body: encoded };
+    const secrets = [...sendTo.secrets, ...secretsInBody(content)];
+    return { to: sendTo.fill(input as Json, context.key), secrets, method, headers: sent, body: encoded };
   }
 
   async function send(input: z.output<Input>, context: EffectContext) {
     const unsent = (error: unknown) => new Refused(`it was not sent: ${messageOf(error)}`);
-    const { to, ...request } = await prepare(input, context).catch((error) => Promise.reject(unsent(error)));
-    const answer = await exchange(to, { ...request, signal: context.signal }).catch((error) =>
+    const { to, secrets, ...request } = await prepare(input, context).catch((error) => Promise.reject(unsent(error)));
+    const answer = await exchange(to, { ...request, signal: context.signal }, secrets).catch((error) =>
       Promise.reject(neverConnected(error) ? unsent(error.cause) : error),
     );
-    if (answer.status === ACCEPTED && lookup) return accepted(context.key);
-    if (isSuccess(answer)) return receiptOf(answer, response);
-    throw refusals.includes(answer.status) ? new Refused(quote(answer)) : new Error(quote(answer));
+    if (isRefusal(answer)) throw new Refused(quote(answer));
+    if (!isSuccess(answer)) throw isFinal(answer) ? new FinalAnswer(quote(answer)) : new Error(quote(answer));
+    if (answer.status === ACCEPTED && lookup && !reportsFailure(answer.body, input as Json))
+      return accepted(context.key);
+    if (isBadNews(answer.body, input)) throw new Error(quote(answer));
+    // The body may have held the id that `compensate` needs. A lookup, a resend or a person can still supply it.
+    if (answer.body === undefined && (lookup || common.idempotent || common.compensate)) throw new Error(quote(answer));
+    return { status: answer.status, body: answer.body ?? null };
   }
 
   async function lookUp(at: UrlTemplate, input: z.output<Input>, context: EffectContext) {
-    const { key, signal } = context;
-    const answer = await exchange(at.fill(input as Json, key), { headers: await headersFor(context), signal });
-    if (answer.status === NOT_FOUND && !lookup?.found) return null;
-    if (answer.status === ACCEPTED) return accepted(key);
-    if (!isSuccess(answer)) throw new Error(quote(answer));
-    const found = lookup?.found ? lookup.found(answer.body) : true;
-    if (typeof found !== "boolean") throw new Error("found must return true or false");
-    return found ? receiptOf(answer, response) : null;
+    const ask = async (key: string) =>
+      exchange(at.fill(input as Json, key), { headers: await headersFor(context), signal: context.signal }, at.secrets);
+    const found = lookup?.found?.bind(lookup);
+    return lookUpEffect(ask, context.key, {
+      isBadNews: (content) => isBadNews(content, input),
+      found: found && ((content) => found(content, { key: context.key, input })),
+    });
   }
+
+  const isRefusal = ({ status, body: content = null }: Answer) =>
+    refusals.includes(status) || refused?.(content, { status }) === true;
+  const isBadNews = (content: Json | undefined, input: z.output<Input>) =>
+    applied ? !applied(content ?? null) : isJsonObject(content) && reportsFailure(content, input as Json);
 
   return action({
     ...common,
     receipt: z.object({ status: z.int(), body: response?.nullable() ?? z.unknown() }),
     execute: send,
-    ...(lookAt && { lookup: (input, context) => lookUp(lookAt, input, context) }),
+    checksAnswers: true,
+    ...(lookAt && { lookup: (input, context) => lookUp(lookAt, input, context), needsProof: true }),
   } as ActionDefinition<Input, HttpReceipt<Body>>);
 }
 
-const isSuccess = ({ status }: Answer) => status >= 200 && status < 300;
-
-/** The effect happened whatever the body is like, so a bad body costs only itself. */
-function receiptOf<Body>({ status, body = null }: Answer, response: z.ZodType<Body> | undefined): HttpReceipt<Body> {
-  const checked = response ? validate(response, body) : { ok: true, value: body as Body };
-  const kept = checked.ok ? (checked.value ?? null) : null;
-  const fits = Buffer.byteLength(JSON.stringify({ status, body: kept })) <= MAX_PAYLOAD_BYTES;
-  return { status, body: fits ? kept : null };
-}
-
-function quote({ status, body }: Answer): string {
-  const text = typeof body === "string" ? body : JSON.stringify(body);
-  return `the target answered ${status}${body == null ? "" : `: ${clip(text, QUOTE_LENGTH)}`}`;
+/** A target that keeps its first answer to a key, as Stripe does even with a 500, says so in a header. */
+function isFinal({ status, headers }: Answer): boolean {
+  const shouldRetry = headers.get("stripe-should-retry") ?? headers.get("x-should-retry");
+  if (shouldRetry !== null) return shouldRetry === "false";
+  return status >= 500 && (headers.get("idempotent-replayed") ?? headers.get("idempotency-replayed")) === "true";
 }

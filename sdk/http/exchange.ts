@@ -1,15 +1,30 @@
-// One request and its answer. A target may echo what it was sent, so header values are struck out of all that returns.
-import { isSafeNumber, parse } from "lossless-json";
-import { isJsonObject, type Json } from "../../schemas/json.ts";
+// One request and its answer. A target may echo what it was sent, so the request's secrets are removed from the answer.
+import { subscribe } from "node:diagnostics_channel";
+import { bodyOf, MAX_BODY_BYTES } from "../../infra/answers.ts";
+import { withoutCredentials, withoutSecrets } from "../../infra/redact.ts";
+import { spellingsOf } from "../../infra/secrets.ts";
+import { clip } from "../../schemas/events/parts.ts";
+import type { Json } from "../../schemas/json.ts";
+import { secretsInHeaders } from "./secrets.ts";
 
-const MAX_BODY_BYTES = 1_000_000;
+export const ACCEPTED = 202;
 const SHORTEST_SECRET = 6;
-const PUBLIC_HEADER = /^(accept|content-|user-agent$|idempotency-key$)|version$/;
+const QUOTE_LENGTH = 500;
 /** With these, no connection was made. */
 const UNCONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
+/** In TLS 1.3, a server rejects the client's certificate after the client has taken the handshake for done. */
+const CLIENT_REJECTED = /^ERR_SSL_.*ALERT_(CERTIFICATE_\w+|BAD_CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)$/;
+
+/** `fetch` publishes each error that it meets while it connects, which includes the TLS handshake. */
+const connectErrors = new WeakSet<object>();
+subscribe("undici:client:connectError", (message) => {
+  const { error } = message as { error?: unknown };
+  if (error instanceof Object) connectErrors.add(error);
+});
 
 export interface Answer {
   status: number;
+  headers: Headers;
   /** JSON where it parses, and otherwise text. Null if it is empty, and undefined if it could not be read whole. */
   body: Json | undefined;
 }
@@ -28,61 +43,46 @@ export function headersOf(given: Record<string, string>): Headers {
   return headers;
 }
 
-/** Follows no redirect: that would carry the headers, and the request, to a place that nobody approved. */
-export async function exchange(url: string, request: RequestInit & { headers: Headers }): Promise<Answer> {
+/**
+ * Follows no redirect: that would carry the headers, and the request, to a place that nobody approved. `otherSecrets` are
+ * those in the URL and the body.
+ */
+export async function exchange(
+  url: string,
+  request: RequestInit & { headers: Headers },
+  otherSecrets: string[],
+): Promise<Answer> {
   const response = await fetch(url, { ...request, redirect: "manual" });
-  const secrets = secretsIn(request.headers);
-  const body = await textOf(response)
-    .then((text) => withoutSecrets(jsonOrText(text), secrets))
-    .catch(() => undefined);
-  return { status: response.status, body };
+  const secrets = [...secretsInHeaders(request.headers), ...otherSecrets].filter(
+    ({ length }) => length >= SHORTEST_SECRET,
+  );
+  const body = await bodyOf(response);
+  return {
+    status: response.status,
+    headers: response.headers,
+    body: body && withoutSecrets(body, spellingsOf(secrets)),
+  };
 }
 
+/** Whether this error of `fetch` shows that the target got no request. */
 export function neverConnected(error: unknown): boolean {
-  const cause = error instanceof Error ? (error.cause as { code?: string } | undefined) : undefined;
-  return UNCONNECTED.includes(cause?.code ?? "");
+  const cause = error instanceof Error ? error.cause : undefined;
+  if (!(cause instanceof Error)) return false;
+  const code = "code" in cause ? String(cause.code) : "";
+  return (
+    connectErrors.has(cause) || UNCONNECTED.includes(code) || CLIENT_REJECTED.test(code) || cause.message === "bad port"
+  );
 }
 
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw new Error(`the body is over ${MAX_BODY_BYTES} bytes`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+export function isSuccess({ status }: Answer): boolean {
+  return status >= 200 && status < 300;
 }
 
-/** A number that a double cannot hold, such as a 64-bit id, is kept as text. */
-function jsonOrText(text: string): Json {
-  const exact = (digits: string) =>
-    isSafeNumber(digits, { approx: true }) && Math.abs(Number(digits)) <= Number.MAX_SAFE_INTEGER;
-  try {
-    return parse(text, null, (digits) => (exact(digits) ? Number(digits) : digits)) as Json;
-  } catch {
-    return text || null;
-  }
-}
-
-/** Each value whole, and its parts: the token after a scheme, a cookie's value, a Basic user and password. */
-function secretsIn(headers: Headers): string[] {
-  const secrets = [...headers].flatMap(([name, value]) => {
-    if (PUBLIC_HEADER.test(name)) return [];
-    const [, scheme, credentials = value] = /^(\w+) +(.+)$/.exec(value) ?? [];
-    const basic = scheme?.toLowerCase() === "basic" ? Buffer.from(credentials, "base64").toString().split(":") : [];
-    const pairs = credentials.split(/[;,] */).map((pair) => pair.slice(pair.indexOf("=") + 1));
-    return [credentials, ...basic, ...pairs];
-  });
-  return secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, encodeURIComponent(secret)]);
-}
-
-function withoutSecrets(value: Json, secrets: string[]): Json {
-  const strike = (text: string) => secrets.reduce((left, secret) => left.replaceAll(secret, "[redacted]"), text);
-  if (typeof value === "string") return strike(value);
-  if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, secrets));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [strike(key), withoutSecrets(item, secrets)]));
+export function quote({ status, body }: Answer): string {
+  const lead = `the target answered ${status}`;
+  if (body === undefined) return `${lead}, with a body that is cut off or over ${MAX_BODY_BYTES} bytes`;
+  if (body === null) return lead;
+  // Secrets are removed first, since half of one would not be recognised.
+  const cleaned = withoutCredentials(withoutSecrets(body));
+  return `${lead}: ${clip(typeof cleaned === "string" ? cleaned : JSON.stringify(cleaned), QUOTE_LENGTH)}`;
 }

@@ -1,4 +1,5 @@
 // A URL with places for values. Whatever a value holds, it stays one value: in one path segment, or one parameter.
+import { secretsInUrl } from "../../infra/secrets.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { isJsonObject, type Json } from "../../schemas/json.ts";
 
@@ -32,9 +33,14 @@ export class UrlTemplate {
     this.#query = query;
   }
 
-  /** It has places in its query only, as a search does. */
-  get searches(): boolean {
-    return !this.#segments.some((segment) => segment.includes("{"));
+  /** Whether its path holds the effect's key, so that what it names can only be that one effect. */
+  get namesEffect(): boolean {
+    return this.#segments.some((segment) => placesIn(segment).includes(KEY));
+  }
+
+  /** The secrets that are written into its query. What fills a place is no secret. */
+  get secrets(): string[] {
+    return secretsInUrl(new URL(`${this.#origin}?${this.#query}`)).filter((value) => !value.includes("{"));
   }
 
   /** Throws if a value has no safe spelling in its place. */

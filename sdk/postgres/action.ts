@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Action, EffectContext } from "../../schemas/actions.ts";
 import { DAY_MS } from "../../schemas/duration.ts";
-import { type ActionDefinition, action } from "../action.ts";
+import { type ActionDefinition, action, wordsIn } from "../action.ts";
 import { Callback, check, NotTaken } from "../checks.ts";
 import { KeyTable, TABLE_NAME } from "./keys.ts";
-import { type Pool, type Query, transaction } from "./transaction.ts";
+import { type Pool, type Query, surviveIdleErrors, transaction } from "./transaction.ts";
 
 interface PostgresContext extends EffectContext {
   /** Runs one statement in the effect's transaction. Give values as `$1`, `$2`, and never within the text. */
@@ -45,6 +45,7 @@ const Shape = z.looseObject({
   lookup: NotTaken,
   landsWithinMs: NotTaken,
   idempotent: NotTaken,
+  applied: NotTaken,
 });
 
 /**
@@ -70,6 +71,7 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
   check("postgresAction", Shape, definition);
   const { pool, table = "pawl_effects", timeoutMs = 30_000, execute, compensate, ...common } = definition;
   const keys = new KeyTable(table);
+  surviveIdleErrors(pool);
 
   async function inTransaction<T>(signal: AbortSignal, end: "commit" | "rollback", work: (query: Query) => Promise<T>) {
     await keys.ensure({ pool, timeoutMs, signal });
@@ -84,6 +86,8 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
       idempotent: { forMs: KEPT_MS },
       // A send claims its key within its time-out or not at all, and from then on a lookup waits for it.
       landsWithinMs: timeoutMs,
+      // The commit shows that the effect happened, whatever columns its receipt has.
+      checksAnswers: true,
       execute: (input: z.output<Input>, context: Context) =>
         inTransaction(context.signal, "commit", async (query) => {
           const earlier = await keys.claim(query, context.key, common.name);
@@ -98,7 +102,9 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
 
   const undo = compensate && performer<EffectContext & { receipt: Receipt }>(compensate);
   const whole = { ...common, ...performer(execute), ...(undo && { compensate: undo }) };
-  return action(whole as ActionDefinition<Input, unknown>) as Action<z.input<Input>, Receipt>;
+  const made = action(whole as ActionDefinition<Input, unknown>) as Action<z.input<Input>, Receipt>;
+  if (made.undo) made.undo.reads = wordsIn(compensate);
+  return made;
 }
 
 /** Keeps the user's statements within the transaction that holds the key, and ahead of its commit. */

@@ -1,4 +1,5 @@
 // The table of effects' keys. Its primary key is what makes two sends of one key take turns.
+import { toJson } from "../../infra/exact-json.ts";
 import { canonical, type Json, parse } from "../../schemas/json.ts";
 import { type Query, type TransactionOptions, transaction } from "./transaction.ts";
 
@@ -37,7 +38,7 @@ export class KeyTable {
 
   /** Resolves with the receipt as a later send will find it. It is never null, which to a lookup means "absent". */
   async complete(query: Query, key: string, receipt: unknown): Promise<Json> {
-    const text = canonical(receipt ?? {});
+    const text = canonical(toJson(receipt) ?? {});
     const { rowCount } = await query(`update ${this.#name} set receipt = $2 where key = $1`, [key, text]);
     if (rowCount !== 1) throw new Error(`the effect's row in ${this.#name} was removed within its transaction`);
     return parse(text);

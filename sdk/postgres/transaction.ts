@@ -1,6 +1,7 @@
 // One transaction on a connection from the user's pool, and what each way of failing says about its outcome.
 import { isRefused, Refused } from "../../schemas/actions.ts";
 import { messageOf } from "../../schemas/errors.ts";
+import { type TypeParsers, withoutLocalZone, zoneFreeParsers } from "./values.ts";
 
 export interface QueryResult<Row = Record<string, unknown>> {
   rows: Row[];
@@ -11,6 +12,7 @@ export type Query = <Row = Record<string, unknown>>(text: string, values?: unkno
 
 /** What is needed of a `Pool` of the package pg. */
 export interface Pool {
+  on(event: "error", listener: () => void): unknown;
   connect(): Promise<{
     query(statement: { text: string; values: unknown[] }): Promise<QueryResult<unknown>>;
     release(destroy?: boolean): void;
@@ -33,6 +35,17 @@ export interface TransactionOptions {
   signal: AbortSignal;
 }
 
+const watched = new WeakSet<Pool>();
+
+/**
+ * A pool emits an error when the server drops an idle connection, and with no listener that ends the process. Nothing
+ * more needs doing: the pool discards the connection, and opens another when it needs one.
+ */
+export function surviveIdleErrors(pool: Pool): void {
+  if (!watched.has(pool)) pool.on("error", () => {});
+  watched.add(pool);
+}
+
 /** Throws Refused only where nothing was committed, and another try would end the same way. */
 export async function transaction<T>(
   { pool, timeoutMs, signal }: TransactionOptions,
@@ -43,13 +56,14 @@ export async function transaction<T>(
   // A lost connection also fails the statement at hand. With no listener, it would end the process.
   const ignore = () => {};
   connection.on("error", ignore);
+  const types = zoneFreeParsers(connection as unknown as TypeParsers);
   let passing: unknown;
 
   async function query<Row>(text: string, values: unknown[] = []): Promise<QueryResult<Row>> {
     try {
       signal.throwIfAborted();
       // The extended protocol takes one statement at a time.
-      const statement = { text, values, queryMode: "extended" };
+      const statement = { text, values: values.map(withoutLocalZone), types, queryMode: "extended" };
       return (await connection.query(statement)) as QueryResult<Row>;
     } catch (error) {
       if (!isFinal(error)) passing ??= error;

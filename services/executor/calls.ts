@@ -1,21 +1,24 @@
 // Runs the user's `execute` and `lookup`, and says how each call ended.
 import { within } from "../../infra/clock.ts";
 import { reasonOf } from "../../infra/redact.ts";
+import type { Host } from "../../infra/shell/host.ts";
+import { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { type Action, isRefused, referenceOf } from "../../schemas/actions.ts";
+import { isRefused, referenceOf } from "../../schemas/actions.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Parts } from "../../schemas/definitions.ts";
-import { messageOf } from "../../schemas/errors.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
-import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, unpack } from "../../schemas/events/parts.ts";
+import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { canonical } from "../../schemas/json.ts";
-import { misfit, validate } from "../../schemas/validation.ts";
+import { misfit } from "../../schemas/validation.ts";
+import { AppliedEffects, type Sent } from "./applied.ts";
+import { type Call, type CallResult, doubt, resultOf } from "./results.ts";
+import { Sends } from "./sends.ts";
 import type { Effect } from "./state.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
-
-export type CallResult = Pick<Of<ExecutorObservation, "CallEnded">, "result" | "detail">;
+const UNPROVEN =
+  "it finds nothing, but it has not found any effect that is known to be applied either, so its URL may be wrong";
 
 /** Whether this release can perform the approval exactly as it was judged. */
 export function inspect(
@@ -39,27 +42,86 @@ export function inspect(
   return { type: "ActionFound", recovery, restoredAt };
 }
 
-/** Begins the call before it returns. `onLate` gets an answer that comes after the time-out. */
-export async function call(
-  hub: Hub,
-  { actions }: Parts,
-  effect: Effect,
-  kind: "send" | "lookup",
-  onLate: (result: CallResult) => void,
-): Promise<CallResult> {
-  const action = actions.get(effect.action);
-  const performer = effect.undoes ? action?.undo : action?.effect;
-  const input = unpack(effect.input);
-  // Recovery outlives a harmless change of schema, but not a new declared version.
-  const same =
-    action?.version === effect.version ||
-    (action && declared(action.version) === declared(effect.version) && !misfit(action.input, effect.input));
-  if (!action || !performer || !same || (kind === "lookup" && !performer.lookup)) {
-    return { result: "doubt", detail: `this release has another version of ${effect.action}` };
+/** One for all the partitions of a process, so that what it knows of a call outlasts a change of lease. */
+export class Caller {
+  readonly sends: Sends;
+  readonly #hub: Hub;
+  readonly #parts: Parts;
+  readonly #applied: AppliedEffects;
+  readonly #redactor: Redactor;
+
+  constructor(host: Host, parts: Parts) {
+    this.#hub = host.hub;
+    this.#parts = parts;
+    this.sends = new Sends(host.hub.clock);
+    this.#applied = new AppliedEffects(host);
+    this.#redactor = new Redactor(host, "executor");
   }
-  const { key, mission, scope } = effect;
-  try {
-    return await within(hub.clock, effect.recovery.timeoutMs, async (limit) => {
+
+  /** Begins the call before it returns. `onLate` gets an answer that comes after the time-out. */
+  send(effect: Effect, onLate: (result: CallResult) => void): Promise<CallResult> {
+    // The core fails an effect on a refusal only if no earlier send is in doubt.
+    const finalAnswer = this.sends.of(effect.key)?.finalAnswer;
+    if (finalAnswer) return Promise.resolve({ result: "refused", detail: reasonOf(finalAnswer) });
+    return this.#attempt("send", effect, (call) => this.#run(call, onLate));
+  }
+
+  /** An "absent" that would let the effect be sent afresh is checked first. `stopping` cuts that check short. */
+  lookUp(effect: Effect, onLate: (result: CallResult) => void, stopping: AbortSignal): Promise<CallResult> {
+    const { clock } = this.#hub;
+    const landsWithinMs = effect.recovery.landsWithinMs ?? 0;
+    const isConclusive = effect.reference === null && (effect.call?.stamp ?? 0) >= effect.deadline + landsWithinMs;
+    const onLateFind = (late: CallResult) => late.result !== "absent" && onLate(late);
+
+    return this.#attempt("lookup", effect, async (call) => {
+      const begunAt = clock.now();
+      let ended = await this.#run(call, onLateFind);
+      if (ended.result !== "absent" || !isConclusive) return ended;
+
+      const sent = this.sends.of(effect.key);
+      if (sent?.running) return doubt("it is absent so far, but execute has not returned yet");
+      // A request that left just before `execute` ended can land for `landsWithinMs` more.
+      if (sent && begunAt < sent.endedAt + landsWithinMs) {
+        await this.#waitUntil(sent.endedAt + landsWithinMs, stopping);
+        if (stopping.aborted) return doubt("it is absent so far, but could still land");
+        ended = await this.#run(call, onLateFind);
+        if (ended.result !== "absent") return ended;
+      }
+      return !call.performer.needsProof || (await this.#findsApplied(call)) ? ended : doubt(UNPROVEN);
+    });
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all([this.#applied.finish(), this.#redactor.finish()]);
+  }
+
+  close(): void {
+    this.#applied.close();
+    this.#redactor.close();
+  }
+
+  /** Finds the code for the effect, and turns what `work` throws into a result. */
+  async #attempt(kind: Call["kind"], effect: Effect, work: (call: Call) => Promise<CallResult>): Promise<CallResult> {
+    const action = this.#parts.actions.get(effect.action);
+    const performer = effect.undoes ? action?.undo : action?.effect;
+    // Recovery outlives a harmless change of schema, but not a new declared version.
+    const same =
+      action?.version === effect.version ||
+      (action && declared(action.version) === declared(effect.version) && !misfit(action.input, effect.input));
+    if (!action || !performer || !same || (kind === "lookup" && !performer.lookup))
+      return doubt(`this release has another version of ${effect.action}`);
+    try {
+      return await work({ kind, action, performer, effect });
+    } catch (error) {
+      return { result: isRefused(error) ? "refused" : "doubt", detail: reasonOf(error) };
+    }
+  }
+
+  #run(call: Call, onLate: (result: CallResult) => void): Promise<CallResult> {
+    const { kind, performer, effect } = call;
+    const { key, mission, scope } = effect;
+    const input = unpack(effect.input);
+    return within(this.#hub.clock, effect.recovery.timeoutMs, async (limit) => {
       const context = {
         key,
         mission,
@@ -69,37 +131,41 @@ export async function call(
           return limit.signal;
         },
       };
-      const answer = await (kind === "send" ? performer.execute(input, context) : performer.lookup?.(input, context));
-      const result = kind === "lookup" && answer == null ? absence(answer) : resultOf(hub, action, effect, answer);
+      const returned = await (kind === "send"
+        ? this.sends.track(key, () => performer.execute(input, context))
+        : performer.lookup?.(input, context));
+      const result = await resultOf(this.#hub, this.#redactor, call, returned);
       if (limit.aborted) onLate(result);
       return result;
     });
-  } catch (error) {
-    return { result: isRefused(error) ? "refused" : "doubt", detail: reasonOf(error) };
+  }
+
+  /** Asked each time, since a route that worked an hour ago may be answering 404 to everything now. */
+  async #findsApplied({ action, effect }: Call): Promise<boolean> {
+    const limited = <T>(run: (limit: { signal: AbortSignal }) => T | PromiseLike<T>) =>
+      within(this.#hub.clock, effect.recovery.timeoutMs, run);
+    const find = ({ key, mission, scope, input }: Sent) =>
+      limited(({ signal }) => action.effect.lookup?.(unpack(input), { key, mission, scope, signal }));
+    for (const applied of await limited(() => this.#applied.latest(action.name))) {
+      const found = await find(applied).catch(() => null);
+      if (found != null && referenceOf(found) === undefined) return true;
+    }
+    return false;
+  }
+
+  #waitUntil(time: number, stopping: AbortSignal): Promise<void> {
+    const { clock } = this.#hub;
+    return new Promise((resolve) => {
+      const cancel = clock.after(time - clock.now(), end);
+      function end(): void {
+        cancel();
+        stopping.removeEventListener("abort", end);
+        resolve();
+      }
+      stopping.addEventListener("abort", end);
+      if (stopping.aborted) end();
+    });
   }
 }
 
 const declared = (version: string) => version.split("+")[0];
-
-/** A lookup that forgot to return must not be taken to mean "absent": the effect would be sent twice. */
-function absence(answer: null | undefined): CallResult {
-  if (answer === null) return { result: "absent", detail: "" };
-  return { result: "doubt", detail: "it returned undefined; return null to say that the effect is absent" };
-}
-
-/** The effect happened even if its receipt cannot be kept. */
-function resultOf({ logger }: Hub, action: Action, effect: Effect, answer: unknown): CallResult {
-  const reference = referenceOf(answer);
-  if (reference !== undefined) return { result: "accepted", detail: clip(reference, MAX_NAME_LENGTH) };
-  try {
-    const checked =
-      action.receipt && !effect.undoes ? validate(action.receipt, answer) : ({ ok: true, value: answer } as const);
-    if (!checked.ok) throw new Error(checked.problem);
-    const detail = canonical(checked.value);
-    if (Buffer.byteLength(detail) > MAX_PAYLOAD_BYTES) throw new Error(`it is over ${MAX_PAYLOAD_BYTES} bytes`);
-    return { result: "applied", detail };
-  } catch (error) {
-    logger.error({ action: action.name, key: effect.key, cause: messageOf(error) }, "the receipt is recorded as null");
-    return { result: "applied", detail: "null" };
-  }
-}

@@ -1,28 +1,46 @@
 // The only place where an effect leaves the runtime.
+import { setMaxListeners } from "node:events";
 import type { Host, Running } from "../../infra/shell/host.ts";
 import { JournalShell, type Seat } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Parts } from "../../schemas/definitions.ts";
-import { type CallResult, call, inspect } from "./calls.ts";
+import { Caller, inspect } from "./calls.ts";
 import { executor } from "./decide.ts";
+import type { CallResult } from "./results.ts";
 import type { Effect, State } from "./state.ts";
 
 export async function startExecutor(host: Host, parts: Parts): Promise<Running> {
   const credential = await host.authority.credential({ principal: "executor", kind: "executor", roles: [] });
-  return leased(host.hub, "executor", (partition, onFenced) => own(host, parts, { partition, credential, onFenced }));
+  const caller = new Caller(host, parts);
+  const partitions = await leased(host.hub, "executor", (partition, onFenced) =>
+    own(host, parts, caller, { partition, credential, onFenced }),
+  );
+  return {
+    ready: partitions.ready,
+    async finish() {
+      await partitions.finish();
+      await caller.finish();
+    },
+    close() {
+      partitions.close();
+      caller.close();
+    },
+  };
 }
 
-function own(host: Host, parts: Parts, seat: Seat): Running {
+function own(host: Host, parts: Parts, caller: Caller, seat: Seat): Running {
   const { hub } = host;
   const calls = new Set<Promise<void>>();
-  let finishing = false;
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const restoredAt = () => (hub.keyring.restore?.open ? hub.keyring.restore.at : null);
 
   const shell: JournalShell<"effects", State> = new JournalShell(host, executor, seat, {
-    hold: () => (finishing ? new Promise(() => {}) : undefined),
+    hold: () => (stopping.signal.aborted ? new Promise(() => {}) : undefined),
     observe: ({ event }) => (event.type === "ProposalApproved" ? inspect(parts, event, restoredAt()) : null),
     onClaimed: () => shell.observe({ type: "Restarted", restoredAt: restoredAt() }),
     onDecided(event) {
+      if (event.type === "EffectApplied" || event.type === "EffectFailed") caller.sends.forget(event.key);
       if (event.type !== "EffectStarted" && event.type !== "EffectResent" && event.type !== "LookupStarted") return;
       const pending = perform(shell.state.effects.must(event.key))
         .catch(hub.fail)
@@ -41,7 +59,9 @@ function own(host: Host, parts: Parts, seat: Seat): Running {
     // Nothing may be awaited between this check and the call.
     const barred = begun.kind === "send" && (effect.withheld || hub.clock.now() > effect.deadline);
     if (barred) return report({ result: "unsent", detail: "it was not sent" });
-    const ended = await call(hub, parts, effect, begun.kind, report);
+    const ended = await (begun.kind === "send"
+      ? caller.send(effect, report)
+      : caller.lookUp(effect, report, stopping.signal));
     await hub.gather();
     report(ended);
   }
@@ -49,10 +69,13 @@ function own(host: Host, parts: Parts, seat: Seat): Running {
   return {
     ready: shell.ready,
     async finish() {
-      finishing = true;
+      stopping.abort();
       await Promise.all(calls);
       await shell.finish();
     },
-    close: () => shell.close(),
+    close() {
+      stopping.abort();
+      shell.close();
+    },
   };
 }

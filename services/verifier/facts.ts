@@ -1,20 +1,24 @@
 // Fetches facts for the council, so that no rule rests on what the proposer says of the world.
 import { reasonOf } from "../../infra/redact.ts";
+import type { Redactor } from "../../infra/shell/redactor.ts";
 import type { CallContext, Fact } from "../../schemas/actions.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Parts } from "../../schemas/definitions.ts";
 import { clip, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { declaredFields } from "../../schemas/fields.ts";
 import { validate } from "../../schemas/validation.ts";
 import type { Answerer, Limited } from "./requests.ts";
 
 type Request = Of<VerdictEvent, "FactsRequested">;
 
-export function factFetcher(parts: Parts): Answerer<Request> {
+export function factFetcher(parts: Parts, redactor: Redactor): Answerer<Request> {
   async function fetchAll({ mission, scope, facts }: Request, limited: Limited): Promise<Payload> {
     const fetches = facts.map(async ({ name, fact, input }) => {
       try {
-        return [name, await limited((signal) => fetchOne(parts.facts.get(fact), input, { mission, scope, signal }))];
+        const definition = parts.facts.get(fact);
+        const value = await limited((signal) => fetchOne(definition, input, { mission, scope, signal }));
+        return [name, await redactor.clean(unpack(pack(value)), () => declaredFields(definition?.output))];
       } catch (error) {
         throw new Error(`${name} could not be fetched: ${reasonOf(error)}`);
       }

@@ -1,4 +1,5 @@
 import { type Host, type Running, together } from "../../infra/shell/host.ts";
+import { Redactor } from "../../infra/shell/redactor.ts";
 import type { Parts } from "../../schemas/definitions.ts";
 import { factFetcher } from "./facts.ts";
 import { answering } from "./requests.ts";
@@ -8,6 +9,7 @@ import { voter } from "./votes.ts";
 export async function startVerifiers(host: Host, parts: Parts): Promise<Running> {
   const local = [...parts.verifiers.values()].filter(({ check }) => check);
   const voters = local.map((verifier) => answering(host, voter(host, verifier)));
-  const fetchers = parts.facts.size > 0 ? [answering(host, factFetcher(parts))] : [];
-  return together(await Promise.all([...fetchers, ...voters]));
+  const redactor = new Redactor(host, "facts");
+  const fetchers = parts.facts.size > 0 ? [answering(host, factFetcher(parts, redactor))] : [];
+  return together(await Promise.all([...fetchers, ...voters, redactor]));
 }

@@ -92,13 +92,14 @@ test("a lookup says absent only for a 404, or for a search that found nothing", 
   await expect(look(direct, "401")).rejects.toThrow("answered 401");
   await expect(look(search, "404")).rejects.toThrow("answered 404");
   expect(() => look({ url: search.url }, "200")).toThrow("needs found");
+  expect(() => look({ url: `${shop.origin}/orders/{orderId}/refunds` }, "200")).toThrow("needs found");
 });
 
 test("a 202 stays pending until the lookup finds the effect done", async () => {
-  const shop = await target((_, response, count) => response.writeHead(count < 3 ? 202 : 200).end('"done"'));
+  const shop = await target((_, response, count) => response.writeHead(count < 3 ? 202 : 200).end('{"id":"r1"}'));
   const action = refund(shop.origin, { lookup: { url: `${shop.origin}/refunds/{$key}` }, landsWithinMs: 1000 });
   const { effects } = await (await running(action)).perform(order);
-  expect(effects[0].receipt).toEqual({ status: 200, body: "done" });
+  expect(effects[0].receipt).toEqual({ status: 200, body: { id: "r1" } });
 });
 
 test("a secret that the target echoes, or that is no valid header, never reaches the log", async () => {
@@ -166,12 +167,12 @@ test("a URL that would let the input choose the host, or names no field, is refu
   expect(() => refund("", { url: "https://shop.example/?{orderId}=1" })).toThrow("name of a parameter");
 });
 
-test("a form can be sent, and a body that is huge or unexpected costs only itself", async () => {
-  const bodies = ['{"id":"r1","card":"4242"}', "[]", `{"id":"${"x".repeat(2_000_000)}"}`];
+test("a form can be sent, and a body that is huge or does not fit keeps its ids and no more", async () => {
+  const bodies = ['{"id":"r1","card":"4242"}', '{"id":12345678901234567890,"card":"4242"}', `{"id":"r3","pdf":"${"x".repeat(2_000_000)}"}`];
   const shop = await target((_, response, count) => response.end(bodies[count - 1]));
   const body = ({ amountCents }) => new URLSearchParams({ amount: amountCents });
   const { perform } = await running(refund(shop.origin, { body, response: z.object({ id: z.string() }) }));
-  for (const kept of [{ id: "r1" }, null, null]) {
+  for (const kept of [{ id: "r1" }, { id: "12345678901234567890" }, { id: "r3" }]) {
     expect((await perform(order)).effects[0].receipt).toEqual({ status: 200, body: kept });
   }
   expect(shop.seen[0].body).toBe("amount=500");
