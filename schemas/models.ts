@@ -1,3 +1,8 @@
+import type { Json } from "./json.ts";
+
+/** Settings that only one provider has, under its name: `{ openai: { reasoningEffort: "low" } }`. */
+export type ProviderOptions = Record<string, Record<string, Json | undefined>>;
+
 /** A model of the AI SDK, or its id. */
 export type Model = string | { readonly modelId: string };
 

@@ -46,6 +46,7 @@ export function checkPrices(where: string, budget: TaskBudget | undefined, worke
     throw new InputError(
       `${where}: the budget limits costMicros, but the worker ${name} has no price for ${unpricedModels.join(", ")}. ` +
         "Give each of its models a price, which is { input: 0, output: 0 } for a free one, or limit tokens instead.",
+      { code: "price_missing" },
     );
   }
 }

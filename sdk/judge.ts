@@ -1,10 +1,14 @@
-import type { LanguageModel } from "ai";
 import { z } from "zod";
 import type { Verifier } from "../schemas/definitions.ts";
 import { Fault } from "../schemas/events/votes.ts";
-import type { Model } from "../schemas/models.ts";
-import { check, ModelShape, PartName } from "./checks.ts";
-import { loadAiSdk } from "./models/call.ts";
+import type { Model, ProviderOptions } from "../schemas/models.ts";
+import { validate } from "../schemas/validation.ts";
+import { check, describedSchema, ModelShape, PartName } from "./checks.ts";
+import { unfinishedError } from "./models/call.ts";
+import { generate } from "./models/generate.ts";
+import { costOf, type Price, PriceShape, ProviderOptionsShape } from "./models/price.ts";
+import { strictSchema } from "./models/provider-schemas.ts";
+import { readJson } from "./models/replies.ts";
 import { RATES, type Rates, verifier } from "./verifier.ts";
 
 export interface JudgeDefinition extends Rates {
@@ -12,8 +16,11 @@ export interface JudgeDefinition extends Rates {
   model: Model;
   /** What to approve and what to reject. */
   instructions: string;
-  /** The default is 400. */
+  /** Without it, a vote's cost is recorded in tokens only. */
+  price?: Price;
+  /** The default is 16,000, which leaves room for a model that reasons. */
   maxOutputTokens?: number;
+  providerOptions?: ProviderOptions;
 }
 
 const Shape = z.strictObject({
@@ -21,6 +28,8 @@ const Shape = z.strictObject({
   model: ModelShape,
   instructions: z.string().min(1),
   maxOutputTokens: z.int().positive().optional(),
+  price: PriceShape.optional(),
+  providerOptions: ProviderOptionsShape.optional(),
   ...RATES,
 });
 
@@ -44,26 +53,22 @@ const FRAME =
  */
 export function judge(definition: JudgeDefinition): Verifier {
   check("judge", Shape, definition);
-  const { name, model, instructions, maxOutputTokens = 400, ...rates } = definition;
+  const { name, model, instructions, price, maxOutputTokens, providerOptions, ...rates } = definition;
+  const format = strictSchema(describedSchema(Reply));
+  const settings = { system: `${FRAME}\n\n${instructions}`, format, temperature: 0, maxOutputTokens, providerOptions };
   return verifier({
     name,
     model,
     ...rates,
     async check(subject, { signal }) {
-      const { generateText, jsonSchema, Output, zodSchema } = await loadAiSdk();
-      const schema = jsonSchema(() => zodSchema(Reply).jsonSchema, {
-        validate: (value) => ({ success: true, value: Tolerated.parse(value) }),
-      });
-      const { output, totalUsage } = await generateText({
-        model: model as LanguageModel,
-        system: `${FRAME}\n\n${instructions}`,
-        prompt: JSON.stringify(subject),
-        output: Output.object({ schema }),
-        temperature: 0,
-        maxOutputTokens,
-        abortSignal: signal,
-      });
-      return { ...output, cost: { tokens: totalUsage.totalTokens ?? 0 } };
+      const messages = [{ role: "user" as const, content: JSON.stringify(subject) }];
+      const { text, unfinished, usage } = await generate(model, { ...settings, messages }, signal);
+      if (unfinished) throw unfinishedError(model, unfinished);
+      // Only bare JSON counts. A fenced block among prose could be a quotation from the proposal.
+      const json = readJson(text);
+      const vote = json.ok ? validate(Tolerated, json.value) : json;
+      if (!vote.ok) throw new Error(`its reply is not a vote: ${vote.problem}`);
+      return { ...vote.value, cost: costOf(usage, price) };
     },
   });
 }

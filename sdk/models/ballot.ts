@@ -1,5 +1,4 @@
 // Counts samples until one answer leads every other by k.
-import { canonical } from "../../schemas/json.ts";
 
 export class Ballot<Answer> {
   readonly #k: number;
@@ -9,8 +8,8 @@ export class Ballot<Answer> {
     this.#k = k;
   }
 
-  add(answer: Answer): void {
-    const key = canonical(answer);
+  /** Answers with the same key agree. */
+  add(key: string, answer: Answer): void {
     this.#tallies.set(key, { answer, votes: (this.#tallies.get(key)?.votes ?? 0) + 1 });
   }
 

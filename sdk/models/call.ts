@@ -1,111 +1,59 @@
-// One call to a model through the AI SDK, reserved against the budget before it is made.
-import type { LanguageModel, ModelMessage, ToolSet } from "ai";
-import type { JsonSchema } from "../../schemas/catalog.ts";
+// A worker's call to a model, reserved against the budget before it is made.
 import type { Meter, WorkerContext } from "../../schemas/definitions.ts";
-import type { Model } from "../../schemas/models.ts";
-import { type PricedModel, priced } from "./price.ts";
-import type { Prompt } from "./prompt.ts";
-
-export interface Request extends Prompt {
-  maxOutputTokens: number;
-  temperature: number | undefined;
-  tools?: { name: string; description: string; schema: JsonSchema }[];
-  /** Asks the provider to hold the reply to this schema, and to call no tool. */
-  format: JsonSchema | undefined;
-}
-
-export interface Reply {
-  text: string;
-  /** `input` is the model's own text, so that no digit of it is lost before it is checked. */
-  calls: { id: string; name: string; input: string }[];
-  /** What the transcript gets, with whatever the provider needs to see again. */
-  message: ModelMessage | null;
-  /** It ran into `maxOutputTokens`. */
-  cutOff: boolean;
-}
-
-type Provider = Extract<LanguageModel, { specificationVersion: "v3" }>;
+import { modelName } from "../../schemas/models.ts";
+import { generate, MODEST_OUTPUT_TOKENS, type ModelReply, type ModelRequest, ROOMY_OUTPUT_TOKENS } from "./generate.ts";
+import { costOf, type PricedModel, priced } from "./price.ts";
 
 /** Text takes about four bytes a token, and JSON fewer, so this rarely reserves too little. */
 const BYTES_PER_TOKEN = 2;
 
-/** `use` runs before the cost is reported, so that it can say what became of the reply. */
-export function callModel<T>(
+/**
+ * `use` runs before the cost is reported, so that it can say what became of the reply. It is also given a reply that
+ * was refused or cut off. A reply that ended in an error throws, as a failed call does.
+ */
+export async function callModel<T>(
   context: WorkerContext,
   given: PricedModel,
-  request: Request,
-  use: (reply: Reply, meter: Meter) => T,
+  request: ModelRequest,
+  use: (reply: ModelReply, meter: Meter) => T,
 ): Promise<T> {
   const { model, price } = priced(given);
-  const costOf = (input: number, output: number) => ({
-    tokens: input + output,
-    costMicros: Math.ceil(input * price.input + output * price.output),
+  const input = Math.ceil(Buffer.byteLength(JSON.stringify(request)) / BYTES_PER_TOKEN);
+
+  function call<Used>(maxOutputTokens: number | undefined, onReply: (reply: ModelReply, meter: Meter) => Used) {
+    const output = maxOutputTokens ?? ROOMY_OUTPUT_TOKENS;
+    return context.spend(model, costOf({ input, output }, price), async (meter) => {
+      const reply = await generate(model, { ...request, maxOutputTokens }, context.signal);
+      const { usage, unfinished } = reply;
+      meter.charge(costOf({ ...usage, input: usage.input ?? input, output: usage.output ?? output }, price));
+      if (unfinished?.code === "model_failed") throw unfinishedError(given, unfinished);
+      return onReply(reply, meter);
+    });
+  }
+
+  const limit = smallestLimit(context, price?.output ?? 0);
+  if (request.maxOutputTokens !== undefined || limit === Number.POSITIVE_INFINITY)
+    return call(request.maxOutputTokens, use);
+
+  // Large reservations would exhaust a budget that the real costs fit, so more room is taken only when it is needed.
+  const room = Math.floor(limit / 2);
+  const first = await call(MODEST_OUTPUT_TOKENS, (reply, meter) => {
+    if (reply.unfinished?.code !== "model_cut_off" || room <= MODEST_OUTPUT_TOKENS) return { used: use(reply, meter) };
+    meter.discard(reply.unfinished.reason);
+    return undefined;
   });
-  const estimate = Math.ceil(Buffer.byteLength(JSON.stringify(request)) / BYTES_PER_TOKEN);
-  return context.spend(model, costOf(estimate, request.maxOutputTokens), async (meter) => {
-    const { reply, usage } = await generate(model, request, context.signal);
-    meter.charge(costOf(usage.inputTokens ?? estimate, usage.outputTokens ?? request.maxOutputTokens));
-    return use(reply, meter);
-  });
+  return first ? first.used : call(room < ROOMY_OUTPUT_TOKENS ? room : undefined, use);
 }
 
-export function loadAiSdk(): Promise<typeof import("ai")> {
-  return import("ai").catch((error) => {
-    throw new Error("a model needs the AI SDK: install the `ai` package, version 6", { cause: error });
-  });
+export function unfinishedError(model: PricedModel, { code, reason }: { code: string; reason: string }): Error {
+  return new Error(`${code}: ${modelName(priced(model).model)} gave no usable reply: ${reason}`);
 }
 
-async function generate(model: Model, request: Request, abortSignal: AbortSignal) {
-  const { generateText, jsonSchema, gateway } = await loadAiSdk();
-  const { system, messages, maxOutputTokens, temperature, tools = [], format } = request;
-  const provider = (
-    typeof model === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model
-  ) as Provider;
-  const toolSet: ToolSet = Object.fromEntries(
-    tools.map(({ name, description, schema }) => [name, { description, inputSchema: jsonSchema(schema) }]),
-  );
-  const calls: Reply["calls"] = [];
-  const result = await generateText({
-    model: watched(provider, request, calls),
-    system,
-    messages,
-    maxOutputTokens,
-    abortSignal,
-    ...(temperature !== undefined && { temperature }),
-    ...(tools.length > 0 && { tools: toolSet, toolChoice: format ? "none" : "auto" }),
-  });
-  const message = result.response.messages.find(({ role }) => role === "assistant") ?? null;
-  return {
-    reply: { text: result.text, calls, message, cutOff: result.finishReason === "length" },
-    usage: result.usage,
-  };
-}
-
-/**
- * Collects the tool calls as the model wrote them. Each gets an id of its own, since the AI SDK gives calls that share
- * an id the first one's input.
- */
-function watched(provider: Provider, { messages, format }: Request, calls: Reply["calls"]): Provider {
-  const parts = messages.flatMap(({ content }): unknown[] => (Array.isArray(content) ? content : []));
-  const taken = new Set(parts.map((part) => (part as { toolCallId?: string }).toolCallId));
-  return {
-    specificationVersion: provider.specificationVersion,
-    provider: provider.provider,
-    modelId: provider.modelId,
-    supportedUrls: provider.supportedUrls,
-    doStream: (options) => provider.doStream(options),
-    async doGenerate(options) {
-      const generated = await provider.doGenerate(
-        format ? { ...options, responseFormat: { type: "json", schema: format } } : options,
-      );
-      const content = generated.content.map((part) => {
-        if (part.type !== "tool-call") return part;
-        const id = taken.has(part.toolCallId) ? `call_${messages.length}_${calls.length}` : part.toolCallId;
-        taken.add(id);
-        calls.push({ id, name: part.toolName, input: part.input });
-        return { ...part, toolCallId: id };
-      });
-      return { ...generated, content };
-    },
-  };
+/** How many output tokens the tightest of the mission's and the task's budgets allows in all. */
+function smallestLimit({ assignment }: WorkerContext, microsPerToken: number): number {
+  const limits = [assignment.budget.mission, assignment.budget.task].flatMap((budget) => [
+    budget?.tokens ?? Number.POSITIVE_INFINITY,
+    microsPerToken > 0 ? (budget?.costMicros ?? Number.POSITIVE_INFINITY) / microsPerToken : Number.POSITIVE_INFINITY,
+  ]);
+  return Math.min(...limits);
 }

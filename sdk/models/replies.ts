@@ -1,16 +1,59 @@
 // Reads a model's reply as a value. A reply that is not plainly one value is thrown away, never repaired.
 import type { z } from "zod";
+import type { JsonSchema } from "../../schemas/catalog.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import { checkDigits } from "../../schemas/json.ts";
 import { type Checked, validate } from "../../schemas/validation.ts";
+import { describedSchema } from "../checks.ts";
+import { withoutAbsentNulls } from "./nulls.ts";
+import { strictSchema, underValue } from "./provider-schemas.ts";
 
 const FENCE = "```";
 
-/** It takes bare JSON, or one fenced block with any prose around it. */
-export function readReply<T>(text: string, schema: z.ZodType<T>): Checked<T> {
-  const bare = readJson(text);
-  const json = bare.ok || !text.includes(FENCE) ? bare : readFenced(text);
-  return json.ok ? validate(schema, json.value) : json;
+export interface Answer<T> {
+  /** What a worker returns. The runtime parses every result, and a transform must not be applied twice. */
+  json: unknown;
+  parsed: T;
+}
+
+/** How a model is asked for a value of one schema, and how its reply is read. */
+export class AnswerFormat<T> {
+  /** For the prompt. */
+  readonly described: JsonSchema;
+  /** For the provider to enforce. Undefined where strict modes cannot express the schema. */
+  readonly strict: JsonSchema | undefined;
+  readonly #schema: z.ZodType<T>;
+  readonly #own: JsonSchema;
+
+  constructor(schema: z.ZodType<T>) {
+    this.#schema = schema;
+    this.#own = describedSchema(schema);
+    const rooted = this.#own.type === "object" ? this.#own : underValue(this.#own);
+    this.strict = strictSchema(rooted);
+    this.described = this.strict ? rooted : this.#own;
+  }
+
+  /** It takes bare JSON, or one fenced block with any prose around it. */
+  read(text: string): Checked<Answer<T>> {
+    const bare = readJson(text);
+    const json = bare.ok || !text.includes(FENCE) ? bare : readFenced(text);
+    if (!json.ok) return json;
+    if (this.described === this.#own || !isUnderValue(json.value)) return this.#check(json.value);
+    // A model that was not held to the schema may give the value itself, and that may have a field named `value`.
+    const inner = this.#check(json.value.value);
+    const whole = inner.ok ? inner : this.#check(json.value);
+    return whole.ok ? whole : inner;
+  }
+
+  #check(written: unknown): Checked<Answer<T>> {
+    const json = withoutAbsentNulls(written, this.#own);
+    const checked = validate(this.#schema, json);
+    return checked.ok ? { ok: true, value: { json, parsed: checked.value } } : checked;
+  }
+}
+
+function isUnderValue(json: unknown): json is { value: unknown } {
+  return typeof json === "object" && json !== null && Object.keys(json).join() === "value";
 }
 
 function readFenced(text: string): Checked<unknown> {

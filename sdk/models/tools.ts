@@ -6,7 +6,10 @@ import type { Worker, WorkerContext } from "../../schemas/definitions.ts";
 import type { Json } from "../../schemas/json.ts";
 import { RECORD_FACT } from "../../schemas/records.ts";
 import { describedSchema } from "../checks.ts";
-import type { Reply } from "./call.ts";
+import type { ToolCall } from "./generate.ts";
+import { withoutAbsentNulls } from "./nulls.ts";
+import { underValue } from "./provider-schemas.ts";
+import type { Repeats } from "./repeats.ts";
 import { readJson } from "./replies.ts";
 
 export type Tool = ReturnType<typeof toolOf>;
@@ -20,31 +23,35 @@ export function toolsOf({ reads, may }: Pick<Worker, "reads" | "may">): Tool[] {
 function toolOf(target: Action | Fact) {
   const own = describedSchema(target.input);
   const wrapped = own.type !== "object";
-  const schema = wrapped ? { type: "object", properties: { value: own }, required: ["value"] } : own;
   return {
     name: target.name.replaceAll(".", "_"),
     description: target.description ?? target.name,
-    schema,
+    schema: wrapped ? underValue(own) : own,
     wrapped,
     target,
   };
 }
 
+export interface ToolScope {
+  context: WorkerContext;
+  tools: Tool[];
+  repeats: Repeats;
+  /** Takes the arguments as they are, nulls included, and proposes even a call that repeats another. */
+  verbatim: boolean;
+}
+
 /** A tool that fails, or is refused, is reported to the model as an error. `label` names the read among recorded values. */
-export async function runTool(
-  context: WorkerContext,
-  tools: Tool[],
-  call: Reply["calls"][number],
-  label: string,
-): Promise<Output> {
+export async function runTool(scope: ToolScope, call: ToolCall, label: string): Promise<Output> {
+  const { context, tools, repeats, verbatim } = scope;
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) return failure(`there is no such tool; there are ${tools.map(({ name }) => name).join(", ") || "none"}`);
   const parsed = readJson(call.input.trim() || "{}");
   if (!parsed.ok) return failure(`invalid_input: ${parsed.problem}`);
-  const input = tool.wrapped ? (parsed.value as { value?: unknown } | null)?.value : parsed.value;
+  const given = verbatim ? parsed.value : withoutAbsentNulls(parsed.value, tool.schema);
+  const input = tool.wrapped ? (given as { value?: unknown } | null)?.value : given;
   const { target } = tool;
   if (target.kind === "action") {
-    const outcome = await context.propose(target, input);
+    const outcome = await repeats.propose(target, input, { meant: verbatim || target.repeatable });
     return outcome.status === "applied"
       ? { type: "json", value: outcome as Json }
       : failure(`${outcome.status}, ${outcome.code}: ${outcome.reason}`);

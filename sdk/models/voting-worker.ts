@@ -2,24 +2,28 @@ import { z } from "zod";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Meter, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { modelName, modelNames } from "../../schemas/models.ts";
+import { canonical } from "../../schemas/json.ts";
+import { modelName, modelNames, type ProviderOptions } from "../../schemas/models.ts";
 import { chooseLead, MAX_LEAD } from "../../schemas/voting.ts";
-import { Callback, check, describedSchema, NotTaken, Schema } from "../checks.ts";
+import { checkPrices, type Spender } from "../budget.ts";
+import { Callback, check, NotTaken, Schema } from "../checks.ts";
 import { type WorkerDefinition, worker } from "../worker.ts";
 import { Ballot } from "./ballot.ts";
-import { callModel } from "./call.ts";
-import { type PricedModel, PricedModelShape, priced } from "./price.ts";
+import { callModel, unfinishedError } from "./call.ts";
+import type { ModelReply } from "./generate.ts";
+import { namesOfUnpriced, type PricedModel, PricedModelShape, ProviderOptionsShape, priced } from "./price.ts";
 import { promptOf } from "./prompt.ts";
-import { readReply } from "./replies.ts";
+import { type Answer, AnswerFormat } from "./replies.ts";
 
 type Source<Input> =
   | {
       /** They take turns, which makes a shared mistake less likely. */
       models: readonly PricedModel[];
       instructions: string;
-      /** A reply that runs into this is thrown away. The default is 1,000. */
+      /** A reply that runs into this is thrown away. By default there is room to reason, and 4,000 characters to answer. */
       maxOutputTokens?: number;
       temperature?: number;
+      providerOptions?: ProviderOptions;
     }
   | {
       /** Gives one reply, as a model's text. */
@@ -43,6 +47,10 @@ export type VotingWorkerDefinition<Input extends z.ZodType, Output> = Omit<
     maxSamples?: number;
   };
 
+const MAX_ANSWER_LENGTH = 4_000;
+/** A model leaves the vote when this many of its replies in a row were refused or cut off. */
+const MAX_UNFINISHED = 5;
+
 const Chance = z.number().gt(0).lt(1);
 
 const Shape = z
@@ -59,6 +67,7 @@ const Shape = z
     maxSamples: z.int().positive().optional(),
     maxOutputTokens: z.int().positive().optional(),
     temperature: z.number().nonnegative().optional(),
+    providerOptions: ProviderOptionsShape.optional(),
     maxLength: z.int().positive().optional(),
     run: NotTaken,
     model: NotTaken,
@@ -79,6 +88,7 @@ const OWN_KEYS = [
   "instructions",
   "maxOutputTokens",
   "temperature",
+  "providerOptions",
   "sample",
   "maxLength",
 ];
@@ -103,36 +113,48 @@ export function votingWorker<Input extends z.ZodType, Output>(
   const { name, output, screen } = definition;
   const k = leadOf(name, definition.k);
   const { maxSamples = 20 * k } = definition;
-  const format = "models" in definition ? describedSchema(output) : undefined;
+  const format = new AnswerFormat(output);
 
   async function run(input: z.output<Input>, context: WorkerContext): Promise<Output> {
-    const ballot = new Ballot<Output>(k);
+    const ballot = new Ballot<Answer<Output>>(k);
     const failing = new Map<PricedModel, unknown>();
+    const unfinishedInARow = new Map<PricedModel, number>();
 
-    function count(reply: string, overlong: boolean, meter: Meter): void {
-      const read = overlong ? ({ ok: false, problem: "it is too long" } as const) : readReply(reply, output);
+    function count(reply: string, maxLength: number, meter: Meter): void {
+      if (reply.length > maxLength) return meter.discard("it is too long");
+      const read = format.read(reply);
       if (!read.ok) return meter.discard(read.problem);
-      const flaw = screen?.(read.value, input);
+      const flaw = screen?.(read.value.parsed, input);
       if (flaw !== undefined) return meter.discard(flaw);
-      meter.answer(read.value);
-      ballot.add(read.value);
+      meter.answer(read.value.parsed);
+      ballot.add(canonical(read.value.parsed), read.value);
+    }
+
+    function countReply(model: PricedModel, { text, unfinished }: ModelReply, maxLength: number, meter: Meter): void {
+      const inARow = unfinished ? (unfinishedInARow.get(model) ?? 0) + 1 : 0;
+      unfinishedInARow.set(model, inARow);
+      if (!unfinished) return count(text, maxLength, meter);
+      meter.discard(unfinished.reason);
+      if (inARow >= MAX_UNFINISHED) failing.set(model, unfinishedError(model, unfinished));
     }
 
     async function buy(indices: number[]): Promise<unknown> {
       if ("sample" in definition) {
-        const { sample, maxLength = 4_000 } = definition;
+        const { sample, maxLength = MAX_ANSWER_LENGTH } = definition;
         return context.spend(name, {}, async (meter) => {
           const replies = await Promise.all(indices.map(() => sample(input, { signal: context.signal, meter })));
-          for (const reply of replies) count(reply, reply.length > maxLength, meter);
+          for (const reply of replies) count(reply, maxLength, meter);
         });
       }
-      const { instructions, maxOutputTokens = 1_000, temperature } = definition;
+      const { instructions, maxOutputTokens, temperature, providerOptions } = definition;
+      const maxLength = maxOutputTokens === undefined ? MAX_ANSWER_LENGTH : Number.POSITIVE_INFINITY;
       const models = definition.models.filter((model) => !failing.has(model));
       if (models.length === 0) throw [...failing.values()].at(-1);
-      const request = { ...promptOf(instructions, input, format, context), maxOutputTokens, temperature, format };
+      const prompt = promptOf(instructions, input, format.described, context);
+      const request = { ...prompt, maxOutputTokens, temperature, providerOptions, format: format.strict };
       const ask = (model: PricedModel) =>
-        callModel(context, model, request, ({ text, cutOff }, meter) => count(text, cutOff, meter)).catch((error) =>
-          failing.set(model, error),
+        callModel(context, model, request, (reply, meter) => countReply(model, reply, maxLength, meter)).catch(
+          (error) => failing.set(model, error),
         );
       return Promise.all(indices.map((index) => ask(models[index % models.length] as PricedModel)));
     }
@@ -144,15 +166,22 @@ export function votingWorker<Input extends z.ZodType, Output>(
     if (!winner) throw new Error(`no_majority: no answer led by ${k} after ${maxSamples} samples`);
     for (const [model, error] of failing)
       context.workaround(`model:${modelName(priced(model).model)}`, reasonOf(error));
-    return winner.answer;
+    return winner.answer.json as Output;
   }
 
   const common = Object.fromEntries(
     Object.entries(definition).filter(([key]) => !OWN_KEYS.includes(key)),
   ) as unknown as WorkerDefinition<Input, Output>;
   const measured = typeof definition.k === "object" ? { reliability: 1 - definition.k.errorRate } : {};
-  const model = "models" in definition ? modelNames(definition.models.map((each) => priced(each).model)) : null;
-  return { ...worker({ ...measured, ...common, run }), votes: k, model };
+  const models = "models" in definition ? definition.models : [];
+  const made: Worker<z.input<Input>, Output> & Spender = {
+    ...worker({ ...measured, ...common, run }),
+    votes: k,
+    model: models.length > 0 ? modelNames(models.map((each) => priced(each).model)) : null,
+    unpricedModels: namesOfUnpriced(models),
+  };
+  checkPrices(`votingWorker("${name}")`, definition.budget, [made]);
+  return made;
 }
 
 function leadOf(name: string, k: VotingWorkerDefinition<z.ZodType, unknown>["k"]): number {

@@ -1,8 +1,8 @@
-import { action, fact, modelWorker } from "pawl";
+import { action, fact, modelWorker, votingWorker } from "pawl";
 import { scriptedModel } from "pawl/testing";
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { broken, openPlan, runPlan, target } from "../plans/parts.ts";
+import { broken, doer, openPlan, runPlan, target } from "../plans/parts.ts";
 
 const order = fact({
   name: "order",
@@ -163,4 +163,73 @@ it("aborts the model's call when the mission is cancelled", async () => {
   const { abortSignal } = await asked.call;
   await runtime.cancel("m");
   expect([(await runtime.result("m")).status, abortSignal.aborted]).toEqual(["cancelled", true]);
+});
+
+it.each([
+  ["content-filter", "model_refused", 1],
+  ["error", "model_failed", 1],
+  ["length", "model_cut_off", 2],
+])("fails an attempt whose replies end in %s, with %s", async (finishReason, code, calls) => {
+  const model = scriptedModel(() => ({ text: "", finishReason }));
+  const { reason } = await running(agentOn(model));
+  expect([reason, model.calls.length]).toEqual([expect.stringContaining(code), calls]);
+});
+
+it("takes an empty reply as the result only after the model has used a tool", async () => {
+  const model = scriptedModel(["", { toolCalls: [call("order", { id: "A" })] }, ""]);
+  expect([(await running(agentOn(model, { reads: [order] }))).output, model.calls.length]).toEqual(["", 3]);
+});
+
+it("says what was wrong with an answer, enforces the schema after three, and then tries the fallback", async () => {
+  const model = scriptedModel(() => "Seven.");
+  const fallback = [scriptedModel([{ object: { answer: 7 } }], { modelId: "spare" })];
+  expect((await running(agentOn(model, { output: Answer, reads: [order], fallback }))).output).toEqual({ answer: 7 });
+  expect(model.calls.map(({ toolChoice }) => toolChoice.type)).toEqual(["auto", "auto", "auto", "none"]);
+  expect(model.calls[1].prompt.at(-1).content[0].text).toContain("not whole, valid JSON");
+});
+
+it("applies the output's transform once", async () => {
+  const output = z.object({ cents: z.number().transform((euros) => euros * 100) });
+  expect((await running(agentOn(scriptedModel([{ object: { cents: 9 } }]), { output }))).output).toEqual({
+    cents: 900,
+  });
+});
+
+it("under a budget, reserves room to reason only once a reply was cut off", async () => {
+  const model = scriptedModel([{ text: "", finishReason: "length" }, "Hello."]);
+  expect((await running(agentOn(model), { budget: { tokens: 12_000 } })).output).toBe("Hello.");
+  expect(model.calls.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([2_000, 6_000]);
+});
+
+it("refuses a budget of money unless every model has a price", async () => {
+  const [model, spare] = ["main", "spare"].map((modelId) => scriptedModel(() => "Hello.", { modelId }));
+  const price = { input: 1, output: 1 };
+  const budget = { costMicros: 50_000 };
+  const missing = (name) =>
+    expect.objectContaining({ code: "price_missing", message: expect.stringContaining(`no price for ${name}.`) });
+
+  expect(() => agentOn(model, { budget })).toThrow(missing("main"));
+  expect(() => agentOn(model, { budget, price, fallback: [spare] })).toThrow(missing("spare"));
+  const voting = { name: "voter", input: z.any(), output: z.int(), k: 1, instructions: "Pick.", budget };
+  expect(() => votingWorker({ ...voting, models: [{ model, price }, spare] })).toThrow(missing("spare"));
+
+  const agent = agentOn(model);
+  const boss = doer("boss", () => null, { delegates: [agent] });
+  await expect(running(boss, { budget })).rejects.toEqual(missing("main"));
+  await expect(
+    runPlan(
+      (_, p) =>
+        p.run(
+          doer("cheap", () => null),
+          1,
+          { escalate: [agent] },
+        ),
+      null,
+      { budget },
+    ),
+  ).rejects.toEqual(missing("main"));
+  const runtime = await openPlan((input, p) => p.run(agent, input));
+  await expect(runtime.start("hello", { budget })).rejects.toEqual(missing("main"));
+
+  expect((await running(agentOn(model, { price: { input: 0, output: 0 } }), { budget })).output).toBe("Hello.");
 });

@@ -48,3 +48,9 @@ it("chooses k from the error rate and the horizon", () => {
   expect([leadFor(0.0022), leadFor(0.01)]).toEqual([3, 4]);
   expect(() => leadFor(0.5)).toThrow("no lead up to 100 is enough");
 });
+
+it("counts no answer inside a refusal, and stops asking a model that only refuses", async () => {
+  const model = scriptedModel(() => ({ text: "7", finishReason: "content-filter" }));
+  const { reason } = await running(voter({ models: [model], instructions: "Pick." }));
+  expect([reason, model.calls.length]).toEqual([expect.stringContaining("model_refused"), 6]);
+});

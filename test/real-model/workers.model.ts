@@ -45,7 +45,7 @@ it("a tool call becomes one effect, however often the model repeats it", async (
     maxSteps: 3,
     attempts: 1,
   });
-  const policy = { actions: { refund: { caps: [{ name: "one", count: true, window: "mission", max: 1 }] } } };
+  const policy = { actions: { refund: {} } };
   // Unless the call is spelled out, a very small model recites the answer's schema and calls nothing.
   const example = '<tool_call>\n{"name": "refund", "arguments": {"orderId": "A-17", "amountCents": 900}}\n</tool_call>';
   const request = `Call the refund tool, like this:\n${example}\nNow do it for order A-17 and 900 cents.`;
