@@ -35,7 +35,7 @@ async function mcp(server: string[], flags: McpFlags): Promise<void> {
     if (init) return remark((await import("../mcp/starter.ts")).writeStarter(policy, upstream.tools));
     await (await import("../mcp/gate.ts")).runGate(upstream, { policy, timeoutMs, http, log: logOptions(flags) });
   } finally {
-    await upstream.close();
+    await upstream.client.close();
   }
 }
 

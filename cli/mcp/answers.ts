@@ -19,19 +19,22 @@ export function errorResult(text: string): CallToolResult {
   return { content: [{ type: "text", text }], isError: true };
 }
 
-/** Anything but the tool's own answer is an error result, so that no agent takes it for success. */
-export function answerOf(mission: MissionResult): CallToolResult {
+/**
+ * Anything but the tool's own answer is an error result, so that no agent takes it for success.
+ * `sent` is the tool's answer as the server sent it, if this process still has that.
+ */
+export function answerOf(mission: MissionResult, sent?: CallToolResult): CallToolResult {
   const { id: call, status, output, effects, refusals, waiting = [] } = mission;
   if (status === "waiting") return pending(call, waiting);
   const effect = effects.at(-1);
   if (effect?.status === "applied") {
-    const result = isResult(effect.receipt) ? effect.receipt : confirmed(effect.receipt);
+    const result = sent ?? (isResult(effect.receipt) ? effect.receipt : confirmed(effect.receipt));
     const changed = refusals.some(({ code }) => code === "changed");
     const note = `A person changed the arguments. It ran with: ${JSON.stringify(effect.input)}`;
     return about(changed ? withNote(result, note) : result, { call, status: "done" });
   }
   const read = typeof output === "string" && output.startsWith("{") ? JSON.parse(output) : output;
-  if (isResult(read)) return about(read, { call, status: "done" });
+  if (isResult(read)) return about(sent ?? read, { call, status: "done" });
 
   const { code = "failed", reason } = effect ?? refusals.at(-1) ?? neverProposed(mission);
   const [word, lead] = effect ? (["failed", "Failed"] as const) : (["refused", "Refused"] as const);

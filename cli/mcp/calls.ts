@@ -24,14 +24,16 @@ export class Calls implements Running {
   readonly ready = Promise.resolve();
   readonly #client: Client;
   readonly #starter: Starter;
+  readonly #results: GateColony["results"];
   /** For each series of identical calls, the last whose outcome the client has had. Losing it repeats no effect. */
   readonly #told: Table<number>;
   readonly #checkpoints: Checkpoints;
   readonly #starting = new Map<string, Promise<unknown>>();
 
-  constructor(client: Client, { colony }: GateColony) {
+  constructor(client: Client, { colony, results }: GateColony) {
     const store = client.host.openStore("mcp-calls", 1);
     this.#client = client;
+    this.#results = results;
     this.#starter = new Starter(client, colony);
     this.#told = store.paged("told");
     this.#checkpoints = new Checkpoints(client.host.hub, store, async () => true);
@@ -90,8 +92,11 @@ export class Calls implements Running {
     await this.#until(id, () => ended() || waits().length > 0, giveUpAt - Date.now());
 
     const mission = await describe(client, await client.mustFind(id), waits());
-    const outcome = { answer: answerOf(mission), ended: mission.status !== "waiting" };
-    if (outcome.ended && !gone.aborted) this.#noteTold(id);
+    const outcome = { answer: answerOf(mission, this.#results.get(id)), ended: mission.status !== "waiting" };
+    if (outcome.ended && !gone.aborted) {
+      this.#noteTold(id);
+      this.#results.delete(id);
+    }
     return outcome;
   }
 

@@ -1,18 +1,20 @@
 // The gate as a colony: each tool is an action, each read is also a fact, and each call is a mission of one task.
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { reasonOf } from "../../infra/redact.ts";
+import { reasonOf, withoutCredentials } from "../../infra/redact.ts";
 import type { Fact } from "../../schemas/actions.ts";
-import { canonical, type JsonObject } from "../../schemas/json.ts";
-import { ARTIFACT } from "../../schemas/template.ts";
+import { canonical, type Json, type JsonObject } from "../../schemas/json.ts";
 import { type Colony, colony } from "../../sdk/colony.ts";
-import { readSource } from "../../sdk/documents.ts";
 import { fact } from "../../sdk/fact.ts";
 import { toolAction } from "../../sdk/mcp/action.ts";
-import { callTool, fingerprint, policyName, textOf, zodOf } from "../../sdk/mcp/tools.ts";
+import { zodOf } from "../../sdk/mcp/schema.ts";
+import { callTool, fingerprint, policyName, textOf } from "../../sdk/mcp/tools.ts";
 import { worker } from "../../sdk/worker.ts";
-import { Source } from "../../services/council/policy/load/source.ts";
+import { errorResult } from "./answers.ts";
+import { type GatePolicy, readGatePolicy } from "./policy.ts";
 import type { Upstream } from "./upstream.ts";
+
+const MAX_RESULTS_HELD = 1_000;
 
 const Call = z.object({
   tool: z.string(),
@@ -24,18 +26,31 @@ export type Call = z.infer<typeof Call>;
 
 export interface GateColony {
   colony: Colony<Call>;
+  policy: GatePolicy;
+  /** The latest results as the server sent them, by mission. The log has them without their secrets. */
+  results: Map<string, CallToolResult>;
   /** By the server's names. */
   tools: Map<string, { tool: Tool; schema: Call["schema"] }>;
 }
 
-/** `policy` is an absolute path. */
-export function gateColony(upstream: Upstream, policy: string, timeoutMs: number): GateColony {
-  const reads = readsIn(policy);
-  const isRead = (tool: Tool) => reads.includes(policyName(tool));
+/** `file` is the policy's absolute path. */
+export function gateColony(upstream: Upstream, file: string, timeoutMs: number): GateColony {
+  const policy = readGatePolicy(file, upstream.tools.map(policyName));
+  const isRead = (tool: Tool) => policy.reads.includes(policyName(tool));
   const tools = new Map(
     upstream.tools.map((tool) => [tool.name, { tool, schema: isRead(tool) ? null : fingerprint(tool) }]),
   );
-  const actions = new Map(upstream.tools.map((tool) => [tool.name, toolAction(upstream, tool, { timeoutMs })]));
+  const results = new Map<string, CallToolResult>();
+  function onResult(mission: string, result: CallToolResult): void {
+    results.set(mission, result);
+    for (const oldest of results.keys()) if (results.size > MAX_RESULTS_HELD) results.delete(oldest);
+  }
+  const actions = new Map(
+    upstream.tools.map((tool) => {
+      const errorsAreRefusals = policy.errorsAreRefusals.includes(policyName(tool));
+      return [tool.name, toolAction(upstream.client, tool, { timeoutMs, errorsAreRefusals, onResult })];
+    }),
+  );
 
   const agent = worker({
     name: "agent",
@@ -44,31 +59,33 @@ export function gateColony(upstream: Upstream, policy: string, timeoutMs: number
     // An attempt is lost each time that the gate is killed, and an action may queue behind others for a lock.
     attempts: 10,
     timeoutMs: 10 * timeoutMs,
-    async run({ tool: name, schema, ...call }, { propose, signal }) {
+    async run({ tool: name, schema, ...call }, { mission, propose, signal }) {
       const input = call.arguments as JsonObject;
       const action = actions.get(name);
       // After a restart, the tool may be another. What became of an earlier proposal is in the mission all the same.
       if (!action || tools.get(name)?.schema !== schema) return null;
       if (schema !== null) return (await propose(action, input)).status;
-      const result = await callTool(upstream, { name, arguments: input }, { signal, timeout: timeoutMs }).catch(
-        (error) => ({ content: [{ type: "text", text: `${name} got no answer: ${reasonOf(error)}` }], isError: true }),
+      const result = await callTool(upstream.client, { name, arguments: input }, { signal, timeout: timeoutMs }).catch(
+        (error) => errorResult(`${name} failed: ${reasonOf(error)}`),
       );
+      onResult(mission, result);
       return loggable(result);
     },
   });
 
   const facts = upstream.tools.filter(isRead).map((tool) => toolFact(upstream, tool, timeoutMs));
-  return { colony: colony({ name: "mcp", workers: [agent], facts, policy }), tools };
+  return { colony: colony({ name: "mcp", workers: [agent], facts, policy: file }), policy, results, tools };
 }
 
 /** A read is the task's output, and not a fact's value, so that it can be large. As JSON text, anything can be logged. */
-function loggable(result: object): object | string {
+function loggable(result: object): Json {
   try {
-    if (!canonical([[result]]).includes(`"${ARTIFACT}":`)) return result;
+    canonical([[result]]);
+    return withoutCredentials(result as JsonObject);
   } catch {
     // It is too deep, or holds too large a number.
+    return withoutCredentials(JSON.stringify(result));
   }
-  return JSON.stringify(result);
 }
 
 function toolFact(upstream: Upstream, tool: Tool, timeout: number): Fact {
@@ -77,16 +94,9 @@ function toolFact(upstream: Upstream, tool: Tool, timeout: number): Fact {
     input: zodOf(tool.inputSchema),
     output: z.object({ text: z.string(), structured: z.unknown() }),
     async fetch(input, { signal }) {
-      const result = await callTool(upstream, { name: tool.name, arguments: input }, { signal, timeout });
+      const result = await callTool(upstream.client, { name: tool.name, arguments: input }, { signal, timeout });
       if (result.isError) throw new Error(textOf(result));
       return { text: textOf(result), structured: result.structuredContent ?? null };
     },
   });
-}
-
-/** Whatever is wrong with the list is reported, with its place, when the policy is loaded. */
-function readsIn(policy: string): unknown[] {
-  const { text, name } = readSource(policy, ".");
-  const { reads } = new Source(text, name).value as { reads?: unknown };
-  return Array.isArray(reads) ? reads : [];
 }

@@ -3,11 +3,9 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   CallToolRequestSchema,
   type CallToolResult,
-  type ClientRequest,
   ErrorCode,
   ListToolsRequestSchema,
   McpError,
-  ResultSchema,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
@@ -16,6 +14,7 @@ import { validate } from "../../schemas/validation.ts";
 import { errorResult, RESULT_TOOL } from "./answers.ts";
 import { type Calls, PATIENCE_MS } from "./calls.ts";
 import type { GateColony } from "./colony.ts";
+import { serveCompletions, servePrompts, serveResources } from "./resources.ts";
 import type { Upstream } from "./upstream.ts";
 
 const ResultQuery = z.object({
@@ -34,22 +33,12 @@ const resultTool: Tool = {
   annotations: { readOnlyHint: true },
 };
 
-/** By MCP's definition these change nothing. No other method reaches the server except as a tool call. */
-const FORWARDED = [
-  "resources/list",
-  "resources/templates/list",
-  "resources/read",
-  "prompts/list",
-  "prompts/get",
-  "completion/complete",
-];
-
-export function gateServer(upstream: Upstream, { tools }: GateColony, calls: Calls): Server {
-  const { about } = upstream;
-  const { resources, prompts, completions } = about.getServerCapabilities() ?? {};
-  const server = new Server(about.getServerVersion() ?? { name: "pawl", version: "1" }, {
+export function gateServer(upstream: Upstream, { tools, policy }: GateColony, calls: Calls): Server {
+  const { client } = upstream;
+  const { resources, prompts, completions } = client.getServerCapabilities() ?? {};
+  const server = new Server(client.getServerVersion() ?? { name: "pawl", version: "1" }, {
     capabilities: { tools: {}, resources: resources && {}, prompts: prompts && {}, completions },
-    instructions: about.getInstructions(),
+    instructions: client.getInstructions(),
   });
 
   async function answer(name: string, input: Record<string, unknown>, gone: AbortSignal): Promise<CallToolResult> {
@@ -70,10 +59,9 @@ export function gateServer(upstream: Upstream, { tools }: GateColony, calls: Cal
       throw error;
     });
   });
-  server.fallbackRequestHandler = async ({ method, params }, { signal }) => {
-    if (!FORWARDED.includes(method)) throw new McpError(ErrorCode.MethodNotFound, "Method not found");
-    return upstream.request({ method, params } as ClientRequest, ResultSchema, { signal });
-  };
+  if (resources) serveResources(server, upstream, policy.resources);
+  if (prompts) servePrompts(server, upstream, policy.prompts);
+  if (completions) serveCompletions(server, upstream, policy);
   return server;
 }
 

@@ -28,6 +28,13 @@ export function writeStarter(file: string, tools: Tool[]): string {
       `  ${keyOf(tool)}:`,
       "    approval: {}",
     ]),
+    "",
+    "# When a tool reports an error, a person must check whether it changed anything. List those that then never have.",
+    "errorsAreRefusals: []",
+    "",
+    "# The resources (URIs or URI templates) and prompts that a client may fetch. Any other is refused.",
+    "resources: []",
+    "prompts: []",
   ];
   try {
     writeFileSync(file, `${lines.join("\n")}\n`, { flag: "wx" });

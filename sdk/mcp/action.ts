@@ -5,28 +5,47 @@ import { messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_PAYLOAD_BYTES } from "../../schemas/events/parts.ts";
 import { canonical, type JsonObject } from "../../schemas/json.ts";
 import { action } from "../action.ts";
+import { isAboutTheResult, ranNothing } from "./errors.ts";
 import type { McpClient, McpReceipt, McpToolOptions } from "./index.ts";
-import { callTool, fingerprint, listTools, policyName, textOf, zodOf } from "./tools.ts";
+import { zodOf } from "./schema.ts";
+import { callTool, fingerprint, listTools, policyName, textOf } from "./tools.ts";
 
 /** Any text of this length fits in a receipt, however it is escaped. */
 const KEPT_LENGTH = 30_000;
 
-export function toolAction(client: McpClient, tool: Tool, options: McpToolOptions): Action<JsonObject, McpReceipt> {
+interface ToolOptions extends McpToolOptions {
+  /** Is given a result as the server sent it. The receipt may be shorter, and has secrets removed. */
+  onResult?(mission: string, result: CallToolResult): void;
+}
+
+export function toolAction(client: McpClient, tool: Tool, options: ToolOptions): Action<JsonObject, McpReceipt> {
   const { name = policyName(tool), reversibility = "irreversible", timeoutMs = 30_000, errorsAreRefusals } = options;
   const version = fingerprint(tool);
   return action({
     name,
+    description: tool.description ?? tool.title,
     version,
     reversibility,
     timeoutMs,
     input: zodOf(tool.inputSchema),
-    async execute(input, { signal }) {
+    async execute(input, { mission, signal }) {
       await checkUnchanged(client, tool.name, version, signal);
-      const result = await callTool(client, { name: tool.name, arguments: input }, { signal, timeout: timeoutMs });
-      if (result.isError && errorsAreRefusals) throw new Refused(textOf(result));
+      const call = { name: tool.name, arguments: input };
+      const result = await callTool(client, call, { signal, timeout: timeoutMs, hasEffect: true }).catch((error) => {
+        throw ranNothing(error) ? new Refused(messageOf(error)) : error;
+      });
+      if (result.isError) throw errorOf(result, errorsAreRefusals);
+      options.onResult?.(mission, result);
       return receiptOf(result);
     },
   });
+}
+
+/** MCP does not promise that a tool which reports an error did nothing. Any error but `Refused` leaves it in doubt. */
+function errorOf(result: CallToolResult, errorsAreRefusals = false): Error {
+  const text = textOf(result) || JSON.stringify(result.structuredContent ?? "no text");
+  if (errorsAreRefusals && !isAboutTheResult(text)) return new Refused(text);
+  return new Error(`the tool reported an error: ${text}`);
 }
 
 /** Asked before each call, since a server need not announce a change. */

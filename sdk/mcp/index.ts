@@ -9,7 +9,7 @@ import { validate } from "../../schemas/validation.ts";
 import { suggest } from "../../services/council/policy/load/suggest.ts";
 import { Milliseconds, PartName } from "../checks.ts";
 
-export type McpClient = Pick<Client, "request">;
+export type McpClient = Pick<Client, "request"> & Partial<Pick<Client, "transport">>;
 
 export interface McpToolOptions {
   /** The action's name. The default is the tool's. */
@@ -18,14 +18,14 @@ export interface McpToolOptions {
   reversibility?: "reversible" | "irreversible";
   /** After this long with no answer, the effect is unknown. The default is 30 s. */
   timeoutMs?: number;
-  /** Set it only if the tool changes nothing when it reports an error. MCP does not promise that. */
+  /** Set it only if the tool changes nothing when it reports an error. Without it, such an effect is unknown. */
   errorsAreRefusals?: boolean;
 }
 
 export interface McpReceipt {
   content: ContentBlock[];
   structuredContent?: Record<string, unknown>;
-  /** The call was made, and the tool reported an error. */
+  /** False, except in receipts that earlier releases logged: an error from the tool no longer gives a receipt. */
   isError: boolean;
 }
 

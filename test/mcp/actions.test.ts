@@ -22,7 +22,9 @@ test("a server's tool is a colony's action, typed for the policy by its own sche
   expect((await perform({ path, content: "hi" })).effects).toMatchObject([{ receipt: { isError: false } }]);
   expect((await perform({ path, content: "too long" })).refusals).toMatchObject([{ code: "rule_failed" }]);
   const lost = { path: join(files, "no", "b.txt"), content: "" };
-  expect((await perform(lost)).effects).toMatchObject([{ status: "applied", receipt: { isError: true } }]);
+  expect((await perform(lost)).waiting).toMatchObject([
+    { on: "unknown", reason: expect.stringMatching(/ENOENT|not exist/) },
+  ]);
   expect(readFileSync(path, "utf8")).toBe("hi");
 
   const moved = await (await running(move_file)).perform({

@@ -1,10 +1,11 @@
 // The gate before a simulated bank, which can be made to stall, to change its schema and to forget its sessions.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { CLI } from "../support/cli.ts";
+import { CLI, tempFolder } from "../support/cli.ts";
 import { BANK, connected, serving, site, textOf } from "./gate.ts";
 
 vi.setConfig({ testTimeout: 180_000 });
@@ -89,11 +90,41 @@ test("a call that was under way when the gate was killed is unknown, and is not 
   expect(payments()).toEqual(["a 1"]);
 });
 
-test("errors, odd results, resources and the server's exit all reach the client", async () => {
+test("an error that may have followed a payment is shown as unknown, and a retry does not pay again", async () => {
+  const { start, payments } = bank();
+  const first = await start();
+  const errors = { crashes: "the ledger is down", errs: "no receipt was printed" };
+  async function expectUnknown({ call }) {
+    for (const [account, text] of Object.entries(errors)) {
+      const result = await call("pay", { account, amount: 1 });
+      expect(result).toMatchObject({ isError: true, _meta: { pawl: { status: "unknown" } } });
+      expect(textOf(result)).toContain(text);
+    }
+  }
+  await expectUnknown(first);
+  await expectUnknown(first);
+  await first.kill();
+  await expectUnknown(await start());
+  expect(payments()).toEqual(["crashes 1", "errs 1"]);
+});
+
+test("caps hold when the gate is started again from another folder", async () => {
+  const { cwd, files, start, payments } = bank();
+  const first = await start();
+  for (const amount of [500, 499]) await first.call("pay", { account: "a", amount });
+  await first.client.close();
+
+  const args = [CLI, "mcp", "--policy", join(cwd, "policy.yaml"), "--", process.execPath, BANK, files];
+  const { call } = await connected(new StdioClientTransport({ command: process.execPath, args, cwd: tempFolder() }));
+  expect((await call("pay", { account: "a", amount: 2 }))._meta.pawl.code).toBe("cap_exceeded");
+  expect(payments()).toEqual(["a 500", "a 499"]);
+});
+
+test("errors, odd results and the server's exit all reach the client", async () => {
   const { start, payments } = bank();
   const { call, client, closed } = await start();
   const refused = await call("pay", { account: "closed", amount: 1 });
-  expect([refused.isError, textOf(refused)]).toEqual([true, expect.stringContaining("the account is closed")]);
+  expect(textOf(refused)).toMatch(/^Failed, and nothing was done.*the account is closed/);
   expect(textOf(await call("pay", { account: "wordy", amount: 1 }))).toMatch(/^\[The result is too large.*\npaid paid/);
   expect(textOf(await call("pay", { account: "a", amount: 1, override: true }))).toContain("invalid_input");
   expect(textOf(await call("pay", { account: "a", amount: 2 ** 60 }))).toMatch(
@@ -106,7 +137,7 @@ test("errors, odd results, resources and the server's exit all reach the client"
   expect(environment.structuredContent).toEqual({ huge: 1e30 });
   expect(textOf(environment)).toContain("BANK_SETTING");
   expect(textOf(environment)).not.toContain("PAWL_");
-  expect((await client.readResource({ uri: "bank:terms" })).contents[0].text).toBe("terms");
+  await expect(client.readResource({ uri: "bank:terms" })).rejects.toThrow("no_policy");
   await call("environment", { exit: true }).catch(() => {});
   await closed;
 });

@@ -44,6 +44,7 @@ test("rules, facts and caps refuse with a reason, and a refused call never reach
   const { files, start } = site(
     FILESYSTEM,
     `\uFEFFreads: [read_text_file]
+errorsAreRefusals: [write_file]
 actions:
   write_file:
     require: [{ name: text-only, check: "input.path.endsWith('.txt')", message: Write only .txt files. }]
@@ -61,7 +62,9 @@ actions:
     return textOf(result);
   };
 
-  expect((await call("write_file", { path, content: "FROZEN" })).isError).toBe(false);
+  const missed = await call("write_file", { path: join(files, "no", "a.txt"), content: "ten bytes." });
+  expect(missed._meta.pawl).toMatchObject({ status: "failed", code: "target_refused" });
+  expect((await call("write_file", { path, content: "FROZEN" })).isError).toBeFalsy();
   expect(await refusal("write_file", { path, content: "thawed" })).toMatch(/cap_exceeded: bytes allows 10/);
   expect(await refusal("write_file", { path: other, content: "" })).toMatch(/rule_failed.*Write only .txt files/);
   expect(await refusal("write_file", { path })).toMatch(/invalid_input: input must have required property 'content'/);

@@ -32,14 +32,17 @@ const tools = () => [
 ];
 
 async function pay({ account, amount }) {
-  if (account === "closed") throw new Error("the account is closed");
+  if (account === "closed") throw new types.McpError(types.ErrorCode.InvalidParams, "the account is closed");
   appendFileSync(join(folder, "payments"), `${account} ${amount}\n`);
+  if (account === "crashes") throw new Error("the ledger is down");
+  if (account === "errs") return { ...said("no receipt was printed"), isError: true };
   for (let waits = 0; flagged(`hold-${account}`) && waits < 6000; waits++) await sleep(10);
   return said(account === "wordy" ? "paid ".repeat(100_000) : `paid ${amount}`);
 }
 
 function bank() {
-  const server = new Server({ name: "bank", version: "1" }, { capabilities: { tools: {}, resources: {} } });
+  const capabilities = { tools: {}, resources: {}, prompts: {}, completions: {} };
+  const server = new Server({ name: "bank", version: "1" }, { capabilities });
   server.setRequestHandler(types.ListToolsRequestSchema, ({ params }) =>
     params?.cursor ? { tools: tools().slice(1) } : { tools: tools().slice(0, 1), nextCursor: "more" },
   );
@@ -49,8 +52,22 @@ function bank() {
     return { ...said(Object.keys(process.env).join()), structuredContent: { huge: 1e30 } };
   });
   server.setRequestHandler(types.ReadResourceRequestSchema, ({ params }) => ({
-    contents: [{ ...params, text: "terms" }],
+    contents: [{ ...params, text: "text" }],
   }));
+  server.setRequestHandler(types.ListResourcesRequestSchema, () => ({
+    resources: ["terms", "balances"].map((name) => ({ name, uri: `bank:${name}` })),
+  }));
+  server.setRequestHandler(types.ListResourceTemplatesRequestSchema, () => ({
+    resourceTemplates: [
+      { name: "help", uriTemplate: "bank://help/{page}" },
+      { name: "account", uriTemplate: "bank://accounts/{id}" },
+    ],
+  }));
+  server.setRequestHandler(types.ListPromptsRequestSchema, () => ({
+    prompts: [{ name: "greeting" }, { name: "statement" }],
+  }));
+  server.setRequestHandler(types.GetPromptRequestSchema, () => ({ messages: [] }));
+  server.setRequestHandler(types.CompleteRequestSchema, () => ({ completion: { values: ["a"] } }));
   return server;
 }
 
@@ -60,7 +77,7 @@ if (httpToken) {
     if (request.headers.authorization !== `Bearer ${httpToken}`) return response.writeHead(401).end();
     const id = request.headers["mcp-session-id"];
     if (id && (!sessions.has(id) || flagged(`forget-${[...sessions.keys()].indexOf(id)}`)))
-      return response.writeHead(404).end();
+      return response.writeHead(400).end();
     const transport =
       sessions.get(id) ??
       new StreamableHTTPServerTransport({

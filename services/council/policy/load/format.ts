@@ -120,6 +120,9 @@ export const policyFile = z
   .strictObject({
     actions: z.record(z.string(), action).describe("An action that is not listed is refused.").optional(),
     reads: names("For pawl mcp: the tools that change nothing. They pass without a verdict, and are recorded."),
+    errorsAreRefusals: names("For pawl mcp: the tools that have changed nothing when they report an error."),
+    resources: names("For pawl mcp: the URIs and URI templates that a client may read."),
+    prompts: names("For pawl mcp: the prompts that a client may fetch."),
     results: z.record(z.string(), result).describe("What a worker's output must pass, by worker.").optional(),
     defaults: z
       .strictObject({ reversible: action.optional(), compensable: action.optional(), irreversible: action.optional() })
