@@ -3,6 +3,8 @@ import { Console } from "node:console";
 import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, extname, join } from "node:path";
+import { redact } from "../infra/redact.ts";
+import { catchStrays } from "../infra/strays.ts";
 import { decodeText } from "../infra/text.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
 import type { Colony } from "../sdk/colony.ts";
@@ -17,6 +19,7 @@ export async function loadColony(file: string): Promise<Colony> {
   decodeText(readFileSync(path), file);
   // Whatever the colony logs must not land among the results.
   globalThis.console = new Console(process.stderr);
+  catchStrays((error) => remark(`The colony's code left an error uncaught: ${redact(error.stack ?? error.message)}`));
   const [{ createJiti }, pawl, zod] = await Promise.all([import("jiti"), import("../sdk/index.ts"), import("zod")]);
   const options = { virtualModules: { pawl, zod, "zod/v4": zod }, fsCache: compiledCache() };
   let jiti = createJiti(path, options);

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Exit codes: 0 fine, 1 a failed mission or check, 2 bad usage or input.
 import { Command, CommanderError } from "commander";
+import { exitProcess } from "../infra/strays.ts";
 import { InputError, LogError, messageOf } from "../schemas/errors.ts";
 import { addDeployingCommands } from "./commands/deploying.ts";
 import { addEvidenceCommands } from "./commands/evidence.ts";
@@ -59,4 +60,4 @@ try {
 
 // A colony may hold sockets or timers of its own, which would keep a finished command alive.
 await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
-process.exit();
+exitProcess();

@@ -1,5 +1,6 @@
 // Ctrl-C and SIGTERM: the first asks for a stop in good order, and the second ends the process at once.
 import { constants } from "node:os";
+import { exitProcess } from "../infra/strays.ts";
 import type { Lifetime } from "../sdk/lifetime.ts";
 import { remark } from "./terminal.ts";
 
@@ -20,7 +21,7 @@ export function onStopSignal(stop: (signal: StopSignal) => void): void {
         remark("Stopping once the calls under way have ended. Press Ctrl-C again to stop at once.");
         stop(signal);
       } else if (performance.now() - askedAt > SAME_PRESS_MS) {
-        process.exit(exitCodeOf(signal));
+        exitProcess(exitCodeOf(signal));
       }
     });
   }

@@ -14,6 +14,7 @@ export class VirtualClock implements Clock {
   readonly #seed: string;
   /** In the order in which they were set, which settles ties. */
   readonly #timers = new Set<Timer>();
+  readonly #realTimers = new Set<NodeJS.Timeout>();
   #now: number;
   #draws = 0;
   #scheduled = 0;
@@ -35,6 +36,19 @@ export class VirtualClock implements Clock {
     return () => void this.#timers.delete(timer);
   }
 
+  afterRealTime(delayMs: number, run: () => void): Cancel {
+    const cancel = () => {
+      clearTimeout(timer);
+      this.#realTimers.delete(timer);
+    };
+    const timer = setTimeout(() => {
+      cancel();
+      run();
+    }, delayMs);
+    this.#realTimers.add(timer);
+    return cancel;
+  }
+
   soon(run: () => void): void {
     this.#scheduled++;
     setImmediate(() => {
@@ -52,7 +66,7 @@ export class VirtualClock implements Clock {
   /** Resolves once all that needs neither time nor real I/O has been done. */
   async settle(): Promise<void> {
     do await new Promise(setImmediate);
-    while (this.#scheduled > 0 || this.fireNext(this.#now));
+    while (this.#scheduled + this.#realTimers.size > 0 || this.fireNext(this.#now));
   }
 
   /** Moves to the earliest timer and runs it, unless that is after `limit`. True if one ran. */

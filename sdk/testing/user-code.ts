@@ -106,16 +106,15 @@ export class UserCode {
     }
   }
 
-  async #wait<T>(answer: Promise<T>): Promise<T> {
+  /** Gives the same promise back, so that the code under test sees the order and the rejections that it would in `open`. */
+  #wait<T>(answer: Promise<T>): Promise<T> {
     const call = current.getStore();
     if (!call) return answer;
     call.waits++;
     this.#notify();
-    try {
-      return await answer;
-    } finally {
-      call.waits--;
-    }
+    const onAnswer = () => call.waits--;
+    answer.then(onAnswer, onAnswer);
+    return answer;
   }
 
   #running(): Call[] {

@@ -3,6 +3,7 @@ import { LazyAbort } from "../../infra/abort.ts";
 import type { Cancel } from "../../infra/clock.ts";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
+import { asError, owningStrays } from "../../infra/strays.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Brief, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
 import { AttemptLost, messageOf } from "../../schemas/errors.ts";
@@ -13,6 +14,8 @@ import { endsAttempt, type Wait } from "../../schemas/events/verdicts.ts";
 import { checkDigits } from "../../schemas/json.ts";
 import { validate } from "../../schemas/validation.ts";
 import { contextOf } from "./context.ts";
+import { History } from "./replay/history.ts";
+import { Replay } from "./replay/replay.ts";
 
 export type Grant = Of<MissionEvent, "AttemptGranted">;
 type Proposed = Of<WorkerEvent, "Proposed">;
@@ -35,6 +38,7 @@ interface Call {
   what: string;
   wait: boolean;
   parked: boolean;
+  onParked: (() => void) | undefined;
   resolve(outcome: Outcome | Pending): void;
 }
 
@@ -47,6 +51,8 @@ export class Attempt {
   readonly ending = new LazyAbort();
   /** The evidence that its actions and result rest on. */
   readonly cites = new Set<string>();
+  readonly history: History;
+  readonly #replays = new Set<Replay>();
   #calls: Call[] = [];
   #index = 0;
   #busy = 0;
@@ -57,6 +63,10 @@ export class Attempt {
   constructor(grant: Grant, desk: Desk) {
     this.grant = grant;
     this.desk = desk;
+    const { mission, attempt, recorded, failures } = grant;
+    this.history = new History(recorded, failures, (name, value) => {
+      if (!this.ended) desk.send({ type: "ValueRecorded", mission, attempt, name, value });
+    });
   }
 
   async run(worker: Worker): Promise<void> {
@@ -74,11 +84,12 @@ export class Attempt {
       if (!input.ok) throw new Error(`bad_handoff: the input does not fit ${worker.name}: ${input.problem}`);
       const brief = this.grant.brief && ((await artifacts.load(this.grant.brief)) as unknown as Brief);
       if (this.ended) return;
-      output = await worker.run?.(input.value, contextOf(this, brief));
+      const onStray = (error: Error) => this.#fail(error);
+      output = await owningStrays(onStray, async () => worker.run?.(input.value, contextOf(this, brief)));
     } catch (error) {
-      hub.logger.debug({ err: error, mission: this.grant.mission, task: this.grant.task }, "a worker threw");
-      return this.#abandon(error instanceof AttemptLost ? "lost" : "failed", reasonOf(error));
+      return this.#fail(asError(error));
     }
+    this.history.flush();
     const result = await this.#result(worker, output);
     try {
       await this.ask({ kind: "result", name: worker.name, evidence: [...this.cites], ...result }, true);
@@ -89,8 +100,24 @@ export class Attempt {
     this.end();
   }
 
+  /** Starts to replay a run of the worker's code. `parent` is the key of the `record` that runs it, or empty. */
+  beginReplay(parent: string): Replay {
+    const onStuck = (reason: string) => this.#abandon("failed", reason);
+    const host = { history: this.history, clock: this.desk.host.hub.clock, onRest: () => this.#parkIfIdle(), onStuck };
+    const replay = new Replay(host, parent);
+    this.#replays.add(replay);
+    if (this.ended) replay.close();
+    return replay;
+  }
+
+  /** A `compute` has returned. What it left open is still answered, and stops when the attempt ends. */
+  endReplay(replay: Replay): void {
+    if (!replay.turns.concurrent) this.#replays.delete(replay);
+    replay.stopTracking();
+  }
+
   /** Sends a proposal. It resolves with the outcome or, unless `wait`, as soon as the proposal is parked. */
-  ask(request: Request, wait: boolean): Promise<Outcome | Pending> {
+  ask(request: Request, wait: boolean, onParked?: () => void): Promise<Outcome | Pending> {
     if (this.ended) return never();
     const { mission, attempt } = this.grant;
     const { kind, name, value, version = "", label = null, problem = null, evidence = [] } = request;
@@ -99,7 +126,7 @@ export class Attempt {
     const proposal = proposalId(this.desk.partition, attempt, ++this.#index);
     this.desk.watch(proposal, this);
     const what = `the ${kind} ${name}`;
-    return new Promise((resolve) => this.#calls.push({ proposal, what, wait, parked: false, resolve }));
+    return new Promise((resolve) => this.#calls.push({ proposal, what, wait, parked: false, onParked, resolve }));
   }
 
   /** For a proposal that is no effect: gives its id and value, and throws if it is refused. */
@@ -118,6 +145,16 @@ export class Attempt {
     } finally {
       this.#busy--;
       this.#parkIfIdle();
+    }
+  }
+
+  /** Work that is busy cannot finish while it waits for `answer`, so meanwhile it does not keep the attempt from parking. */
+  async idleUntil<T>(answer: Promise<T>, work: { waits: number }): Promise<T> {
+    if (work.waits++ === 0) this.#busy--;
+    try {
+      return await answer;
+    } finally {
+      if (--work.waits === 0) this.#busy++;
     }
   }
 
@@ -140,7 +177,10 @@ export class Attempt {
   }
 
   onParked(proposal: string, key: string, on: Wait | null): void {
-    for (const call of this.#calls) if (call.proposal === proposal) call.parked = on !== null;
+    for (const call of this.#calls.filter((call) => call.proposal === proposal)) {
+      call.parked = on !== null;
+      if (call.parked && call.wait) call.onParked?.();
+    }
     if (on !== null) this.onOutcome(proposal, { status: "pending", key, on });
   }
 
@@ -158,11 +198,13 @@ export class Attempt {
     if (this.ended) return;
     this.ended = true;
     this.#cancelTimeout?.();
+    for (const replay of this.#replays) replay.close();
     this.desk.onEnded(
       this,
       this.#calls.map(({ proposal }) => proposal),
     );
-    this.ending.abort(ENDED);
+    // The worker's listeners run here, and what they throw is no fault of whoever ended the attempt.
+    owningStrays(undefined, () => this.ending.abort(ENDED));
   }
 
   async #result(worker: Worker, output: unknown): Promise<Pick<Request, "value" | "problem">> {
@@ -178,13 +220,22 @@ export class Attempt {
 
   #parkIfIdle(): void {
     const idle = () =>
-      this.#busy === 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
+      this.#busy <= 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
+    const resting = () => [...this.#replays].every(({ turns }) => !turns.moving);
     // Checked again a moment later, once the user's code has done what the last answer let it do.
-    if (idle()) this.desk.host.hub.clock.soon(() => idle() && this.#abandon("parked", ""));
+    if (idle()) this.desk.host.hub.clock.soon(() => idle() && resting() && this.#abandon("parked", ""));
+  }
+
+  #fail(error: Error): void {
+    const { mission, task } = this.grant;
+    this.desk.host.hub.logger.debug({ err: error, mission, task }, "a worker threw");
+    this.#abandon(error instanceof AttemptLost ? "lost" : "failed", reasonOf(error));
   }
 
   #abandon(how: Of<WorkerEvent, "AttemptAbandoned">["how"], reason: string): void {
     if (this.ended) return;
+    for (const replay of this.#replays) replay.close();
+    this.history.flush();
     const { mission, attempt } = this.grant;
     const awaits = how === "parked" ? this.#calls.slice(-1_000).map(({ proposal }) => proposal) : [];
     this.desk.send({ type: "AttemptAbandoned", mission, attempt, how, reason: clip(reason), awaits });

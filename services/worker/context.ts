@@ -1,74 +1,152 @@
 // What a worker's code is given. `WorkerContext` says what each part is for.
-import type { z } from "zod";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { z } from "zod";
 import { redact } from "../../infra/redact.ts";
+import { environmentSecrets } from "../../infra/secrets.ts";
 import type { Action, Fact } from "../../schemas/actions.ts";
 import type { Assignment, Brief, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, pack } from "../../schemas/events/parts.ts";
+import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, type Payload, pack } from "../../schemas/events/parts.ts";
 import { checkDigits } from "../../schemas/json.ts";
 import { validate } from "../../schemas/validation.ts";
 import { type Attempt, type Grant, never, type Request } from "./attempt.ts";
+import { childKey, recordKey, shortDigest, storedName } from "./replay/history.ts";
+import type { Replay } from "./replay/replay.ts";
 import { spend } from "./spending.ts";
 
 const NO_BRIEF: Brief = { objective: null, goal: null, done: null, budget: null, thread: [] };
 
+/** The `compute` of a `record`, or the `work` of a `spend`, from which a call is made. */
+interface Enclosing {
+  attempt: Attempt;
+  running: boolean;
+  /** The name and the replay of the nearest `record`. */
+  record?: { name: string; replay: Replay } | undefined;
+  /** How many proposals and children it is waiting for. */
+  waits: number;
+}
+
+const enclosing = new AsyncLocalStorage<Enclosing>();
+
+/** Call just before the worker's code starts. */
 export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext {
-  const { grant, desk } = attempt;
+  const { grant, desk, history } = attempt;
   const { hub, artifacts } = desk.host;
   const held = { mission: grant.mission, attempt: grant.attempt };
-  const uses = new Map<string, number>();
+  const outermost = attempt.beginReplay("");
 
-  /** A name used again in one attempt, as in a loop, stands for a new value each time. */
-  function numbered(kind: "record" | "delegate", name: string) {
-    if (typeof name !== "string" || !/^[^#\p{Cc}\p{Cs}]{1,100}$/u.test(name)) {
-      throw new InputError(`${kind}: a name is 1 to 100 characters, without # or control characters`);
+  function caller(): Enclosing | undefined {
+    const found = enclosing.getStore();
+    return found?.attempt === attempt && found.running ? found : undefined;
+  }
+
+  const replay = () => caller()?.record?.replay ?? outermost;
+
+  async function enclose<T>(record: Enclosing["record"], code: () => T | PromiseLike<T>): Promise<T> {
+    const inside = { attempt, running: true, record, waits: 0 };
+    try {
+      return await enclosing.run(inside, code);
+    } finally {
+      inside.running = false;
     }
-    const use = (uses.get(`${kind}:${name}`) ?? 0) + 1;
-    uses.set(`${kind}:${name}`, use);
-    const unique = use === 1 ? name : `${name}#${use}`;
-    return { unique, kept: grant.recorded.find((value) => value.name === `${kind}:${unique}`)?.value };
+  }
+
+  /** For a call that may have to wait for a later attempt. */
+  function lasting<T>(call: string, begin: () => Promise<T>): Promise<T> {
+    const inside = caller();
+    if (inside?.record) {
+      throw new InputError(
+        `inside_record: ${call} was called inside record("${inside.record.name}"), which later attempts skip. ` +
+          `Record what to ask for, and call ${call} after it`,
+      );
+    }
+    return inside ? attempt.idleUntil(begin(), inside) : begin();
   }
 
   function propose(action: Action, input: unknown, options: { key?: string; wait?: boolean } = {}) {
     const { name, version } = action;
     const { value, problem } = proposed(action.input, input);
     const [label, evidence] = [options.key ?? null, [...attempt.cites]];
-    return attempt.ask({ kind: "action", name, version, label, evidence, value, problem }, options.wait ?? true);
+    const request = { kind: "action", name, version, label, evidence, value, problem } as const;
+    return lasting("propose", () =>
+      outermost.ask(["propose", name, value.text], (onParked) => {
+        history.flush();
+        return attempt.ask(request, options.wait ?? true, onParked);
+      }),
+    );
   }
 
-  async function record(name: string, compute: () => unknown) {
-    const { unique, kept } = numbered("record", name);
-    return attempt.busyWith(async () => {
-      if (kept) return artifacts.load(kept);
-      // It may spend money, so the grant must be on disk first.
-      if (hub.log.exclusive) await hub.synced();
-      if (attempt.ended) return never();
-      const value = await desk.store(await compute());
-      if (attempt.ended) return never();
-      desk.send({ type: "ValueRecorded", ...held, name: unique, value });
-      return artifacts.load(value);
+  function record(name: string, compute: () => unknown) {
+    checkName("record", name);
+    return replay().record(name, ({ call, timing, kept }) => {
+      const key = recordKey(call);
+      if (kept) return { key, get: () => attempt.busyWith(async () => artifacts.load(kept.value)) };
+      let value: Payload;
+      async function get() {
+        value = await desk.store(await computeValue(name, key, compute));
+        return artifacts.load(value);
+      }
+      return { key, get: () => attempt.busyWith(get), keep: () => history.keepValue(storedName(call, timing), value) };
     });
   }
 
+  async function computeValue(name: string, key: string, compute: () => unknown): Promise<unknown> {
+    // It may spend money, so the grant must be on disk first.
+    if (hub.log.exclusive) await hub.synced();
+    if (attempt.ended) return never();
+    const inner = attempt.beginReplay(key);
+    const value = await enclose({ name, replay: inner }, compute).finally(() => attempt.endReplay(inner));
+    if (attempt.ended) return never();
+    // The code acted on an error here, and must take the same way again. `compute` still ran, since only that can
+    // give an error of the same class.
+    const earlier = history.errorOf(key);
+    if (earlier?.stands) throw new Error(earlier.message);
+    return value;
+  }
+
   async function delegate(name: string, worker: Worker, input: unknown, options: { may?: Action[] } = {}) {
-    const { unique, kept } = numbered("delegate", name);
-    if (kept) return attempt.busyWith(async () => artifacts.load(kept));
-    const checked = validate(worker.input, input);
-    if (!checked.ok) return { status: "refused", code: "invalid_input", reason: checked.problem };
-    const value = await attempt.busyWith(async () => desk.store(input));
-    const may = options.may?.map((action) => action.name) ?? null;
-    if (!attempt.ended)
-      desk.send({ type: "TaskDelegated", ...held, name: unique, worker: worker.name, input: value, may });
-    return attempt.awaitChild();
+    checkName("delegate", name);
+    const asked = shortDigest(worker.name, proposed(z.unknown(), input).value.text);
+
+    async function start(child: string) {
+      const checked = validate(worker.input, input);
+      if (!checked.ok) return { status: "refused", code: "invalid_input", reason: checked.problem };
+      history.noteChild(child, asked);
+      const value = await attempt.busyWith(async () => desk.store(input));
+      const may = options.may?.map((action) => action.name) ?? null;
+      history.flush();
+      if (!attempt.ended)
+        desk.send({ type: "TaskDelegated", ...held, name: child, worker: worker.name, input: value, may });
+      return attempt.awaitChild();
+    }
+
+    return lasting("delegate", () =>
+      outermost.delegate<unknown>(name, asked, ({ child }) => {
+        const [key, outcome] = [childKey(child), history.outcomes.get(child)];
+        if (!outcome) return { key, get: () => start(child) };
+        const get = () => attempt.busyWith(async () => artifacts.load(outcome));
+        return { key, get, rank: history.rankOfNewOutcome(child) };
+      }),
+    );
   }
 
-  const observe = (fact: Fact, input: unknown) =>
-    attempt.insist({ kind: "read", name: fact.name, ...proposed(fact.input, input) });
-
-  async function submit(kind: "claim" | "artifact", given: unknown, evidence: readonly string[]) {
-    const value = await attempt.busyWith(async () => desk.store(given));
-    return (await attempt.insist({ kind, name: grant.worker, value, evidence: [...evidence] })).id;
+  function observe(fact: Fact, input: unknown) {
+    const request = { kind: "read", name: fact.name, ...proposed(fact.input, input) } as const;
+    return replay().ask(["read", fact.name, request.value.text], () => attempt.insist(request));
   }
+
+  function submit(kind: "claim" | "artifact", given: unknown, evidence: readonly string[]) {
+    return replay().ask([kind], async () => {
+      const value = await attempt.busyWith(async () => desk.store(given));
+      return (await attempt.insist({ kind, name: grant.worker, value, evidence: [...evidence] })).id;
+    });
+  }
+
+  const spendInTurn: WorkerContext["spend"] = (model, reserve, work) => {
+    const { record } = caller() ?? {};
+    const run = () => spend(attempt, model, reserve, (meter) => enclose(record, () => work(meter)));
+    return replay().ask(["spend"], () => attempt.busyWith(run));
+  };
 
   const context: Record<keyof WorkerContext, unknown> = {
     mission: grant.mission,
@@ -77,18 +155,17 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
     attempt: grant.number,
     lastFailure: grant.lastFailure,
     assignment: assignmentOf(grant, brief ?? NO_BRIEF),
-    propose,
-    record,
-    delegate,
-    observe,
-    read: async (fact: Fact, input: unknown) => (await observe(fact, input)).value,
-    claim: (statement: unknown, from: string[]) => submit("claim", statement, from),
-    attach: (title: string, content: unknown) => submit("artifact", { title, content }, []),
+    propose: awaitable(propose),
+    record: awaitable(record),
+    delegate: awaitable(delegate),
+    observe: awaitable(observe),
+    read: awaitable(async (fact: Fact, input: unknown) => (await observe(fact, input)).value),
+    claim: awaitable((statement: unknown, from: string[]) => submit("claim", statement, from)),
+    attach: awaitable((title: string, content: unknown) => submit("artifact", { title, content }, [])),
+    spend: awaitable(spendInTurn),
     cite(...ids: string[]) {
       for (const id of ids) attempt.cites.add(id);
     },
-    spend: ((model, reserve, work) =>
-      attempt.busyWith(() => spend(attempt, model, reserve, work))) satisfies WorkerContext["spend"],
     workaround(cause: string, reason: string) {
       if (!attempt.ended)
         desk.send({ type: "WorkaroundReported", ...held, cause: clip(cause, MAX_NAME_LENGTH), reason: redact(reason) });
@@ -99,6 +176,20 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
   };
   // The log carries JSON, so the types that the definitions promise are given back here.
   return context as WorkerContext;
+}
+
+/** The promise may be awaited long after it has failed, or never. Node must not end the process for that meanwhile. */
+function awaitable<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+  return (...args) => {
+    const answer = (async () => await call(...args))();
+    answer.catch(() => {});
+    return answer;
+  };
+}
+
+function checkName(call: "record" | "delegate", name: string): void {
+  if (typeof name === "string" && /^[^#\p{Cc}\p{Cs}]{1,100}$/u.test(name)) return;
+  throw new InputError(`${call}: a name is 1 to 100 characters, without # or control characters`);
 }
 
 function assignmentOf(grant: Grant, { objective, goal, done, budget, thread }: Brief): Assignment {
@@ -124,6 +215,8 @@ function proposed(schema: z.ZodType, input: unknown): Pick<Request, "value" | "p
     const value = pack(checked.ok ? checked.value : input);
     if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES)
       throw new Error(`it is over the limit of ${MAX_PAYLOAD_BYTES} bytes`);
+    if (environmentSecrets().some((secret) => value.text.includes(secret)))
+      throw new Error("it holds the value of a secret environment variable; read that in execute or fetch instead");
     return { value, problem };
   } catch (error) {
     return { value: pack(null), problem: problem ?? clip(messageOf(error)) };

@@ -1,12 +1,14 @@
 // Offers this process's slots, runs the attempts that it is granted, and brings each the news of its proposals.
 import type { Cancel } from "../../infra/clock.ts";
 import type { Credential } from "../../infra/keys/authority.ts";
+import { withoutSecrets } from "../../infra/redact.ts";
+import { environmentSecrets } from "../../infra/secrets.ts";
 import { Follower } from "../../infra/shell/follower.ts";
 import { eachPartition, type Host, type Running, together } from "../../infra/shell/host.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { InboxWriter } from "../../infra/stream/hub.ts";
 import type { Outcome, Parts } from "../../schemas/definitions.ts";
-import { type Payload, unpack } from "../../schemas/events/parts.ts";
+import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Attempt, type Desk, type Grant } from "./attempt.ts";
@@ -23,6 +25,11 @@ type News = Extract<VerdictEvent, { proposal: string }>;
 
 /** Past this many unwritten entries, new attempts wait for the disk. Work that needs no I/O would never let it write. */
 const MAX_BACKLOG = 2_000;
+
+/** The longest lease that a host may announce. */
+const MAX_LEASE_MS = 3_600_000;
+/** After this long with no stall, a host goes back to the lease that it was given. */
+const STALL_MEMORY_MS = 600_000;
 
 export async function startWorkers(
   host: Host,
@@ -51,6 +58,10 @@ class WorkerHost implements Running, Desk {
   readonly #attempts = new Map<number, Attempt>();
   readonly #watchers = new Map<string, Attempt>();
   #cancelRenewal: Cancel | undefined;
+  /** When the next renewal is due. */
+  #renewAt = 0;
+  /** The longest recent time for which this process did nothing, as in a synchronous call, and when that ended. */
+  #stall = { ms: 0, at: 0 };
   #leaving = false;
 
   constructor(host: Host, parts: Parts, settings: WorkerSettings, partition: number, credential: Credential) {
@@ -75,8 +86,11 @@ class WorkerHost implements Running, Desk {
     this.#writer.send(event, [positions.last("missions"), positions.last("effects")]);
   }
 
+  /** A worker's values reach the log without the environment's secrets. */
   store(value: unknown) {
-    return this.host.artifacts.store(value, this.#credential);
+    const secrets = environmentSecrets();
+    const cleaned = secrets.length === 0 ? value : withoutSecrets(unpack(pack(value)), secrets);
+    return this.host.artifacts.store(cleaned, this.#credential);
   }
 
   watch(proposal: string, attempt: Attempt): void {
@@ -112,15 +126,25 @@ class WorkerHost implements Running, Desk {
   }
 
   #announce(): void {
-    const { slots, leaseMs } = this.#settings;
+    const { slots } = this.#settings;
     const workers = [...this.#parts.workers.values()].filter(({ run }) => run).map(({ name }) => name);
     this.send({
       type: "HostAnnounced",
       workers,
       slots: this.#leaving ? 0 : slots,
-      leaseMs,
+      leaseMs: this.#leaseMs(),
       sole: this.host.hub.log.exclusive && !this.#settings.secondary,
     });
+  }
+
+  /**
+   * A process that is busy with a synchronous call renews nothing, and must not be taken for dead. On an exclusive log
+   * a lease need not run out at all, since the next owner drops this host as it starts. On a shared log it must, so
+   * after one such call the host asks for leases that outlast the next.
+   */
+  #leaseMs(): number {
+    if (this.host.hub.log.exclusive) return MAX_LEASE_MS;
+    return Math.min(this.#settings.leaseMs + 3 * this.#stall.ms, MAX_LEASE_MS);
   }
 
   #onEvent(delivery: Delivery): void {
@@ -142,7 +166,7 @@ class WorkerHost implements Running, Desk {
     if (!worker) throw new Error(`Broken invariant: granted ${grant.worker}, which was never announced`);
     const attempt = new Attempt(grant, this);
     this.#attempts.set(grant.attempt, attempt);
-    this.#cancelRenewal ??= hub.clock.after(this.#settings.leaseMs / 3, () => this.#renew());
+    if (!this.#cancelRenewal) this.#renewLater();
     const run = () => (attempt.ended ? undefined : attempt.run(worker));
     (hub.backlog > MAX_BACKLOG ? hub.synced().then(run) : run())?.catch(hub.fail);
   }
@@ -150,9 +174,29 @@ class WorkerHost implements Running, Desk {
   /** An idle host writes nothing. */
   #renew(): void {
     this.#cancelRenewal = undefined;
+    if (!this.host.hub.log.exclusive) this.#noteStall();
     if (this.#attempts.size === 0) return;
     this.send({ type: "LeasesRenewed", attempts: [...this.#attempts.keys()] });
-    this.#cancelRenewal = this.host.hub.clock.after(this.#settings.leaseMs / 3, () => this.#renew());
+    this.#renewLater();
+  }
+
+  #renewLater(): void {
+    const { clock } = this.host.hub;
+    const delayMs = this.#settings.leaseMs / 3;
+    this.#renewAt = clock.now() + delayMs;
+    this.#cancelRenewal = clock.after(delayMs, () => this.#renew());
+  }
+
+  #noteStall(): void {
+    const at = this.host.hub.clock.now();
+    const ms = Math.ceil(at - this.#renewAt);
+    const before = this.#leaseMs();
+    if (ms > Math.max(this.#settings.leaseMs / 3, this.#stall.ms / 2)) {
+      this.#stall = { ms: Math.max(ms, this.#stall.ms), at };
+    } else if (at - this.#stall.at > STALL_MEMORY_MS) {
+      this.#stall = { ms: 0, at };
+    }
+    if (this.#leaseMs() !== before) this.#announce();
   }
 
   #onApplied(proposal: string, receipt: Payload | null): void {
