@@ -2,12 +2,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { withGatewayFlags } from "../gateway.ts";
 import { withHostFlags } from "../hosting.ts";
+import { withInputFlags } from "../input/flags.ts";
 import { withMonitorFlags } from "../monitoring.ts";
 import { command, withVariable } from "../options.ts";
 
 export function addRunningCommands(program: Command): void {
-  withHostFlags(command(program, "run <colony>", "run one mission for each row of a file; run it again to resume"))
-    .option("--input <file>", "CSV, JSON or JSON Lines, or - for standard input (default: resume unfinished missions)")
+  const run = command(program, "run <colony>", "run one mission for each row of a file; run it again to resume");
+  withInputFlags(withHostFlags(run))
     .option("--plan <name>", "the plan to follow (default: the colony's first)")
     .addOption(
       withVariable(new Option("--by <name>", "the person who asks, who can then approve nothing in these missions")),

@@ -1,37 +1,55 @@
-// Checks each row against the plan's input schema and spools it under its mission id.
+// Checks each row against the plan's input schema, and spools it.
 import type { z } from "zod";
 import { messageOf } from "../../schemas/errors.ts";
 import { canonical } from "../../schemas/json.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { derivedId, readId } from "./ids.ts";
+import { isIgnoredOnPurpose, type ReadContext } from "./options.ts";
 import { quote, type Report } from "./report.ts";
 import type { Spool } from "./spool.ts";
 import { convert } from "./values/convert.ts";
 import { type Findings, noFindings, refuse } from "./values/findings.ts";
 import { DecimalMarks } from "./values/marks.ts";
-import type { Path, RawRow } from "./values/raw.ts";
+import { meantForCause } from "./values/meant.ts";
+import { type Path, type RawRow, textOf } from "./values/raw.ts";
 
 const PROGRESS_ROWS = 10_000;
 
-export async function checkRows(
-  rows: AsyncIterable<RawRow>,
-  schema: z.ZodType,
-  { spool, report, onProgress }: { spool: Spool; report: Report; onProgress?(rowsChecked: number): void },
-): Promise<void> {
+interface CheckContext extends ReadContext {
+  spool: Spool;
+  onProgress?: ((rowsChecked: number) => void) | undefined;
+}
+
+export async function checkRows(rows: AsyncIterable<RawRow>, schema: z.ZodType, context: CheckContext): Promise<void> {
+  const { options, spool, report, onProgress } = context;
   const marks = new DecimalMarks(report);
   let checked = 0;
+  let hasIds = false;
   for await (const row of rows) {
     const found = noFindings();
     const input = typeRow(row, schema, found);
-    if (row.id) spoolAsGiven(row.id, row.line, input, spool, report);
-    else if (found.problems.length === 0) spoolAsDerived(row.line, input, spool, report);
+    // A row with other problems is spooled too, so that a repeat of its id is reported along with them.
+    spoolRow(row, input, [...row.unread, ...ignoredKeys(row, found, context)], spool, report);
     for (const { path, cause } of found.problems) report.problem({ line: row.line, label: row.labelOf(path) }, cause);
-    for (const path of found.ignored) report.ignore(path.filter((step) => typeof step === "string").join("."));
     marks.observe(row, found.marks);
+    hasIds ||= row.id !== undefined;
     if (++checked % PROGRESS_ROWS === 0) onProgress?.(checked);
   }
   marks.settle();
   report.throwIfAny();
+  if (options.idColumn !== undefined && checked > 0 && !hasIds)
+    throw report.unusable(`has no row with the key ${quote(options.idColumn)}, which --id-column names`);
   if (checked % PROGRESS_ROWS !== 0) onProgress?.(checked);
+}
+
+function ignoredKeys(row: RawRow, found: Findings, { options, report }: ReadContext): RawRow["unread"] {
+  return found.ignored.flatMap(({ path, raw, meantFor }) => {
+    const name = path.filter((step) => typeof step === "string").join(".");
+    if (meantFor && !isIgnoredOnPurpose(name, options))
+      report.problem({ line: row.line, label: row.labelOf(path) }, meantForCause(name, meantFor));
+    report.ignore(name);
+    return raw === null || raw === "" ? [] : [[path.join("."), textOf(raw) ?? JSON.stringify(raw)]];
+  });
 }
 
 /** The row's input as canonical JSON. */
@@ -63,23 +81,20 @@ function describe(issue: z.core.$ZodIssue, path: Path, input: unknown): string {
   return typeof value === "number" ? `${issue.message} (found ${value})` : issue.message;
 }
 
-/** A row with other problems is spooled too, so that a repeat of its id is reported along with them. */
-function spoolAsGiven(given: NonNullable<RawRow["id"]>, line: number, input: string, spool: Spool, report: Report) {
-  const place = { line, label: given.label };
-  const reading = readId(given.value);
-  if ("cause" in reading) return report.problem(place, reading.cause);
-  const earlier = spool.add({ id: reading.id, line, input });
-  if (earlier !== undefined) report.problem(place, taken(reading.id, earlier));
-}
-
-function spoolAsDerived(line: number, input: string, spool: Spool, report: Report): void {
-  const first = derivedId(input);
-  if (spool.add({ id: first, line, input }) === undefined) return;
-  const id = `${first}-${spool.repeat(first)}`;
-  const earlier = spool.add({ id, line, input });
-  if (earlier !== undefined) report.problem({ line }, taken(id, earlier));
-}
-
-function taken(id: string, line: number): string {
-  return `the id ${quote(id)} is also on line ${line}; give each row its own`;
+function spoolRow(row: RawRow, input: string, ignored: RawRow["unread"], spool: Spool, report: Report): void {
+  const { line } = row;
+  const place = { line, label: row.id?.label };
+  const reading = readId(row.id?.value ?? null);
+  if ("cause" in reading) {
+    report.problem(place, reading.cause);
+    return;
+  }
+  const { id } = reading;
+  const inputHash = derivedId(input);
+  const fingerprint = JSON.stringify(
+    fingerprintOf(inputHash, row.id && id ? [[row.id.name, id], ...ignored] : ignored),
+  );
+  const earlier = spool.add({ line, id: id || null, input, inputHash, fingerprint });
+  if (earlier !== undefined)
+    report.problem(place, `the id ${quote(id)} is also on line ${earlier}; give each row its own`);
 }

@@ -6,5 +6,7 @@ export const MAX_COLUMNS = 20_000;
 export const MAX_TITLE_LINES = 50;
 export const MAX_PROBLEMS = 20;
 export const MAX_IGNORED_COLUMNS = 100;
+/** A workbook is the one format that is read whole. */
+export const MAX_WORKBOOK_BYTES = 200_000_000;
 
 export const ROW_TOO_LONG = `the row is over ${MAX_ROW_CHARACTERS} characters long`;

@@ -1,16 +1,25 @@
-// The reader behind `pawl run --input`: a CSV, JSON or JSON Lines file as one checked input for each mission.
+// The reader behind `pawl run --input`: a CSV, Excel, JSON or JSON Lines file as one checked input for each mission.
 import type { z } from "zod";
 import { type Json, parse } from "../../schemas/json.ts";
 import { checkRows } from "./check.ts";
+import type { Fingerprint } from "./fingerprint.ts";
 import { readRawRows } from "./format.ts";
+import type { InputOptions } from "./options.ts";
 import { Report } from "./report.ts";
 import { Spool } from "./spool.ts";
-import { readText } from "./text.ts";
+import { readBytes } from "./text.ts";
+import { withoutTotals } from "./totals.ts";
+import { membersOf } from "./values/members.ts";
 
 export interface Row {
-  id: string;
+  /** Counts the rows from 1. */
+  position: number;
+  /** The id that the file gives the row, if it does. */
+  id: string | null;
   /** What the schema takes, not what it gives: its defaults and transforms have not been applied. */
   input: Json;
+  inputHash: string;
+  fingerprint: Fingerprint;
   /** The line on which the row starts. */
   line: number;
 }
@@ -31,25 +40,28 @@ export interface InputFile {
 export async function openInput(
   path: string,
   schema: z.ZodType,
-  options: { onProgress?(rowsChecked: number): void } = {},
+  { onProgress, ...options }: InputOptions & { onProgress?(rowsChecked: number): void } = {},
 ): Promise<InputFile> {
   const report = new Report(path === "-" ? "standard input" : path);
-  const text = readText(path, report);
+  const context = { members: membersOf([schema]), options, report };
+  const pieces = readBytes(path, report);
   const spool = new Spool();
   try {
-    await checkRows(await readRawRows(path, text, schema, report), schema, { ...options, spool, report });
+    const rows = withoutTotals(await readRawRows(path, pieces, context), context);
+    await checkRows(rows, schema, { ...context, spool, onProgress });
   } catch (error) {
     spool.close();
     throw error;
   } finally {
-    await text.return();
+    await pieces.return();
   }
   return {
     count: spool.count,
     ignoredColumns: [...report.ignoredColumns],
     notes: [...report.notes],
     async *rows() {
-      for (const { id, input, line } of spool.rows()) yield { id, input: parse(input), line };
+      for (const row of spool.rows())
+        yield { ...row, input: parse(row.input), fingerprint: JSON.parse(row.fingerprint) };
     },
     close: () => spool.close(),
   };

@@ -1,7 +1,7 @@
-// A file, a pipe or standard input as a stream of text whose lines all end in \n. It is read once, front to back.
+// A file, a pipe or standard input, read once from front to back: as bytes, and as text whose lines all end in \n.
 import { createReadStream } from "node:fs";
+import { Decoder, withNewlines } from "../../infra/text.ts";
 import { messageOf } from "../../schemas/errors.ts";
-import { type Decoder, decoderFor, whyNotText } from "./encoding.ts";
 import type { Report } from "./report.ts";
 
 const HEAD_BYTES = 256 * 1024;
@@ -9,46 +9,17 @@ const HEAD_BYTES = 256 * 1024;
 const READ_FAILURES: Record<string, string> = {
   ENOENT: "does not exist",
   ENOTDIR: "does not exist",
-  EISDIR: "is a folder; give a CSV, JSON or JSON Lines file",
+  EISDIR: "is a folder; give a CSV, Excel, JSON or JSON Lines file",
   EACCES: "cannot be read: permission denied",
 };
 
-/** The first piece holds enough of the file to tell its format and find its header. */
-export async function* readText(path: string, report: Report): AsyncGenerator<string, void> {
-  let decoder: Decoder | undefined;
-  let line = 1;
-  let endedInReturn = false;
-  for await (const { bytes, isLast } of readBytes(path, report)) {
-    const isFirst = decoder === undefined;
-    decoder ??= chooseDecoder(bytes, report);
-    const decoded = decoder.decode(bytes, isLast);
-    let text = isFirst ? decoded.text.replace(/^\ufeff+/, "") : decoded.text;
-    if (endedInReturn && text.startsWith("\n")) text = text.slice(1);
-    if (decoded.text) endedInReturn = decoded.text.endsWith("\r");
-    text = text.replace(/\r\n?/g, "\n");
-    // DOS tools such as `copy` end a file with Ctrl-Z.
-    if (isLast && text.endsWith("\x1a")) text = text.slice(0, -1);
-    const zeroAt = text.indexOf("\0");
-    line += countNewlines(zeroAt < 0 ? text : text.slice(0, zeroAt));
-    if (zeroAt >= 0) throw report.fatal({ line }, "there is a zero byte here; the file is binary, or mixes encodings");
-    if (decoded.fault) throw report.fatal({ line }, decoded.fault);
-    yield text;
-  }
+export interface Piece {
+  bytes: Buffer;
+  isLast: boolean;
 }
 
-export function countNewlines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
-
-function chooseDecoder(start: Buffer, report: Report): Decoder {
-  const cause = whyNotText(start);
-  if (cause) throw report.unusable(cause);
-  return decoderFor(start, () => report.notes.add("The file is not UTF-8, and was read as Windows-1252."));
-}
-
-async function* readBytes(path: string, report: Report): AsyncGenerator<{ bytes: Buffer; isLast: boolean }> {
+/** There is always a first piece, and it holds enough of the file to tell its format and find its header. */
+export async function* readBytes(path: string, report: Report): AsyncGenerator<Piece, void> {
   let held: Buffer[] = [];
   let totalBytes = 0;
   try {
@@ -66,4 +37,34 @@ async function* readBytes(path: string, report: Report): AsyncGenerator<{ bytes:
     throw report.unusable(READ_FAILURES[code] ?? `cannot be read: ${messageOf(error)}`);
   }
   yield { bytes: Buffer.concat(held), isLast: true };
+}
+
+export async function* readText(
+  pieces: AsyncIterable<Piece>,
+  encoding: string | undefined,
+  report: Report,
+): AsyncGenerator<string, void> {
+  let decoder: Decoder | undefined;
+  let line = 1;
+  let endedInReturn = false;
+  for await (const { bytes, isLast } of pieces) {
+    decoder ??= new Decoder(bytes, encoding);
+    const decoded = decoder.decode(bytes, isLast);
+    let text = withNewlines(endedInReturn ? decoded.text.replace(/^\n/, "") : decoded.text);
+    if (decoded.text) endedInReturn = decoded.text.endsWith("\r");
+    // DOS tools such as `copy` end a file with Ctrl-Z.
+    if (isLast && text.endsWith("\x1a")) text = text.slice(0, -1);
+    line += countNewlines(text);
+    if (decoded.failed) {
+      const fix = "save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
+      throw report.fatal({ line }, `this line is not ${decoder.encoding} text; ${fix}`);
+    }
+    yield text;
+  }
+}
+
+export function countNewlines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }

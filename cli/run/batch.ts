@@ -4,10 +4,17 @@ import { counted, figure } from "../../infra/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Client } from "../../sdk/client.ts";
 import type { Colony } from "../../sdk/colony.ts";
-import { Starter, type StartOptions } from "../../sdk/starting.ts";
-import { type InputFile, openInput } from "../input/rows.ts";
+import type { Session } from "../../sdk/session.ts";
+import { planNamed, Starter, type StartOptions } from "../../sdk/starting.ts";
+import type { InputOptions } from "../input/options.ts";
+import { type InputFile, openInput, type Row } from "../input/rows.ts";
 import { Progress } from "../progress.ts";
 import { remark } from "../terminal.ts";
+import type { Answers } from "./reruns/answers.ts";
+import { assignMissions } from "./reruns/assign.ts";
+import { Earlier } from "./reruns/earlier.ts";
+import { RowHistory } from "./reruns/row-history.ts";
+import { Worksheet } from "./reruns/worksheet.ts";
 
 export interface Batch {
   count: number;
@@ -15,11 +22,13 @@ export interface Batch {
   missions(): AsyncIterable<{ id: string; start(): Promise<unknown> }>;
 }
 
+export type BatchOptions = Pick<StartOptions, "plan" | "by" | "priority"> & InputOptions & Answers;
+
 type NamedFile = InputFile & { name: string };
 
 const MAX_LISTED = 20;
 
-export async function readInput(path: string, schema: z.ZodType): Promise<NamedFile> {
+export async function readInput(path: string, schema: z.ZodType, options: InputOptions): Promise<NamedFile> {
   const name = path === "-" ? "standard input" : path;
   let checked = 0;
   const progress = new Progress(() => `Checking ${name}: ${counted(checked, "row")}`);
@@ -27,7 +36,7 @@ export async function readInput(path: string, schema: z.ZodType): Promise<NamedF
     checked = rows;
     progress.tick();
   };
-  const input = await openInput(path, schema, { onProgress }).finally(() => progress.stop());
+  const input = await openInput(path, schema, { ...options, onProgress }).finally(() => progress.stop());
   for (const note of input.notes) remark(note);
   if (input.ignoredColumns.length > 0) {
     remark(`${name}: ignored, as the input's schema has no such field: ${input.ignoredColumns.join(", ")}`);
@@ -35,39 +44,66 @@ export async function readInput(path: string, schema: z.ZodType): Promise<NamedF
   return { ...input, name };
 }
 
-/** Throws if any row cannot start, above all one whose id the log knows with other input. */
+/** Throws if any row cannot start: above all, one that may have run before, or whose id the log knows with other input. */
 export async function fileBatch(
-  client: Client,
+  { client, host, lifetime }: Session,
   colony: Colony,
   file: NamedFile,
-  { plan, by, priority }: StartOptions,
+  options: BatchOptions,
 ): Promise<Batch> {
+  const { plan, by, priority, idColumn = "id" } = options;
   const starter = new Starter(client, colony);
+  const history = lifetime.add(new RowHistory(host));
+  const sheet = new Worksheet();
+  lifetime.add({ finish: async () => {}, close: () => sheet.close() });
+  await history.catchUp();
+
+  for await (const row of file.rows()) sheet.addRow(row);
+  const planName = planNamed(colony, plan).name;
+  const earlier = new Earlier(client, history, (mission) => (starter.planOf(mission) ?? planName) !== planName);
+  assignMissions(sheet, earlier, { name: file.name, idColumn, answers: options });
+  async function* rowsToRun() {
+    for await (const row of file.rows()) {
+      const mission = sheet.missionOf(row);
+      if (mission !== undefined) yield { ...row, mission };
+    }
+  }
+
+  const { count, known } = await checkStarts(file.name, rowsToRun(), (row) =>
+    starter.started(row.mission, row.input, plan),
+  );
+  await history.save(sheet.changes(), await client.operator());
+  if (count < file.count) remark(`Not run, as edits of rows that have run: ${counted(file.count - count, "row")}.`);
+  if (known > 0) remark(`The log already has ${figure(known)} of ${counted(count, "mission")}.`);
+  return {
+    count,
+    async *missions() {
+      for await (const { mission: id, input } of rowsToRun())
+        yield { id, start: () => starter.start(input, { id, plan, by, priority }) };
+    },
+  };
+}
+
+/** `wasStarted` throws for a row that cannot start. */
+async function checkStarts<T extends Row>(name: string, rows: AsyncIterable<T>, wasStarted: (row: T) => boolean) {
   const problems: string[] = [];
-  let [checked, known, refused] = [0, 0, 0];
-  const progress = new Progress(() => `Comparing ${file.name} with the log: ${counted(checked, "row")}`);
-  for await (const { id, input, line } of file.rows()) {
+  let [count, known, refused] = [0, 0, 0];
+  const progress = new Progress(() => `Comparing ${name} with the log: ${counted(count, "row")}`);
+  for await (const row of rows) {
     try {
-      if (starter.started(id, input, plan)) known++;
+      if (wasStarted(row)) known++;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      if (refused++ < MAX_LISTED) problems.push(`  ${file.name}, line ${line}: ${error.message}`);
+      if (refused++ < MAX_LISTED) problems.push(`  ${name}, line ${row.line}: ${error.message}`);
     }
-    checked++;
+    count++;
     progress.tick();
   }
   progress.stop();
   if (refused > MAX_LISTED) problems.push(`  and ${refused - MAX_LISTED} more`);
   if (refused > 0)
     throw new InputError(`${counted(refused, "row")} cannot start, so none did.\n${problems.join("\n")}`);
-  if (known > 0) remark(`The log already has ${figure(known)} of ${counted(file.count, "mission")}.`);
-  return {
-    count: file.count,
-    async *missions() {
-      for await (const { id, input } of file.rows())
-        yield { id, start: () => starter.start(input, { id, plan, by, priority }) };
-    },
-  };
+  return { count, known };
 }
 
 export function unfinishedBatch(client: Client): Batch {

@@ -7,24 +7,21 @@ import { connect } from "../../sdk/connect.ts";
 import { policyDocument } from "../../sdk/documents.ts";
 import { warnOfSharedModels } from "../../sdk/independence.ts";
 import { Lifetime } from "../../sdk/lifetime.ts";
+import { checkSameColony } from "../../sdk/same-colony.ts";
 import { SERVICES } from "../../sdk/services.ts";
 import { hostServices, type Session, visit, warnOfIdleWorkers } from "../../sdk/session.ts";
 import { planNamed } from "../../sdk/starting.ts";
-import type { Total } from "../../services/ledger/state.ts";
 import { loadColony } from "../colony-file.ts";
 import { type HostFlags, recordPolicy } from "../hosting.ts";
 import { logOptions } from "../options.ts";
 import { exitCodeOf, onStopSignal } from "../stopping.ts";
 import { remark } from "../terminal.ts";
-import { type Batch, fileBatch, readInput, unfinishedBatch } from "./batch.ts";
+import { type Batch, type BatchOptions, fileBatch, readInput, unfinishedBatch } from "./batch.ts";
 import { drive } from "./drive.ts";
-import { Tally } from "./tally.ts";
+import { growthOf, Tally } from "./tally.ts";
 
-export interface RunFlags extends HostFlags {
+export interface RunFlags extends HostFlags, BatchOptions {
   input?: string;
-  plan?: string;
-  by?: string;
-  priority?: number;
   remote?: boolean;
 }
 
@@ -37,13 +34,14 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   const colony = await loadColony(file);
   const policy = policyDocument(colony);
   const plan = planNamed(colony, flags.plan);
-  const input = flags.input === undefined ? undefined : await readInput(flags.input, plan.input);
+  const input = flags.input === undefined ? undefined : await readInput(flags.input, plan.input, flags);
   try {
     // With nothing to start, a missing log is a mistake, and is not created.
     if (!input) await new Lifetime(await connect(options, "guest")).close();
     const session = await visit(await connect(options, "owner"));
     try {
-      const batch = input ? await fileBatch(session.client, colony, input, flags) : unfinishedBatch(session.client);
+      checkSameColony(session.client, policy);
+      const batch = input ? await fileBatch(session, colony, input, flags) : unfinishedBatch(session.client);
       const reportRefusals = watchQueuedCommands(session.client);
       warnOfSharedModels(session.host, colony, policy);
       await recordPolicy(session.client, policy);
@@ -62,7 +60,7 @@ async function runBatch({ host, client, lifetime }: Session, colony: Colony, bat
   await hostServices(host, lifetime, colony, flags.remote ? [] : SERVICES, flags);
   let stoppedWith: number | undefined;
   const stopping = new AbortController();
-  const tally = new Tally(batch.count, flags.json === true, growthOf(client, "proposals.applied"));
+  const tally = new Tally(batch.count, flags.json === true, client);
   onStopSignal((signal) => {
     stoppedWith = exitCodeOf(signal);
     stopping.abort();
@@ -89,11 +87,4 @@ function watchQueuedCommands(client: Client): () => void {
       remark(`Turned away: ${counted(turnedAway(), "input")}. pawl explain MISSION says why.`);
     }
   };
-}
-
-/** How much a total has grown since this call. */
-function growthOf({ views }: Client, name: Total): () => number {
-  const total = () => views.reduce((sum, view) => sum + (view.totals.get(name) ?? 0), 0);
-  const before = total();
-  return () => total() - before;
 }

@@ -1,7 +1,9 @@
 // What a run prints: each mission's result, progress, and a last line of totals.
 import { counted, figure } from "../../infra/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
+import type { Client } from "../../sdk/client.ts";
 import type { MissionResult } from "../../sdk/results.ts";
+import { endingKey, type Total } from "../../services/ledger/state.ts";
 import { Progress } from "../progress.ts";
 import { drained, print, printJson } from "../terminal.ts";
 
@@ -10,12 +12,20 @@ export class Tally {
   /** How many missions have ended or wait. */
   rested = 0;
   readonly #missions = { done: 0, waiting: 0, failed: 0, cancelled: 0 };
+  readonly #effects = { refused: 0, failed: 0 };
+  readonly #client: Client;
+  /** The effects that failed during this run, also in missions left from earlier files. */
+  readonly #failedMeanwhile: () => number;
   readonly #count: number;
   readonly #json: boolean;
   #needsApproval = false;
 
-  /** `applied` counts the effects of this run, which show that one long mission is moving. */
-  constructor(count: number, json: boolean, applied: () => number) {
+  constructor(count: number, json: boolean, client: Client) {
+    this.#client = client;
+    // On Kafka, other processes run missions of their own at the same time.
+    this.#failedMeanwhile = client.host.hub.log.exclusive ? growthOf(client, "proposals.failed") : () => 0;
+    // The count of effects shows that one long mission is moving.
+    const applied = growthOf(client, "proposals.applied");
     this.#count = count;
     this.#json = json;
     this.progress = new Progress(
@@ -24,11 +34,12 @@ export class Tally {
   }
 
   get failed(): boolean {
-    return this.#missions.failed > 0;
+    return this.#missions.failed > 0 || this.#failedEffects() > 0;
   }
 
   async report(result: MissionResult): Promise<void> {
     this.#missions[result.status]++;
+    await this.#countEffects(result.id);
     this.#needsApproval ||= result.waiting?.some(({ on }) => on === "person") === true;
     this.progress.clear();
     if (this.#json) printJson(result);
@@ -40,9 +51,32 @@ export class Tally {
     const parts = Object.entries(this.#missions).flatMap(([status, count]) =>
       count > 0 ? `${figure(count)} ${status}` : [],
     );
-    const totals = `${counted(this.#count, "mission")}${parts.length > 0 ? `: ${parts.join(", ")}` : ""}.`;
-    return this.#needsApproval ? `${totals} See pawl approvals, answer, and run this again.` : totals;
+    const sentences = [`${counted(this.#count, "mission")}${parts.length > 0 ? `: ${parts.join(", ")}` : ""}.`];
+    if (this.#effects.refused > 0) sentences.push(`${counted(this.#effects.refused, "effect")} refused.`);
+    if (this.#failedEffects() > 0) sentences.push(`${counted(this.#failedEffects(), "effect")} failed.`);
+    if (this.#needsApproval) sentences.push("See pawl approvals, answer, and run this again.");
+    return sentences.join(" ");
   }
+
+  #failedEffects(): number {
+    return Math.max(this.#effects.failed, this.#failedMeanwhile());
+  }
+
+  /** Counts from the ledger, because the result of a long mission lists only its latest effects. */
+  async #countEffects(mission: string): Promise<void> {
+    const { view, row } = await this.#client.mustFind(mission);
+    for (let index = 1; index <= row.endings; index++) {
+      const { status } = view.endings.must(endingKey(mission, index));
+      if (status !== "applied") this.#effects[status]++;
+    }
+  }
+}
+
+/** How much a total has grown since this call. */
+export function growthOf({ views }: Client, name: Total): () => number {
+  const total = () => views.reduce((sum, view) => sum + (view.totals.get(name) ?? 0), 0);
+  const before = total();
+  return () => total() - before;
 }
 
 const brief = (value: unknown) => clip(JSON.stringify(value), 200);

@@ -13,7 +13,7 @@ test("each row gets one line in the file's order, and the same command again rep
     { id: "small", status: "done", output: "applied", effects: [{ action: "pay", receipt: { cents: 10 } }] },
     { id: "none", status: "done", output: "refused", effects: [], refusals: [{ code: "rule_failed" }] },
   ]);
-  expect(first.stderr).toContain("3 missions: 2 done, 1 waiting.");
+  expect(first.stderr).toContain("3 missions: 2 done, 1 waiting. 1 effect refused.");
   const second = await shop.run("--json");
   expect(second.stdout).toBe(first.stdout);
   expect(second.stderr).toContain("already has 3 of 3");
@@ -44,6 +44,22 @@ test("a failed mission exits with 1, and the others still run", async () => {
   expect(code).toBe(1);
   expect(stdout).toMatch(/^1 {2}failed .*broken pen/m);
   expect(shop.paid()).toEqual([20]);
+});
+
+test("a failed effect is counted and exits with 1, though its mission is done, and again on a rerun", async () => {
+  const shop = openShop(["1,10,declined", "2,0,", "3,20,"]);
+  for (const { code, stderr } of [await shop.run(), await shop.run()]) {
+    expect(stderr).toContain("3 missions: 3 done. 1 effect refused. 1 effect failed.");
+    expect(code).toBe(1);
+  }
+});
+
+test("an id that another plan used stops the run", async () => {
+  const shop = openShop(["1,10,"]);
+  await shop.run();
+  const { code, stderr } = await shop.run("--plan", "haggle");
+  expect(stderr).toContain("line 2: id_taken: mission 1 was already started with the plan once");
+  expect(code).toBe(2);
 });
 
 test("--plan types the rows by that plan, from standard input, and ignored columns are named", async () => {

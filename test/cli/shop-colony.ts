@@ -1,7 +1,7 @@
 // The colony of the CLI's tests. Its target is the file paid.txt in the working folder.
 import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { accepted, action, colony, message, plan, worker } from "pawl";
+import { accepted, action, colony, message, plan, Refused, worker } from "pawl";
 import { z } from "zod";
 
 const Payment = z.object({ cents: z.int(), memo: z.string().default("") });
@@ -11,6 +11,7 @@ const pay = action({
   input: Payment,
   reversibility: "irreversible",
   async execute({ cents, memo }) {
+    if (memo === "declined") throw new Refused("the card was declined");
     appendFileSync("paid.txt", `${cents}\n`);
     if (memo === "lost") throw new Error("the line went dead");
     if (memo === "later") return accepted(`reference-${cents}`);

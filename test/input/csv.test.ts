@@ -15,8 +15,6 @@ describe("a table as people save it", () => {
     ["a byte-order mark", `\ufeff${TEXT}`],
     ["UTF-16 with tabs", Buffer.from(`\ufeff${TEXT.replaceAll(",", "\t")}`, "utf16le")],
     ["big-endian UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
-    ["UTF-16 without a mark", Buffer.from(TEXT, "utf16le")],
-    ["Windows-1252", windows1252(TEXT)],
     ["semicolons", TEXT.replaceAll(",", ";")],
     ["a sep= line", `sep=^\r\n${TEXT.replaceAll(",", "^")}`],
     ["CRLF", TEXT.replaceAll("\n", "\r\n")],
@@ -50,10 +48,16 @@ describe("a table as people save it", () => {
     expect(file.lines.at(-1)).toBe(21_001);
   });
 
-  test("Windows-1252 is recognised when its first accent comes late", async () => {
-    const file = await read(windows1252(`orderId,amountCents,note\n${`A,1,${"x".repeat(999)}\n`.repeat(400)}B,2,é€\n`));
-    expect(file.inputs.at(-1)).toEqual({ orderId: "B", amountCents: 2, note: "é€" });
-    expect(file.notes).toEqual(["The file is not UTF-8, and was read as Windows-1252."]);
+  test("another encoding is refused with its line, however late, and is read once it is named", async () => {
+    const late = windows1252(`orderId,amountCents,note\n${`A,1,${"x".repeat(999)}\n`.repeat(400)}B,2,é€\n`);
+    expect(await refusal(late)).toMatch(/line 402: this line is not UTF-8 text; .* --encoding/);
+    const inputsAs = async (bytes: Buffer, encoding: string) =>
+      (await read(bytes, Refund, "a.csv", { encoding })).inputs;
+    expect((await inputsAs(late, "windows-1252")).at(-1)).toMatchObject({ note: "é€" });
+    const polish = Buffer.from("orderId,amountCents\n\xa3\xf3d\x9f,1\n", "latin1");
+    expect(await inputsAs(polish, "windows-1250")).toEqual([{ orderId: "Łódź", amountCents: 1 }]);
+    expect(await inputsAs(Buffer.from(TEXT, "utf16le"), "utf-16le")).toEqual(INPUTS);
+    expect(await inputsAs(Buffer.from(`\ufeff${TEXT}`), "windows-1252")).toEqual(INPUTS);
   });
 
   test("a header alone has no rows", async () => {
@@ -119,9 +123,13 @@ describe("a table that could be misread", () => {
     ["a quote that swallows rows", `${HEADER}A,1,"oops\nB,2,\nC,3,"fine"\n`, "line 2, column 3: a quote opens here"],
     ["a row above the header", `A,1,x\n${HEADER}B,2,y\n`, "line 1: this could be a row"],
     ["an empty required cell", `${HEADER},1,\n`, 'line 2, column 1 ("orderId"): is empty'],
-    ["two encodings", Buffer.concat([Buffer.from(`${HEADER}A,1,é\n`), windows1252("B,2,é\n")]), "mixes UTF-8"],
-    ["Windows-1251", Buffer.from(`${HEADER}A,1,\xc8\xe2\xe0\xed\n`, "latin1"), "line 2: the text is not UTF-8"],
-    ["a zero byte", `${HEADER}A,1,x\0\n`, "line 2: there is a zero byte"],
+    [
+      "two encodings",
+      Buffer.concat([Buffer.from(`${HEADER}A,1,é\n`), windows1252("B,2,é\n")]),
+      "line 3: this line is not UTF-8",
+    ],
+    ["Windows-1251", Buffer.from(`${HEADER}A,1,\xc8\xe2\xe0\xed\n`, "latin1"), "line 2: this line is not UTF-8"],
+    ["a zero byte", `${HEADER}A,1,x\0\n`, "line 2: this line is not UTF-8"],
   ])("is refused for %s", async (_fault, content, cause) => {
     expect(await refusal(content)).toContain(cause);
   });

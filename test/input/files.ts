@@ -22,22 +22,23 @@ export async function collect(file: InputFile): Promise<Row[]> {
   return rows;
 }
 
-export async function read(content: string | Buffer, schema: z.ZodType = Refund, name?: string) {
-  const file = await openInput(save(content, name), schema);
+export async function read(content: string | Buffer, schema: z.ZodType = Refund, name?: string, options = {}) {
+  const file = await openInput(save(content, name), schema, options);
   const rows = await collect(file);
   file.close();
   return {
     ...file,
     inputs: rows.map(({ input }) => input),
     ids: rows.map(({ id }) => id),
+    hashes: rows.map(({ inputHash }) => inputHash),
     lines: rows.map(({ line }) => line),
   };
 }
 
 /** The message with which the file is refused, without the temporary folder. */
-export async function refusal(content: string | Buffer, schema: z.ZodType = Refund, name?: string): Promise<string> {
+export async function refusal(content: string | Buffer, schema: z.ZodType = Refund, name?: string, options = {}) {
   const path = save(content, name);
-  const outcome: unknown = await openInput(path, schema).catch((error: unknown) => error);
+  const outcome: unknown = await openInput(path, schema, options).catch((error: unknown) => error);
   expect(outcome).toBeInstanceOf(InputError);
   return (outcome as InputError).message.replaceAll(dirname(path) + sep, "");
 }

@@ -17,11 +17,21 @@ describe("a mission id", () => {
     expect(await read(text, Refund.extend({ id: z.int() }))).toMatchObject({ ids: ["007"], inputs: [{ id: 7 }] });
   });
 
-  test("is otherwise a hash of the input, numbered for repeats", async () => {
+  test("is otherwise derived from a hash of the input", async () => {
     const hash = createHash("sha256").update('{"amountCents":1,"orderId":"A"}').digest("hex").slice(0, 24);
-    const { ids } = await read("orderId,amountCents\nA,1\nA,1\nB,1\nA,1\n");
-    expect(ids.toSpliced(2, 1)).toEqual([`row-${hash}`, `row-${hash}-2`, `row-${hash}-3`]);
-    expect(ids[2]).not.toContain(hash);
+    const { ids, hashes } = await read("id,orderId,amountCents\n,A,1\nNULL,A,1\nb,B,1\n");
+    expect(ids).toEqual([null, null, "b"]);
+    expect(hashes.slice(0, 2)).toEqual([`row-${hash}`, `row-${hash}`]);
+  });
+
+  test("can come from a column that the user names", async () => {
+    const options = { idColumn: "ticket id" };
+    expect((await read("Ticket ID,orderId,amountCents\nT-1,A,1\n", Refund, "a.csv", options)).ids).toEqual(["T-1"]);
+    expect((await read('[{"ticketId":7,"orderId":"A","amountCents":1}]', Refund, "a", options)).ids).toEqual(["7"]);
+    expect(await refusal("orderId,amountCents\nA,1\n", Refund, "a", options)).toContain("no column for --id-column");
+    expect(await refusal('[{"orderId":"A","amountCents":1}]', Refund, "a", options)).toContain(
+      "has no row with the key",
+    );
   });
 
   test("survives another format, another order and appended rows", async () => {
@@ -29,11 +39,10 @@ describe("a mission id", () => {
     const after = await read(
       '[{"note":"x","amountCents":6,"orderId":"2"},{"orderId":1,"amountCents":5},{"orderId":"3","amountCents":7}]',
     );
-    expect(after.ids.slice(0, 2)).toEqual(before.ids.toReversed());
+    expect(after.hashes.slice(0, 2)).toEqual(before.hashes.toReversed());
   });
 
   test.each([
-    ["", "the id is empty"],
     ["x".repeat(201), "is over 200 characters long"],
     ["a\tb", "has a control character"],
     ["9.0072E+15", "a spreadsheet has rounded"],
@@ -103,8 +112,8 @@ describe("a refusal", () => {
   test.each<[string, string | Buffer]>([
     ["is empty", ""],
     ["is empty", "\ufeff \r\n"],
-    ["is a spreadsheet (.xlsx", "PK\x03\x04\x14\0"],
-    ["is a binary file", Buffer.from("89504e470d0a1a0a0000000d4948445200000001", "hex")],
+    ["cannot be read as an .xlsx workbook", "PK\x03\x04\x14\0"],
+    ["is an old or password-protected Excel workbook", Buffer.from("d0cf11e0a1b11ae1", "hex")],
     ["is HTML or XML", "<html><table></table></html>"],
   ])("says that the file %s", async (cause, content) => {
     expect(await refusal(content)).toContain(`rows.csv ${cause}`);

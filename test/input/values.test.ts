@@ -9,7 +9,9 @@ const Either = z.union([z.string(), z.number()]);
 
 test.each<[string, unknown, z.ZodType]>([
   ["00123", "00123", z.string()],
-  ["null", "null", z.string().nullable()],
+  ["NULL", null, z.string().nullable()],
+  ["\\N", null, z.string().nullable()],
+  ["Null", "Null", z.string().nullable()],
   ["-12", -12, z.int()],
   ["12.00", 12, z.number().int()],
   ["1,234,567", 1234567, z.int()],

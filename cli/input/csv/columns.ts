@@ -1,9 +1,11 @@
 // Maps a CSV header to the schema's fields. What is wrong with a column is reported here, once.
 import { MAX_DEPTH } from "../../../schemas/json.ts";
 import { MAX_COLUMNS } from "../limits.ts";
-import { quote, type Report } from "../report.ts";
+import { isIdColumn, isIgnoredOnPurpose, type TableContext } from "../options.ts";
+import { quote } from "../report.ts";
+import { fieldMeant, meantForCause, type UnfilledField } from "../values/meant.ts";
 import { type Members, membersOf } from "../values/members.ts";
-import { isIdName, looksLikeTypo } from "../values/names.ts";
+import type { Schema } from "../values/shape.ts";
 import type { CsvRecord } from "./records.ts";
 
 export interface Column {
@@ -13,6 +15,15 @@ export interface Column {
   label: string;
   /** The field that it fills, if any. */
   path: string[] | undefined;
+  isId: boolean;
+}
+
+export interface Header {
+  /** Up to the last one that has a name. */
+  columns: Column[];
+  /** The fields that no column fills, and the columns that one of them may have been meant to have. */
+  unfilled: UnfilledField[];
+  strangers: Column[];
 }
 
 /** The field that a column's name stands for. `address.city` and `Address City` both reach into an object. */
@@ -30,40 +41,44 @@ export function pathOf(name: string, members: Members, depth = 0): string[] | un
   return members.others === "kept" ? [name] : undefined;
 }
 
-/** The columns up to the last one that has a name. Throws if the header has any problem. */
-export function readColumns({ line, cells }: CsvRecord, members: Members, report: Report): Column[] {
+/** Throws if the header has any problem. */
+export function readHeader({ line, cells }: CsvRecord, { members, options, report }: TableContext): Header {
   const names = cells.slice(0, cells.findLastIndex(Boolean) + 1);
   if (names.length > MAX_COLUMNS) throw report.fatal({ line }, `the header has over ${MAX_COLUMNS} columns`);
-  const columns = names.map((name, index) => ({
-    index,
-    name,
-    label: name ? `column ${index + 1} (${quote(name)})` : `column ${index + 1}`,
-    path: isIdName(name) && members.match(name) === undefined ? undefined : pathOf(name, members),
-  }));
+  const columns = names.map((name, index) => {
+    const isId = isIdColumn(name, options);
+    const label = name ? `column ${index + 1} (${quote(name)})` : `column ${index + 1}`;
+    const path = isId && members.match(name) === undefined ? undefined : pathOf(name, members);
+    return { index, name, label, path, isId };
+  });
   const problem = (column: Column, cause: string) => report.problem({ line, label: column.label }, cause);
   for (const [column, earlier] of overlaps(columns)) problem(column, `repeats ${earlier.label}; keep one`);
 
   const given = columns.flatMap(({ path }) => (path ? [path] : []));
   const absent = absentFields(members, given, [], true);
-  const strangers = columns.filter(({ name, path }) => name && !path && !isIdName(name));
+  const unfilled = absent.flatMap(({ name, schemas }) => schemas.map((schema): UnfilledField => [name, schema]));
+  const fillsNoField = ({ name, path, isId }: Column) => name && !isId && !members.fields.has(path?.[0] ?? "");
+  const strangers = columns.filter((column) => fillsNoField(column) && !isIgnoredOnPurpose(column.name, options));
   const misspelled = new Set<string>();
   for (const column of strangers) {
-    const meant = absent.find(({ name }) => looksLikeTypo(column.name, name) || isPartOf(column.name, name));
+    const meant = fieldMeant(column.name, undefined, unfilled);
     if (meant) {
-      misspelled.add(meant.name);
-      problem(column, `is not a field; did you mean ${meant.name}? Rename or remove it`);
+      misspelled.add(meant);
+      problem(column, meantForCause(column.name, meant));
     } else if (isRefused(column.name, members)) problem(column, "is not a field of the mission's input; remove it");
-    else report.ignore(column.name);
   }
+  for (const column of columns) if (fillsNoField(column) && !column.path) report.ignore(column.name);
 
   const found = `the header has ${names.slice(0, 12).map(quote).join(", ")}${names.length > 12 ? " and more" : ""}`;
+  const hasId = columns.some(({ isId }) => isId);
   const missing = absent.filter(({ name, required }) => required && !misspelled.has(name)).map(({ name }) => name);
+  if (options.idColumn !== undefined && !hasId) missing.push(`--id-column ${quote(options.idColumn)}`);
   if (missing.length > 0) report.problem({ line }, `there is no column for ${missing.join(", ")}; ${found}`);
   report.throwIfAny();
-  if (given.length === 0 && members.fields.size > 0 && !names.some(isIdName)) {
+  if (given.length === 0 && members.fields.size > 0 && !hasId) {
     throw report.fatal({ line }, `no column is one of the fields ${[...members.fields.keys()].join(", ")}; ${found}`);
   }
-  return columns;
+  return { columns, unfilled, strangers };
 }
 
 /** Pairs of columns that have one name or fill one field, whole or in part. */
@@ -71,7 +86,7 @@ function* overlaps(columns: Column[]): Generator<[Column, Column]> {
   const whole = new Map<string, Column>();
   const partial = new Map<string, Column>();
   for (const column of columns.filter(({ name }) => name)) {
-    const path = column.path ?? [isIdName(column.name) ? "id" : column.name];
+    const path = column.path ?? [column.isId ? "id" : column.name];
     const key = path.join("\0");
     const outerKeys = path.slice(1).map((_, index) => path.slice(0, index + 1).join("\0"));
     const earlier = partial.get(key) ?? [key, ...outerKeys].map((each) => whole.get(each)).find(Boolean);
@@ -87,7 +102,7 @@ function absentFields(
   given: string[][],
   outer: string[],
   isOuterRequired: boolean,
-): { name: string; required: boolean }[] {
+): { name: string; schemas: Schema[]; required: boolean }[] {
   return [...members.fields].flatMap(([name, schemas]) => {
     const path = [...outer, name];
     const rests = given.filter(([first]) => first === name).map((each) => each.slice(1));
@@ -95,18 +110,13 @@ function absentFields(
     const required = isOuterRequired && members.required.includes(name);
     const inner = membersOf(schemas);
     if (rests.length > 0) return inner ? absentFields(inner, rests, path, required) : [];
-    const parts = [...(inner?.fields.keys() ?? [])].map((part) => ({
+    const parts = [...(inner?.fields ?? [])].map(([part, schemas]) => ({
       name: [...path, part].join("."),
+      schemas,
       required: false,
     }));
-    return [...parts, { name: path.join("."), required }];
+    return [...parts, { name: path.join("."), schemas, required }];
   });
-}
-
-/** `tags.0` and `tags[0]` are meant for `tags`, though they cannot fill it. */
-function isPartOf(given: string, name: string): boolean {
-  const outer = /^(.+?)(\.\d+|\[\d*\])/.exec(given)?.[1];
-  return outer !== undefined && looksLikeTypo(outer, name);
 }
 
 function isRefused(name: string, members: Members): boolean {

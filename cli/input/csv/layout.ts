@@ -1,10 +1,9 @@
 // Finds a CSV file's header and delimiter: the line and the split that name the most fields.
 import { MAX_TITLE_LINES } from "../limits.ts";
+import { isIdColumn, type TableContext } from "../options.ts";
 import { countNewlines } from "../text.ts";
-import type { Members } from "../values/members.ts";
-import { isIdName } from "../values/names.ts";
 import { pathOf } from "./columns.ts";
-import { splitLine } from "./records.ts";
+import { type CsvRecord, splitLine } from "./records.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const RECORD = /(?:(?<![^,;\t|\n])"(?:[^"]|""){0,500}"|[^\n])*\n?/g;
@@ -19,19 +18,34 @@ export interface Layout {
   titles: { line: number; cellCount: number }[];
 }
 
-export function findLayout(head: string, members: Members): Layout | undefined {
+export function findLayout(head: string, context: TableContext): Layout | undefined {
   const lines = openingLines(head);
   const declared = /^"?sep=(.)"?[,;\s]*$/i.exec(lines[0]?.text ?? "")?.[1];
   if (declared) lines.shift();
   const candidates = lines.flatMap(({ text, line, offset }) =>
-    (declared ? [declared] : DELIMITERS).map((delimiter) => {
-      const cells = splitLine(text, delimiter);
-      return { delimiter, line, offset, cells, fieldCount: countFields(cells, delimiter, members) };
-    }),
+    (declared ? [declared] : DELIMITERS).map((delimiter) => ({
+      delimiter,
+      line,
+      offset,
+      cells: splitLine(text, delimiter),
+    })),
   );
-  const [best] = candidates.toSorted(
-    (a, b) => b.fieldCount - a.fieldCount || a.line - b.line || b.cells.length - a.cells.length,
+  return bestOf(candidates, context);
+}
+
+/** For a table whose cells are already apart, as a workbook's are. */
+export function layoutOfRecords(records: CsvRecord[], context: TableContext): Layout | undefined {
+  const opening = records.filter(({ cells }) => cells.some(Boolean)).slice(0, MAX_TITLE_LINES + 1);
+  return bestOf(
+    opening.map((record) => ({ ...record, delimiter: "", offset: 0 })),
+    context,
   );
+}
+
+function bestOf(candidates: (CsvRecord & Pick<Layout, "delimiter" | "offset">)[], context: TableContext) {
+  const [best] = candidates
+    .map((candidate) => ({ ...candidate, fieldCount: countFields(candidate.cells, candidate.delimiter, context) }))
+    .sort((a, b) => b.fieldCount - a.fieldCount || a.line - b.line || b.cells.length - a.cells.length);
   if (!best) return undefined;
   const { delimiter, line, offset } = best;
   const titles = candidates
@@ -53,10 +67,10 @@ function openingLines(head: string): { text: string; line: number; offset: numbe
 }
 
 /** Punctuation does not count in a name, so a cell that holds another delimiter could match by accident. */
-function countFields(cells: string[], delimiter: string, members: Members): number {
+function countFields(cells: string[], delimiter: string, { members, options }: TableContext): number {
   const fields = cells.flatMap((cell) => {
     if (cells.length === 1 && DELIMITERS.some((other) => other !== delimiter && cell.includes(other))) return [];
-    if (isIdName(cell)) return ["id"];
+    if (isIdColumn(cell, options)) return ["id"];
     const path = pathOf(cell, members);
     return path && members.fields.has(path[0] ?? "") ? [path.join(".")] : [];
   });

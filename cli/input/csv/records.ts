@@ -4,10 +4,13 @@ import { parse as parseWhole } from "csv-parse/sync";
 import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
 import type { Report } from "../report.ts";
 import { countNewlines } from "../text.ts";
+import type { CellKind } from "../values/raw.ts";
 
 export interface CsvRecord {
   line: number;
   cells: string[];
+  /** Given for a workbook's row. */
+  kinds?: CellKind[];
 }
 
 const UNPAIRED_QUOTE =

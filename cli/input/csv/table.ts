@@ -1,33 +1,33 @@
-// The rows of a CSV file.
+// The rows of a CSV file or a sheet.
+import type { TableContext } from "../options.ts";
 import { quote, type Report } from "../report.ts";
-import type { Members } from "../values/members.ts";
-import { isIdName } from "../values/names.ts";
+import { fieldTaking, meantForCause } from "../values/meant.ts";
 import { Cell, type Path, type Raw, type RawRow } from "../values/raw.ts";
-import { type Column, readColumns } from "./columns.ts";
+import { type Column, type Header, readHeader } from "./columns.ts";
 import type { Layout } from "./layout.ts";
-import { type CsvRecord, readRecords } from "./records.ts";
+import type { CsvRecord } from "./records.ts";
 import { SplitNumbers } from "./split-numbers.ts";
 
-/** `pieces` starts at the header. */
+/** The first record is the header. */
 export async function* readTable(
-  pieces: AsyncIterable<string>,
+  records: AsyncIterable<CsvRecord> | CsvRecord[],
   layout: Layout,
-  members: Members,
-  report: Report,
+  context: TableContext,
 ): AsyncGenerator<RawRow> {
+  const { report } = context;
   let rowOf: ((record: CsvRecord) => RawRow | undefined) | undefined;
   let headerWidth = 0;
   const splits = new SplitNumbers();
-  for await (const record of readRecords(pieces, layout, report)) {
+  for await (const record of records) {
     if (rowOf) {
       const row = rowOf(record);
       if (!row) continue;
       if (layout.delimiter === ",") splits.observe(record, headerWidth);
       yield row;
     } else {
-      const columns = readColumns(record, members, report);
-      skipTitles(layout, columns, report);
-      rowOf = rowReader(columns, layout.delimiter, report);
+      const header = readHeader(record, context);
+      skipTitles(layout, header.columns, report);
+      rowOf = rowReader(header, layout.delimiter, report);
       headerWidth = record.cells.length;
     }
   }
@@ -46,14 +46,15 @@ function skipTitles(layout: Layout, columns: Column[], report: Report): void {
   if (layout.titles.length > 0) report.notes.add(`The header is on line ${layout.line}; what is above it was skipped.`);
 }
 
-function rowReader(columns: Column[], delimiter: string, report: Report) {
-  const idColumn = columns.find(({ name }) => isIdName(name));
+function rowReader({ columns, unfilled, strangers }: Header, delimiter: string, report: Report) {
+  const idColumn = columns.find(({ isId }) => isId);
+  const unreported = new Set(unfilled.length > 0 ? strangers : []);
   const labelOf = (path: Path) => locate(path, columns);
-  return ({ line, cells }: CsvRecord): RawRow | undefined => {
+  return ({ line, cells, kinds }: CsvRecord): RawRow | undefined => {
     const last = cells.findLastIndex(Boolean);
     if (last < 0) return undefined;
     if (last >= columns.length) {
-      const fix = `put a cell that contains ${quote(delimiter)} in quotes, or name the column`;
+      const fix = `${delimiter && `put a cell that contains ${quote(delimiter)} in quotes, or `}name the column`;
       report.problem({ line, label: `column ${last + 1}` }, `${quote(cells[last] ?? "")} has no header; ${fix}`);
       return undefined;
     }
@@ -61,14 +62,24 @@ function rowReader(columns: Column[], delimiter: string, report: Report) {
       report.notes.add("Lines that repeat the header, as in files joined end to end, were skipped.");
       return undefined;
     }
-    const value = new Map<string, Raw>();
-    for (const { index, name, label, path } of columns) {
-      const text = cells[index];
-      if (text && path) place(value, path, new Cell(text));
-      else if (text && !name) report.ignore(label);
+    for (const column of unreported) {
+      const meant = fieldTaking(cells[column.index] ?? "", unfilled);
+      if (!meant) continue;
+      report.problem({ line, label: column.label }, meantForCause(column.name, meant));
+      unreported.delete(column);
     }
-    const id = idColumn && { value: new Cell(cells[idColumn.index] ?? ""), label: idColumn.label };
-    return { line, id, value, labelOf };
+    const cellAt = (index: number) => new Cell(cells[index] ?? "", kinds?.[index]);
+    const value = new Map<string, Raw>();
+    const unread: RawRow["unread"] = [];
+    for (const { index, name, label, path, isId } of columns) {
+      const text = cells[index];
+      if (!text) continue;
+      if (path) place(value, path, cellAt(index));
+      else if (!isId) unread.push([name || label, text]);
+      if (!name) report.ignore(label);
+    }
+    const id = idColumn && { value: cellAt(idColumn.index), name: idColumn.name, label: idColumn.label };
+    return { line, id, value, unread, labelOf };
   };
 }
 

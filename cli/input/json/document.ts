@@ -1,13 +1,14 @@
 // A JSON document: an array of rows, one row, or an object that wraps an array of rows. Several may follow one
 // another, as jq prints them.
 import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
+import type { ReadContext } from "../options.ts";
 import { quote } from "../report.ts";
 import { isRawObject, type Raw, type RawRow } from "../values/raw.ts";
 import { Cursor } from "./cursor.ts";
 import { givenTwice, parseJson } from "./parse.ts";
-import { hasField, type JsonContext, parseRow, rowOf } from "./row.ts";
+import { hasField, parseRow, rowOf } from "./row.ts";
 
-export async function* readJsonDocument(pieces: AsyncIterable<string>, context: JsonContext): AsyncGenerator<RawRow> {
+export async function* readJsonDocument(pieces: AsyncIterable<string>, context: ReadContext): AsyncGenerator<RawRow> {
   const cursor = new Cursor(pieces, context.report);
   for (let next = await cursor.peek(); next !== undefined; next = await cursor.peek()) {
     if (next === "[") yield* readArray(cursor, context);
@@ -16,7 +17,7 @@ export async function* readJsonDocument(pieces: AsyncIterable<string>, context: 
   }
 }
 
-async function* readArray(cursor: Cursor, context: JsonContext): AsyncGenerator<RawRow> {
+async function* readArray(cursor: Cursor, context: ReadContext): AsyncGenerator<RawRow> {
   await cursor.skip("[");
   if (await cursor.skip("]")) return;
   do {
@@ -29,7 +30,7 @@ async function* readArray(cursor: Cursor, context: JsonContext): AsyncGenerator<
 }
 
 /** Reads member by member, because one of them may be an array too large to hold. */
-async function* readObject(cursor: Cursor, context: JsonContext): AsyncGenerator<RawRow> {
+async function* readObject(cursor: Cursor, context: ReadContext): AsyncGenerator<RawRow> {
   const { report } = context;
   const line = cursor.line;
   const held = new Map<string, Raw>();
@@ -72,19 +73,19 @@ async function* readObject(cursor: Cursor, context: JsonContext): AsyncGenerator
 }
 
 /** Rows are an array that is not itself a field, and whose first item has a field. */
-async function holdsRows(key: string, cursor: Cursor, { members }: JsonContext): Promise<boolean> {
+async function holdsRows(key: string, cursor: Cursor, { members }: ReadContext): Promise<boolean> {
   if ((await cursor.peek()) !== "[" || !members || members.match(key) !== undefined) return false;
   const first = parseJson(await cursor.firstItem());
   return "value" in first && isRawObject(first.value) && hasField(Object.keys(first.value), members);
 }
 
-function couldBeRow(keys: string[], { members }: JsonContext): boolean {
+function couldBeRow(keys: string[], { members }: ReadContext): boolean {
   if (!members || !hasField(keys, members)) return false;
   const given = new Set(keys.map(members.match));
   return members.required.every((name) => given.has(name));
 }
 
-function wrapsNoRows(held: Map<string, Raw>, { members }: JsonContext): boolean {
+function wrapsNoRows(held: Map<string, Raw>, { members }: ReadContext): boolean {
   if (!members || members.fields.size === 0 || hasField([...held.keys()], members)) return false;
   const arrays = [...held.values()].filter(Array.isArray);
   return arrays.length === 1 && arrays[0]?.length === 0;

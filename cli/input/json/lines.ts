@@ -1,9 +1,10 @@
 // JSON Lines. Each line stands alone, so checking goes on after one that is broken.
 import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
+import type { ReadContext } from "../options.ts";
 import type { RawRow } from "../values/raw.ts";
-import { type JsonContext, parseRow } from "./row.ts";
+import { parseRow } from "./row.ts";
 
-export async function* readJsonLines(pieces: AsyncIterable<string>, context: JsonContext): AsyncGenerator<RawRow> {
+export async function* readJsonLines(pieces: AsyncIterable<string>, context: ReadContext): AsyncGenerator<RawRow> {
   let line = 1;
   let unfinished = "";
   for await (const piece of pieces) {
@@ -21,7 +22,7 @@ export async function* readJsonLines(pieces: AsyncIterable<string>, context: Jso
   if (last) yield last;
 }
 
-function rowOn(text: string, line: number, context: JsonContext): RawRow | undefined {
+function rowOn(text: string, line: number, context: ReadContext): RawRow | undefined {
   const trimmed = text.trim();
   return trimmed ? parseRow(trimmed, line, context) : undefined;
 }

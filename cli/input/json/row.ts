@@ -1,30 +1,25 @@
 // Makes a row of a JSON value.
-import { quote, type Report } from "../report.ts";
+import { isIdColumn, type ReadContext } from "../options.ts";
+import { quote } from "../report.ts";
 import type { Members } from "../values/members.ts";
-import { isIdName } from "../values/names.ts";
 import { isRawObject, type Path, type Raw, type RawRow } from "../values/raw.ts";
 import { parseJson } from "./parse.ts";
 
-export interface JsonContext {
-  /** Undefined when the mission's input is not an object. */
-  members: Members | undefined;
-  report: Report;
-}
-
 /** Undefined, with a problem reported, when the text is not a row. */
-export function parseRow(text: string, line: number, context: JsonContext): RawRow | undefined {
+export function parseRow(text: string, line: number, context: ReadContext): RawRow | undefined {
   const parsed = parseJson(text);
   if ("value" in parsed) return rowOf(parsed.value, line, context);
   context.report.problem({ line: line + parsed.linesDown }, parsed.cause);
   return undefined;
 }
 
-export function rowOf(value: Raw, line: number, { members, report }: JsonContext): RawRow | undefined {
-  if (!isRawObject(value)) return { line, id: undefined, value, labelOf };
+export function rowOf(value: Raw, line: number, { members, options, report }: ReadContext): RawRow | undefined {
+  const row: RawRow = { line, id: undefined, value, unread: [], labelOf };
+  if (!isRawObject(value)) return row;
   const keys = Object.keys(value);
-  const [idKey, secondIdKey] = keys.filter(isIdName);
+  const [idKey, secondIdKey] = keys.filter((key) => isIdColumn(key, options));
   if (idKey === undefined) {
-    if (!members || !wouldPassUnread(keys, members)) return { line, id: undefined, value, labelOf };
+    if (!members || !wouldPassUnread(keys, members)) return row;
     report.problem({ line }, `none of the keys is a field; the fields are ${[...members.fields.keys()].join(", ")}`);
     return undefined;
   }
@@ -34,7 +29,7 @@ export function rowOf(value: Raw, line: number, { members, report }: JsonContext
   }
   const { [idKey]: id = null, ...others } = value;
   const isField = members?.match(idKey) !== undefined;
-  return { line, id: { value: id, label: `field ${quote(idKey)}` }, value: isField ? value : others, labelOf };
+  return { ...row, id: { value: id, name: idKey, label: `field ${quote(idKey)}` }, value: isField ? value : others };
 }
 
 export function hasField(keys: string[], members: Members): boolean {

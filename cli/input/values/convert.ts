@@ -5,8 +5,8 @@ import { type Json, MAX_DEPTH } from "../../../schemas/json.ts";
 import { parseJson } from "../json/parse.ts";
 import { quote } from "../report.ts";
 import { absorb, type Findings, noFindings, refuse, STRAIN } from "./findings.ts";
-import { looksLikeTypo } from "./names.ts";
-import { Cell, isRawObject, Numeral, type Path, type Raw } from "./raw.ts";
+import { fieldMeant } from "./meant.ts";
+import { Cell, isNullCell, isRawObject, Numeral, type Path, type Raw, textOf } from "./raw.ts";
 import { listChoices, show, toBoolean, toChoice, toDate, toNumber, toText } from "./scalars.ts";
 import { type ObjectShape, type Schema, type Shape, shapeOf, type UnionShape } from "./shape.ts";
 
@@ -42,22 +42,21 @@ export function convert(raw: Raw, schema: Schema, path: Path, found: Findings): 
   }
 }
 
-/** The word null is a value like any other in a field that takes text. */
 function meansNothing(raw: Raw, shape: Shape): boolean {
-  if (raw === null) return true;
-  if (raw !== "" && !(raw instanceof Cell && /^null$/i.test(raw.text))) return false;
-  return !takesText(shape, raw instanceof Cell ? raw.text : raw);
+  if (raw === "") return !takesText(shape, "", true);
+  return raw === null || (isNullCell(raw) && !takesText(shape, textOf(raw) ?? "", false));
 }
 
-function takesText(shape: Shape, text: string): boolean {
-  if (shape.kind === "union") return shape.options.some((option) => takesText(shapeOf(option), text));
+/** Whether the field lists the text among its choices or, with `anyText`, takes every text. */
+function takesText(shape: Shape, text: string, anyText: boolean): boolean {
+  if (shape.kind === "union") return shape.options.some((option) => takesText(shapeOf(option), text, anyText));
   if (shape.kind === "choice") return shape.values.includes(text);
-  return shape.kind === "text" || shape.kind === "anything";
+  return anyText && (shape.kind === "text" || shape.kind === "anything");
 }
 
 function toAnything(raw: Raw, path: Path, found: Findings): Json {
   if (raw === null || typeof raw !== "object") return raw;
-  if (raw instanceof Cell) return toText(raw, path, found);
+  if (raw instanceof Cell) return isNullCell(raw) ? null : toText(raw, path, found);
   if (raw instanceof Numeral) return toNumber(raw, false, path, found);
   return convert(raw, Array.isArray(raw) ? UNTYPED_LIST : UNTYPED_OBJECT, path, found);
 }
@@ -101,16 +100,17 @@ function toObject(entries: [string, Raw][], shape: ObjectShape, isCells: boolean
     else refuse(found, [...path, name], "is missing");
   }
   for (const [key, raw] of strangers) {
-    // The names of columns were checked once, with the header.
-    const meant = isCells ? undefined : absent.find(([name]) => looksLikeTypo(key, name));
-    if (typeof shape.rest !== "string") converted.push([key, convert(raw, shape.rest, [...path, key], found)]);
-    else if (meant) refuse(found, [...path, key], `is not a field; did you mean ${meant[0]}? Rename or remove it`);
-    else if (shape.rest === "refused")
-      refuse(found, [...path, key], "is not a field of the mission's input; remove it");
-    else {
-      found.ignored.push([...path, key]);
-      found.strain += STRAIN.keyIgnored;
+    if (shape.rest === "refused") {
+      const meant = fieldMeant(key, textOf(raw), absent);
+      const cause = meant ? `did you mean ${meant}? Rename or remove it` : "remove it";
+      refuse(found, [...path, key], `is not a field of the mission's input; ${cause}`);
+      continue;
     }
+    // A table's columns are checked as it is read.
+    const meantFor = isCells ? undefined : fieldMeant(key, textOf(raw), absent);
+    if (shape.rest === "ignored") found.strain += STRAIN.keyIgnored;
+    else converted.push([key, convert(raw, shape.rest, [...path, key], found)]);
+    if (shape.rest === "ignored" || meantFor) found.ignored.push({ path: [...path, key], raw, meantFor });
   }
   // Unlike assignment, this keeps a key named __proto__ as data.
   return Object.fromEntries(converted);

@@ -1,10 +1,11 @@
 // What converting a value turns up besides the value.
 import type { DecimalMark } from "./numbers.ts";
-import type { Path } from "./raw.ts";
+import type { Path, Raw } from "./raw.ts";
 
 export interface Findings {
   problems: { path: Path; cause: string }[];
-  ignored: Path[];
+  /** `meantFor` is a field that nothing fills, and that the key may have been meant for. */
+  ignored: { path: Path; raw: Raw; meantFor: string | undefined }[];
   marks: { path: Path; mark: DecimalMark; doubt: string | undefined }[];
   /** How far values were bent to fit. Of the branches of a union that fit, the one that bends least is taken. */
   strain: number;
@@ -23,7 +24,7 @@ export function refuse(found: Findings, path: Path, cause: string): null {
 
 export function absorb(found: Findings, more: Findings): void {
   found.problems = found.problems.concat(more.problems);
-  for (const path of more.ignored) found.ignored.push(path);
+  for (const key of more.ignored) found.ignored.push(key);
   for (const mark of more.marks) found.marks.push(mark);
   found.strain += more.strain;
 }

@@ -1,12 +1,22 @@
 // A row as the file gives it, before the schema has said what its values mean.
 
-/** A CSV cell that is not empty. It has no type of its own. */
+/** Only a workbook knows that a cell holds a number. A formatted one may be shown with zeros that it does not hold. */
+export type CellKind = "text" | "number" | "formatted number";
+
+/** A table's cell that is not empty. Its field decides its type. */
 export class Cell {
   readonly text: string;
+  readonly kind: CellKind;
 
-  constructor(text: string) {
+  constructor(text: string, kind: CellKind = "text") {
     this.text = text;
+    this.kind = kind;
   }
+}
+
+/** How databases and programs write a missing value to a table. `Null` is left out, since it is also a surname. */
+export function isNullCell(raw: Raw): boolean {
+  return raw instanceof Cell && /^(NULL|null|\\N)$/.test(raw.text);
 }
 
 /** A JSON number as it was written, so that no digit is lost before the field's type is known. */
@@ -26,8 +36,10 @@ export type Path = readonly (string | number)[];
 export interface RawRow {
   line: number;
   /** Undefined when the row has no id column or field. */
-  id: { value: Raw; label: string } | undefined;
+  id: { value: Raw; name: string; label: string } | undefined;
   value: Raw;
+  /** In a table, the cells of the columns that are neither a field nor the id. */
+  unread: [name: string, text: string][];
   /** Names the column or field that a path into the value comes from. */
   labelOf(path: Path): string | undefined;
 }

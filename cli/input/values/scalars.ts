@@ -5,19 +5,20 @@ import { quote } from "../report.ts";
 import { needsZone, readDate } from "./dates.ts";
 import { type Findings, refuse, STRAIN } from "./findings.ts";
 import { readNumber, readNumeral, whyRounded } from "./numbers.ts";
-import { Cell, Numeral, type Path, type Raw, textOf } from "./raw.ts";
+import { Cell, isNullCell, Numeral, type Path, type Raw, textOf } from "./raw.ts";
 import type { Schema } from "./shape.ts";
 
 // A spreadsheet saves a boolean in the language of its menus.
 const TRUE_WORDS = new Set(["true", "t", "yes", "y", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"]);
 const FALSE_WORDS = new Set(["false", "f", "no", "n", "0", "falsch", "faux", "falso", "onwaar"]);
+const SPREADSHEET_ERROR = /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC)!|NAME\?)$/;
 
 export function toText(raw: Raw, path: Path, found: Findings): string | null {
   if (typeof raw === "string") return raw;
   if (raw instanceof Cell) {
     found.strain += STRAIN.cellAsText;
-    const rounded = whyRounded(raw.text);
-    return rounded ? refuse(found, path, rounded) : raw.text;
+    const cause = whyRounded(raw.text) ?? whyNotText(raw);
+    return cause ? refuse(found, path, cause) : raw.text;
   }
   if (!(raw instanceof Numeral)) return refuse(found, path, `expected text, found ${show(raw)}`);
   found.strain += STRAIN.respelled;
@@ -25,10 +26,18 @@ export function toText(raw: Raw, path: Path, found: Findings): string | null {
   return refuse(found, path, `${show(raw)} may have lost digits; write them all, in quotes`);
 }
 
+function whyNotText(cell: Cell): string | undefined {
+  if (isNullCell(cell)) return `is ${cell.text}, and the field is required`;
+  if (SPREADSHEET_ERROR.test(cell.text)) return `${quote(cell.text)} is a spreadsheet's error; correct its formula`;
+  if (cell.kind !== "formatted number") return undefined;
+  return `the sheet may show ${cell.text} with leading zeros; format the column as text, or save the sheet as CSV`;
+}
+
 export function toNumber(raw: Raw, isWhole: boolean, path: Path, found: Findings): Json {
   const text = textOf(raw)?.trim();
   if (text === undefined) return refuse(found, path, `expected a number, found ${show(raw)}`);
-  const reading = raw instanceof Numeral ? readNumeral(text) : readNumber(text, isWhole);
+  const isNumber = raw instanceof Numeral || (raw instanceof Cell && raw.kind !== "text" && !whyRounded(text));
+  const reading = isNumber ? readNumeral(text) : readNumber(text, isWhole);
   if ("cause" in reading) return refuse(found, path, reading.cause);
   const { value, mark, doubt } = reading;
   if (isWhole && !Number.isInteger(value)) return refuse(found, path, `${show(raw)} is not a whole number`);
