@@ -8,6 +8,7 @@ import { Callback, check, madeBy, PartName, Schema } from "./checks.ts";
 import type { PlanBuilder } from "./plans/builder.ts";
 import { Canvas } from "./plans/canvas.ts";
 import { patternsOn } from "./plans/patterns.ts";
+import { refusePlainConditions } from "./plans/plain-conditions.ts";
 import type { Filled, Ref } from "./plans/references.ts";
 import { drawRun, stepsOn } from "./plans/steps.ts";
 
@@ -29,12 +30,12 @@ type Checker = Worker<unknown, { passed: boolean; reason: string }>;
 export interface PlanDefinition<Input extends z.ZodType, Output> {
   name: string;
   input: Input;
-  /** Runs once, on references, to draw the plan. What it returns is the mission's output. */
+  /** Draws the plan, on references. It runs several times as the plan is defined, and returns the mission's output. */
   steps(input: Ref<z.output<Input>>, p: PlanBuilder): Output;
   /** Every attempt is told it. A mission can be started with another. */
   objective?: z.input<typeof Objective>;
   /** Gets `{ input, output }` after the last step, and judges the objective's criteria. It takes no other part. */
-  check?: Checker;
+  check?: Checker | undefined;
   /** Lets the check run on a model that one of the plan's workers runs on. */
   allowSameModel?: boolean;
   budget?: MissionBudget;
@@ -78,6 +79,12 @@ export function plan<Input extends z.ZodType, Output>(
     const { steps, blocks, workers, messages } = draw(definition);
     const flaw = flawOf({ steps, blocks });
     if (flaw) throw new InputError(flaw);
+    const choices = choicesIn([definition.input, ...[...workers].map(({ output }) => output)]);
+    refusePlainConditions(
+      definition.steps,
+      (trial) => draw({ ...definition, steps: trial, check: undefined }),
+      choices,
+    );
     const input = definition.input as z.ZodType<unknown, z.input<Input>>;
     return {
       kind: "plan",
@@ -115,6 +122,16 @@ function draw<Input extends z.ZodType>(definition: PlanDefinition<Input, unknown
     return output;
   });
   return canvas;
+}
+
+/** The texts that the schemas' enums and literals allow, up to a number that is quick to try. */
+function choicesIn(schemas: (z.ZodType | undefined)[]): string[] {
+  const choices = new Set<string>();
+  function override({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+    for (const value of jsonSchema.enum ?? [jsonSchema.const]) if (typeof value === "string") choices.add(value);
+  }
+  for (const schema of schemas) if (schema) z.toJSONSchema(schema, { unrepresentable: "any", override });
+  return [...choices].slice(0, 20);
 }
 
 function checkIndependence({ name, model, may, delegates }: Checker, others: Worker[], allowSameModel = false): void {

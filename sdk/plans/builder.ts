@@ -72,7 +72,7 @@ export interface Steps {
     | (Options extends { onRefusal: "continue" } ? Outcome<Receipt> : { status: "applied"; receipt: Receipt })
     | (Options extends { wait: false } ? Pending : never)
   >;
-  /** Use this for a condition: a plain `if` on a reference compiles, and is always true. */
+  /** Use this for a condition. A plain `if` on a reference is refused when the plan is defined. */
   when<Then, Else = null>(test: Template<boolean>, then: () => Then, otherwise?: () => Else): Ref<Filled<Then | Else>>;
   /** Runs the case named by the value. With no such case and no `otherwise`, the step fails. */
   match<Cases extends Record<string, () => unknown>, Else = never>(

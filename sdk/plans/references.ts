@@ -28,7 +28,24 @@ export type Filled<T> =
         ? null
         : T;
 
+type Replace = (address: [Source, number, ...string[]]) => { value: unknown } | undefined;
+
+let replace: Replace | undefined;
+
+/** While `draw` runs, each reference that is about to be made is shown to `replacer`, which may give a value instead. */
+export function replacingReferences(replacer: Replace, draw: () => void): void {
+  const outer = replace;
+  replace = replacer;
+  try {
+    draw();
+  } finally {
+    replace = outer;
+  }
+}
+
 export function reference<T>(source: Source, number: number, ...path: string[]): Ref<T> {
+  const replacement = replace?.([source, number, ...path]);
+  if (replacement) return replacement.value as Ref<T>;
   const misuse = () => {
     throw new InputError("a plan's values exist only once a mission runs: pass them on, and compute in a worker");
   };
