@@ -43,7 +43,7 @@ export function withGatewayFlags(command: Command): Command {
     new Option("--oidc-name-claim <claim>", "the claim that goes on record (default: sub)"),
     new Option("--oidc-roles-claim <claim>", "the claim that lists roles (default: roles)"),
     new Option("--webhook <url>", "a receiver, under PAWL_WEBHOOK_SECRET; may be repeated").argParser(words),
-    new Option("--webhook-since <time>", "send no earlier events (default: the start of the log)").argParser(zonedTime),
+    new Option("--webhook-since <time>", "send no earlier events (default: when it was added)").argParser(zonedTime),
   ];
   for (const option of options) command.addOption(withVariable(option).helpGroup("The gateway:"));
   return command;

@@ -4,6 +4,7 @@ import { type Contract, parametersOf } from "../schemas/api/contract.ts";
 import { CONTRACTS } from "../schemas/api/contracts.ts";
 import { type ErrorCode, GatewayError } from "../schemas/api/errors.ts";
 import type { Event } from "../schemas/api/shapes.ts";
+import { messageOf } from "../schemas/errors.ts";
 import { canonical } from "../schemas/json.ts";
 
 /** A later gateway may have codes that this client does not know. */
@@ -18,7 +19,12 @@ export interface GatewayClientOptions {
 const ALL = { ...CONTRACTS, ...ASSIGNMENT_CONTRACTS };
 const RECONNECT_MS = 1_000;
 
-type Options = { signal?: AbortSignal };
+interface Options {
+  signal?: AbortSignal | undefined;
+  /** Makes a command safe to send again: a repeat with the same key does nothing more. */
+  idempotencyKey?: string | undefined;
+}
+
 type Arguments<Request> =
   Record<never, never> extends Request ? [request?: Request, options?: Options] : [request: Request, options?: Options];
 
@@ -32,7 +38,8 @@ export type GatewayClient = {
 };
 
 /**
- * A client of a gateway, with one method for each operation of its OpenAPI document. A refusal throws a GatewayError.
+ * A client of a gateway, with one method for each operation of its OpenAPI document. A refusal throws a GatewayError,
+ * and so does a gateway that is out of reach, with the code `unavailable`.
  * `events` reconnects by itself, and misses and repeats nothing.
  *
  * @example
@@ -43,27 +50,36 @@ export type GatewayClient = {
 export function gatewayClient(gateway: GatewayClientOptions): GatewayClient {
   const methodOf =
     (contract: Contract) =>
-    (request: object = {}, { signal }: Options = {}) =>
+    (request: object = {}, options: Options = {}) =>
       contract.streams
-        ? follow(gateway, request, signal)
-        : send(gateway, contract, request, signal).then((response) => response.json());
+        ? follow(gateway, request, options.signal)
+        : send(gateway, contract, request, options).then((response) => response.json());
   return Object.fromEntries(Object.entries(ALL).map(([name, contract]) => [name, methodOf(contract)])) as GatewayClient;
 }
 
-async function send(gateway: GatewayClientOptions, contract: Contract, request: object, signal?: AbortSignal) {
+async function send(gateway: GatewayClientOptions, contract: Contract, request: object, options: Options) {
   const { method } = contract;
+  const { signal, idempotencyKey } = options;
   const fields = new Map(Object.entries(request).filter(([, value]) => value !== undefined));
   const path = contract.path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(fields.get(name)));
   for (const name of parametersOf(contract)) fields.delete(name);
   const url = new URL(gateway.url.replace(/\/$/, "") + path);
   if (method === "GET") for (const [name, value] of fields) url.searchParams.set(name, String(value));
   const token = typeof gateway.token === "string" ? gateway.token : await gateway.token();
-  const response = await fetch(url, {
+  const sent = new Request(url, {
     method,
-    headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+    headers: {
+      authorization: `Bearer ${token}`,
+      "content-type": "application/json",
+      ...(idempotencyKey !== undefined && { "idempotency-key": idempotencyKey }),
+    },
     // `canonical` refuses what JSON.stringify would change, such as NaN.
     body: method === "POST" ? canonical(Object.fromEntries(fields)) : null,
     signal: signal ?? null,
+  });
+  const response = await fetch(sent).catch((error) => {
+    if (signal?.aborted) throw error;
+    throw new GatewayError("unavailable", `${url.origin} did not answer: ${messageOf(error.cause ?? error)}`);
   });
   if (response.ok) return response;
   const failure = AnyFailure.safeParse(await response.json().catch(() => undefined)).data?.error;
@@ -79,7 +95,7 @@ async function* follow(gateway: GatewayClientOptions, request: object, signal?: 
         gateway,
         CONTRACTS.events,
         { ...request, ...(position && { after: position }) },
-        signal,
+        { signal },
       );
       for await (const { id, data } of messagesOf(response)) {
         position = id;

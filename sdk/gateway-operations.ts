@@ -1,4 +1,5 @@
 // The gateway's operations, on the client and the ledger's view. The caller is who goes on record.
+import { KeyedQueue } from "../infra/keyed-queue.ts";
 import type { Delivery } from "../infra/stream/delivery.ts";
 import { GatewayError, noSuchMission } from "../schemas/api/errors.ts";
 import type { EventTopic, Operations, Progress, RequestOf } from "../schemas/api/operations.ts";
@@ -79,7 +80,7 @@ export function gatewayOperations(client: Client, colony: Colony): Operations<De
 
 function missionStarter(client: Client, colony: Colony): Operations<Delivery>["passed"]["start"] {
   const starter = new Starter(client, colony);
-  const turns = new Map<string, Promise<unknown>>();
+  const starts = new KeyedQueue();
 
   return ({ id, plan, input, ...terms }, caller) => {
     if (id === "." || id === "..") throw new GatewayError("invalid_request", `id: no URL can name "${id}"`);
@@ -92,10 +93,7 @@ function missionStarter(client: Client, colony: Colony): Operations<Delivery>["p
     };
     if (id === undefined || colony.scope === undefined) return start();
     // Other input may mean another scope and partition, whose orchestrator would not know that the id is taken.
-    const inTurn = () => client.catchUp().then(start);
-    const turn = (turns.get(id) ?? Promise.resolve()).then(inTurn, inTurn);
-    turns.set(id, turn);
-    return turn.finally(() => turns.get(id) === turn && turns.delete(id));
+    return starts.run(id, () => client.catchUp().then(start));
   };
 }
 

@@ -28,7 +28,7 @@ export async function startGateway(session: Session, colony: Colony, options: Ga
   const start = async () => {
     // A missing key is reported now, and not at the first command.
     await client.operator();
-    if (options.webhooks) lifetime.add(await startWebhooks(host, options.webhooks));
+    if (options.webhooks) lifetime.add(await startWebhooks(host, options.webhooks, options.tokens.folder));
     const pools = await hostHttpWorkers(session, colony.parts, leaseMsOf(options));
     const routes = [...workerRoutes(host.hub, colony.parts, pools), ...consoleRoutes(session)];
     return lifetime.add(await serveGateway(host, gatewayOperations(client, colony), routes, options));

@@ -98,7 +98,9 @@ export async function recordsOf(client: Client, mission: string, page: Page = {}
   if (!checked.ok) throw new InputError(checked.problem);
   const records = await client.records.read(mission, page);
   if (!records)
-    throw new InputError(`There is no mission ${JSON.stringify(mission)} in ${client.host.hub.log.location}.`);
+    throw new InputError(`There is no mission ${JSON.stringify(mission)} in ${client.host.hub.log.location}.`, {
+      code: "not_found",
+    });
   return records;
 }
 

@@ -19,7 +19,7 @@ export type Progress = Pick<Mission, "output" | "effects" | "refusals" | "waitin
   reason?: string;
 };
 
-/** A refusal is thrown as an InputError whose message starts with its code, or as a GatewayError. */
+/** A refusal is thrown as an InputError or a GatewayError, and its `code` decides the HTTP status. */
 export interface Operations<Delivery> {
   colony: string;
   passed: { [Name in Passed]: (request: RequestOf<Name>, caller: Caller) => Promise<ResponseOf<Name>> };

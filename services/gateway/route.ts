@@ -15,6 +15,8 @@ export interface Call {
 export interface Route extends Contract {
   /** The operation's id. */
   name: string;
+  /** A repeat with the same Idempotency-Key header does nothing more. */
+  takesIdempotencyKey?: true;
   handle(request: unknown, call: Call): unknown;
 }
 

@@ -15,6 +15,7 @@ import { eventRoute } from "./events/routes.ts";
 import { createApp } from "./http/app.ts";
 import { openApiDocument } from "./http/openapi.ts";
 import { type Listening, listen } from "./http/server.ts";
+import { IdempotencyKeys } from "./idempotency.ts";
 import { missionRoutes } from "./missions/routes.ts";
 import { followIndex } from "./missions/state.ts";
 import { type Route, route } from "./route.ts";
@@ -52,16 +53,18 @@ export async function serveGateway(
   const stopping = new AbortController();
   const followers = eachPartition(hub, (partition) => followIndex(host, partition));
   const index = together(followers);
+  const idempotencyKeys = new IdempotencyKeys(host.openStore("idempotency-keys", 1));
   let server: Listening | undefined;
   function close(): void {
     stopping.abort();
     server?.close();
     index.close();
+    idempotencyKeys.close();
   }
   hub.signal.addEventListener("abort", close);
 
   const routes = [
-    ...passedRoutes(operations),
+    ...passedRoutes(operations).map((each) => (each.method === "POST" ? idempotencyKeys.protect(each) : each)),
     ...missionRoutes(host, followers, operations),
     eventRoute(hub, followers, operations, stopping.signal),
     ...moreRoutes,

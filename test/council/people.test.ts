@@ -52,7 +52,9 @@ test("neither the requester, the worker nor whoever changed the input can approv
 test("consent does not carry over to a changed input, which must fit its schema and pass the rules", async () => {
   const { bank, runtime, mission, id } = await waitingFor({ needed: 2 });
   await runtime.approve(id, { by: "treasurer" });
-  await expect(runtime.change(id, { ...PAYMENT, cents: "all" })).rejects.toThrow("invalid_input: cents");
+  await expect(runtime.change(id, { ...PAYMENT, cents: "all" }, { by: "manager" })).rejects.toThrow(
+    "invalid_input: cents",
+  );
   await runtime.change(id, { ...PAYMENT, cents: 950 }, { by: "manager" });
   await expect(runtime.approve(id, { by: "controller" })).rejects.toThrow("not_waiting");
   expect(await runtime.approvals()).toMatchObject([{ input: { cents: 950 }, approvedBy: [] }]);

@@ -23,7 +23,10 @@ test("the OpenAPI document is valid, names the client's methods, and describes t
   const ann = gatewayClient({ url, token: token("ann", ["operator", "approver", "finance"]) });
   expect(operations.map(({ operationId }) => operationId).sort()).toEqual(["health", ...Object.keys(ann)].sort());
   expect(paths["/v1/missions/{id}/cancel"].post).toMatchObject({
-    parameters: [{ name: "id", in: "path", required: true }],
+    parameters: [
+      { name: "id", in: "path", required: true },
+      { name: "Idempotency-Key", in: "header" },
+    ],
     requestBody: { content: { "application/json": { schema: { properties: { note: { type: "string" } } } } } },
   });
 

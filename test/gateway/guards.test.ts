@@ -49,7 +49,7 @@ test("a token is kept only as a hash, and a running gateway follows its creation
   const { id, token } = tokens.create({ name: "ann", roles: ["viewer"] });
   expect((await me(token)).body).toEqual({ name: "ann", roles: ["viewer"], may: ["read"], colony: "shop" });
 
-  const file = join(tokens.folder, readdirSync(tokens.folder)[0]);
+  const file = join(tokens.folder, readdirSync(tokens.folder).filter((name) => name.endsWith(".json"))[0]);
   expect(readFileSync(file, "utf8")).not.toContain(token.slice(-43));
   expect(statSync(file).mode & 0o077).toBe(0);
   const expired = tokens.create({ name: "ben", roles: ["viewer"] }, new Date(Date.now() - 1));

@@ -19,11 +19,12 @@ test("two approvals need two names with the role, none of them the starter's, an
   const approve = (who: Requester, body = {}) => who.post(`/v1/approvals/${id}/approve`, body);
 
   expect(await approve(ann)).toMatchObject({ status: 403, code: "self_approval" });
+  expect(await approve(as("Ann", "approver", "finance"))).toMatchObject({ code: "self_approval" });
   expect(await approve(as("dee", "approver"))).toMatchObject({ status: 403, code: "not_permitted" });
   expect(await approve(as("bot", "approver", "finance", "worker:x"))).toMatchObject({ code: "not_permitted" });
   expect(await approve(ann, { by: "ben", roles: ["finance"] })).toMatchObject({ code: "invalid_request" });
   expect(await approve(ben, { note: "seen" })).toMatchObject({ status: 200, body: { decided: true } });
-  expect(await approve(as("ben", "approver", "finance"))).toMatchObject({ status: 409, code: "already_approved" });
+  expect(await approve(as("BEN", "approver", "finance"))).toMatchObject({ status: 409, code: "already_approved" });
   expect(paid).toEqual([]);
 
   await approve(cy);

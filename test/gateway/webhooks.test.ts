@@ -89,16 +89,26 @@ test("across restarts nothing is lost, and only a lost cache repeats a notice, u
   expect(new Set(received.map(({ headers, body }) => headers["webhook-id"] + body)).size).toBe(3);
 });
 
-test("a new receiver can be spared the history", async () => {
+test("a new receiver is sent no history, unless it asks for it", async () => {
   const { colony } = shop();
   const { url, received } = await localServer();
   const first = await openGateway(colony);
   await refund(first.app, "old", 1);
   await first.close();
-  const second = await openGateway(colony, { data: first.data, webhooks: { urls: [url], secrets, since: new Date() } });
+  const second = await openGateway(colony, { data: first.data, webhooks: { urls: [url], secrets } });
   await refund(second.app, "new", 1);
   await eventually(() => expect(about(received, "new")).toHaveLength(1));
+  await second.close();
   expect(received).toHaveLength(1);
+
+  rmSync(join(first.data, "cache"), { recursive: true });
+  const third = await openGateway(colony, { data: first.data, webhooks: { urls: [url], secrets } });
+  await eventually(() => expect(about(received, "new")).toHaveLength(2));
+  await third.close();
+  expect(about(received, "old")).toEqual([]);
+
+  await openGateway(colony, { data: first.data, webhooks: { urls: [`${url}/all`], secrets, since: new Date(0) } });
+  await eventually(() => expect(about(received, "old")).toHaveLength(1));
 });
 
 test("settings that cannot work are refused at the start", async () => {

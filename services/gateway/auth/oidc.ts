@@ -1,6 +1,7 @@
 // Accepts the signed access tokens of one OpenID Connect issuer. The gateway runs no sign-in flow of its own.
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { z } from "zod";
+import { isPrivateChannel } from "../../../infra/private-channel.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { Caller } from "../../../schemas/api/roles.ts";
@@ -72,13 +73,6 @@ async function discover(issuer: string): Promise<JWTVerifyGetKey> {
   if (!found.ok) throw new Error(`${url}: ${found.problem}`);
   if (found.value.issuer !== issuer) throw new Error(`${url} names another issuer: ${found.value.issuer}`);
   return createRemoteJWKSet(new URL(found.value.jwks_uri), { timeoutDuration: TIMEOUT_MS });
-}
-
-/** Whether nobody on the network can read or change what is sent there: it is https, or stays on this machine. */
-function isPrivateChannel(address: string): boolean {
-  const url = URL.parse(address);
-  if (url?.protocol === "https:") return true;
-  return url?.protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
 function callerOf(claims: JWTPayload, { nameClaim = "sub", rolesClaim = "roles" }: OidcOptions): Caller {

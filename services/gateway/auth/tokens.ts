@@ -1,10 +1,12 @@
 // The gateway's own tokens. Only a hash is kept, and it is read at each request, so a revocation holds at once.
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { privateFolder } from "../../../infra/private-files.ts";
 import type { Caller } from "../../../schemas/api/roles.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
+import { samePerson } from "../../../schemas/names.ts";
 import { validate } from "../../../schemas/validation.ts";
 import { CallerShape } from "./authenticator.ts";
 
@@ -32,7 +34,7 @@ export class Tokens {
   create(caller: Caller, expiresAt: Date | null = null): { id: string; token: string } {
     const { id, token, kept } = mint(caller, expiresAt);
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      privateFolder(this.folder, [`${"[0-9a-f]".repeat(12)}.json`]);
       writeFileSync(this.#path(id), `${JSON.stringify(kept)}\n`, { mode: 0o600, flag: "wx", flush: true });
     } catch (error) {
       throw new InputError(`${this.folder}: the token cannot be saved: ${messageOf(error)}`);
@@ -55,10 +57,11 @@ export class Tokens {
     });
   }
 
-  /** One token by its id, or all of one name. */
+  /** One token by its id, or all of one person, however their name was typed. */
   revoke(idOrName: string): TokenEntry[] {
-    const revoked = this.list().filter(({ id, name }) => id === idOrName || name === idOrName);
-    if (revoked.length === 0) throw new InputError(`No token in ${this.folder} goes by ${JSON.stringify(idOrName)}.`);
+    const revoked = this.list().filter(({ id, name }) => id === idOrName || samePerson(name, idOrName));
+    if (revoked.length === 0)
+      throw new InputError(`No token in ${this.folder} goes by ${JSON.stringify(idOrName)}.`, { code: "not_found" });
     for (const { id } of revoked) rmSync(this.#path(id));
     return revoked;
   }

@@ -18,8 +18,10 @@ function asGatewayError(thrown: unknown): GatewayError {
   // These messages may name files and brokers, which are not the caller's business.
   if (thrown instanceof LogError) return new GatewayError("unavailable", "The log is out of reach. Try again.");
   if (!(thrown instanceof InputError)) return new GatewayError("internal", "The gateway failed. Its log says why.");
-  const [, code, reason = ""] = /^([a-z]+(?:_[a-z]+)+): (.*)$/s.exec(thrown.message) ?? [];
-  if (code === undefined) return new GatewayError("invalid_input", thrown.message);
-  if (code in ERROR_STATUS) return new GatewayError(code as ErrorCode, reason);
-  return new GatewayError(/^(invalid|unknown)_/.test(code) ? "invalid_input" : "refused", thrown.message);
+  const { code, message } = thrown;
+  if (code in ERROR_STATUS) {
+    const reason = message.startsWith(`${code}: `) ? message.slice(code.length + 2) : message;
+    return new GatewayError(code as ErrorCode, reason);
+  }
+  return new GatewayError(/^(invalid|unknown)_/.test(code) ? "invalid_input" : "refused", message);
 }

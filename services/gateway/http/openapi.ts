@@ -3,6 +3,7 @@ import { z } from "zod";
 import { parametersOf } from "../../../schemas/api/contract.ts";
 import { GRANTED_BY } from "../../../schemas/api/roles.ts";
 import { components, Failure } from "../../../schemas/api/shapes.ts";
+import { MAX_KEY_LENGTH } from "../idempotency.ts";
 import type { Route } from "../route.ts";
 
 const HEALTH = {
@@ -10,6 +11,14 @@ const HEALTH = {
   summary: "Whether the gateway takes requests",
   security: [],
   responses: { 200: { description: "It does." }, 503: { description: "It is stopping." } },
+};
+
+const IDEMPOTENCY_KEY = {
+  name: "Idempotency-Key",
+  in: "header",
+  required: false,
+  description: "Makes the request safe to send again. The same key with another body is `id_taken`.",
+  schema: { type: "string", minLength: 1, maxLength: MAX_KEY_LENGTH },
 };
 
 export function openApiDocument(colony: string, routes: Route[]): object {
@@ -52,6 +61,14 @@ function operationOf(route: Route, schemaOf: (schema: z.ZodType) => z.core.JSONS
     properties: Object.fromEntries(fields.filter(([name]) => !isParameter(name))),
     required: required.filter((name) => !isParameter(name)),
   };
+  const parameters = fields
+    .filter(([name]) => isParameter(name))
+    .map(([name, schema]) => ({
+      name,
+      in: inPath.includes(name) ? "path" : "query",
+      required: required.includes(name),
+      schema,
+    }));
   const content = (schema: object, type = "application/json") => ({ [type]: { schema } });
   const answer = content(schemaOf(route.response), route.streams && "text/event-stream");
   const mayQueue = route.response instanceof z.ZodObject && "decided" in route.response.shape;
@@ -59,14 +76,7 @@ function operationOf(route: Route, schemaOf: (schema: z.ZodType) => z.core.JSONS
     operationId: route.name,
     summary: route.summary,
     ...(route.needs && { description: `Needs the role ${GRANTED_BY[route.needs].join(" or ")}.` }),
-    parameters: fields
-      .filter(([name]) => isParameter(name))
-      .map(([name, schema]) => ({
-        name,
-        in: inPath.includes(name) ? "path" : "query",
-        required: required.includes(name),
-        schema,
-      })),
+    parameters: route.takesIdempotencyKey ? [...parameters, IDEMPOTENCY_KEY] : parameters,
     ...(route.method === "POST" && { requestBody: { required: body.required.length > 0, content: content(body) } }),
     responses: {
       200: { description: "Done.", content: answer },

@@ -7,6 +7,7 @@ import { Checkpoints } from "../../../infra/shell/checkpoints.ts";
 import { type Host, orFail, type Running } from "../../../infra/shell/host.ts";
 import { Merge } from "../../../infra/shell/merge.ts";
 import { Positions } from "../../../infra/shell/positions.ts";
+import type { Tables } from "../../../infra/shell/store.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { digest } from "../../../schemas/digest.ts";
@@ -17,8 +18,10 @@ import { signedHeaders } from "./signature.ts";
 export interface Receiver {
   url: URL;
   keys: Buffer[];
-  /** Earlier events are not sent. */
-  since: number;
+  /** The time that the user gave, if any. Earlier events are not sent. */
+  since: number | undefined;
+  /** Where a cache that is still empty begins. */
+  addedAt: number;
 }
 
 const AT_ONCE = 8;
@@ -46,14 +49,16 @@ export class Courier implements Running {
     this.#receiver = receiver;
     this.#backlogs = { fresh: new Backlog(store, "fresh"), failed: new Backlog(store, "failed") };
     this.#checkpoints = new Checkpoints(hub, store, async () => true);
+    const positions = new Positions(store);
+    const since = receiver.since ?? startOf(store, positions, receiver);
     const onEvent = (delivery: Delivery) => {
       const notice = noticeOf(delivery);
-      if (notice && delivery.entry.at >= receiver.since) this.#backlogs.fresh.push(notice);
+      if (notice && delivery.entry.at >= since) this.#backlogs.fresh.push(notice);
       this.#changed();
     };
     const consumer = { topics: NOTICE_TOPICS, early: false, onEvent, onRecord: () => this.#changed() };
     const { signal } = this.#controller;
-    this.ready = orFail(hub, signal, new Merge(hub, partition, new Positions(store), consumer, signal).start());
+    this.ready = orFail(hub, signal, new Merge(hub, partition, positions, consumer, signal).start());
     for (const lane of ["fresh", "failed"] as const) this.#drain(lane).catch(hub.fail);
   }
 
@@ -130,4 +135,11 @@ export class Courier implements Running {
       this.#pauses.add(cancel);
     });
   }
+}
+
+/** A cache with a position and no start was saved by an earlier release. Its receiver is owed all that follows. */
+function startOf(tables: Tables, positions: Positions, { addedAt }: Receiver): number {
+  const start = tables.resident<number>("start");
+  if (start.get("") === undefined) start.set("", positions.last("verdicts").number > 0 ? 0 : addedAt);
+  return start.must("");
 }

@@ -3,20 +3,31 @@ import { type Host, type Running, together } from "../../../infra/shell/host.ts"
 import { leased } from "../../../infra/shell/leased.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import { Courier } from "./courier.ts";
+import { firstSeen } from "./first-seen.ts";
 import { keyOfSecret } from "./signature.ts";
 
 export interface WebhookSettings {
   urls: readonly string[];
   secrets: readonly string[];
-  /** Earlier events are not sent. The default is the start of the log. */
+  /** Earlier events are not sent. The default is when a gateway was first given that URL. */
   since?: Date | undefined;
 }
 
-export function startWebhooks(host: Host, { urls, secrets, since }: WebhookSettings): Promise<Running> {
+/** `sharedFolder` outlasts the caches, and is the same for all copies of the gateway. */
+export function startWebhooks(
+  host: Host,
+  { urls, secrets, since }: WebhookSettings,
+  sharedFolder: string,
+): Promise<Running> {
   if (secrets.length === 0)
     throw new InputError("Webhooks are signed, so they need a secret: set PAWL_WEBHOOK_SECRET.");
   const keys = secrets.map(keyOfSecret);
-  const receivers = [...new Set(urls)].map((url) => ({ url: receiverAt(url), keys, since: since?.getTime() ?? 0 }));
+  const receivers = [...new Set(urls)].map(receiverAt).map((url) => ({
+    url,
+    keys,
+    since: since?.getTime(),
+    addedAt: since?.getTime() ?? firstSeen(sharedFolder, host.hub, url),
+  }));
   return leased(host.hub, "gateway", (partition) =>
     together(receivers.map((receiver) => new Courier(host, receiver, partition))),
   );

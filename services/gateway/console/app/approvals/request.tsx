@@ -26,11 +26,10 @@ function objection(
   if (!may.includes("approve")) return "Answering needs the role approver.";
   if (role !== null && !roles.includes(role)) return `Answering needs the role ${role}.`;
   if (answer !== "approve") return undefined;
-  if (barred.includes(name)) return "You asked for this, so someone else must approve it.";
-  return approvedBy.includes(name) ? "You have approved this. Someone else must too." : undefined;
+  const isMe = (other: string) => other.localeCompare(name, "en", { sensitivity: "accent" }) === 0;
+  if (barred.some(isMe)) return "You asked for this, so someone else must approve it.";
+  return approvedBy.some(isMe) ? "You have approved this. Someone else must too." : undefined;
 }
-
-const NO_LONGER_WAITS = "This request no longer waits. It was answered, or it expired.";
 
 interface RequestProps {
   approval: Approval;
@@ -113,7 +112,7 @@ export function Request({ approval, waits, onSettled }: RequestProps) {
             {button.label}
           </button>
         ))}
-        <small role="status">{waits ? objection(me, approval, "approve") : NO_LONGER_WAITS}</small>
+        <small role="status">{waits ? objection(me, approval, "approve") : "This request no longer waits."}</small>
       </footer>
     </article>
   );

@@ -97,16 +97,13 @@ export function CommandDialog({ title, verb, danger, send, children }: CommandPr
       <form ref={form} onSubmit={(event) => event.preventDefault()} onKeyDown={onKeyDown}>
         {children}
         <footer>
-          <small>
-            <kbd>Ctrl</kbd> <kbd>Enter</kbd> confirms
-          </small>
           <button type="button" class="button" aria-keyshortcuts="Escape" onClick={closeDialog}>
             Back
           </button>
           <button
             type="button"
             class={`button ${danger ? "danger" : "primary"}`}
-            aria-keyshortcuts="Control+Enter Meta+Enter"
+            aria-keyshortcuts="Control+Enter"
             aria-busy={sending}
             onClick={onClick}
           >
