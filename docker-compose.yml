@@ -12,7 +12,7 @@ x-monitored: &monitored
   PAWL_MONITOR_HOST: 0.0.0.0
   PAWL_MONITOR_PORT: "7296"
 
-x-colony: &colony ${PAWL_COLONY:-./examples/deployment}:/colony:ro
+x-colony: &colony colony:/colony:ro
 
 x-pawl: &pawl
   build: { context: ., dockerfile: infra/Dockerfile }
@@ -75,6 +75,16 @@ services:
       <<: *probe
       test: [CMD, bash, -c, "</dev/tcp/127.0.0.1/8080"]
 
+  # Copies the colony's code without its keys and .env files, and ends. Nothing else mounts the colony's own folder.
+  colony:
+    <<: *pawl
+    entrypoint: [node, /scripts/copy-colony.mjs, /source, /colony]
+    environment: *log
+    volumes:
+      - ${PAWL_COLONY:-./examples/deployment}:/source:ro
+      - ./scripts/compose:/scripts:ro
+      - colony:/colony
+
   # Creates the topics and the keys that are missing, and ends. Nothing else has the root key.
   setup:
     <<: *pawl
@@ -93,6 +103,7 @@ services:
       - ledger-keys:/keys/ledger
       - gateway-keys:/keys/gateway
     depends_on:
+      colony: { condition: service_completed_successfully }
       kafka: { condition: service_healthy }
       registry: { condition: service_healthy }
 
@@ -176,7 +187,7 @@ services:
     entrypoint: [node, payments.mjs]
     restart: unless-stopped
     networks: [target]
-    volumes: ["./examples/deployment:/colony:ro"]
+    volumes: ["./examples/deployment/payments.mjs:/colony/payments.mjs:ro"]
     environment:
       HOST: 0.0.0.0
       PORT: "7400"
@@ -194,6 +205,7 @@ networks:
 volumes:
   kafka: {}
   registry: {}
+  colony: {}
   tokens: {}
   root-key: {}
   orchestrator-keys: {}

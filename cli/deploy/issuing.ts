@@ -1,8 +1,10 @@
 // The `pawl keys` commands that make keys. Each needs the root key in --keys.
 import { join, resolve } from "node:path";
 import type { Identity } from "../../infra/keys/keyring.ts";
+import { signerOf } from "../../infra/keys/signer.ts";
 import { folderVault } from "../../infra/keys/vault.ts";
 import { InputError } from "../../schemas/errors.ts";
+import { samePerson } from "../../schemas/names.ts";
 import type { KeyKind } from "../../schemas/topics.ts";
 import type { Colony } from "../../sdk/colony.ts";
 import { loadColony } from "../colony-file.ts";
@@ -73,7 +75,10 @@ export function addKey(name: string, flags: IssueFlags): Promise<void> {
   }
   const identity = withRoles({ principal: name, kind: service ?? flags.kind ?? "person", roles: [] }, flags);
   return withHost(flags, "guest", async (host) => {
-    if (keysOf(host, name).length > 0) throw new InputError(`${name} has a key. For another: pawl keys rotate ${name}`);
+    // The council would take two spellings of one name for two people.
+    const certificates = [...host.hub.keyring.certificates.values()];
+    const holder = certificates.find(({ principal }) => samePerson(principal, name))?.principal;
+    if (holder) throw new InputError(`${holder} has a key. For another: pawl keys rotate ${holder}`);
     const { signer } = await host.authority.credential(identity, vaultOf(flags));
     report(signer.keyId, identity, [], flags);
   });
@@ -86,8 +91,12 @@ export function rotateKey(name: string, flags: IssueFlags): Promise<void> {
     const latest = earlier.at(-1);
     if (!latest) throw new InputError(`${name} has no key to rotate. See pawl keys list.`);
     const identity = withRoles(latest, flags);
+    const vault = vaultOf(flags);
+    const replaced = vault?.get(name);
+    if (replaced && !host.hub.keyring.certificates.has(signerOf(replaced).keyId))
+      throw new InputError(`${flags.out} holds a key for ${name} that is not this log's. Give another --out.`);
     const stillTrusted = earlier.flatMap(({ keyId, ends }) => (ends ? [] : keyId));
-    report(await host.authority.rotate(identity, vaultOf(flags)), identity, stillTrusted, flags);
+    report(await host.authority.rotate(identity, vault), identity, stillTrusted, flags);
   });
 }
 

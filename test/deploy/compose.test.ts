@@ -42,6 +42,12 @@ test("only the set-up has the root key, and only the executor can write to the t
   expect(writers).toEqual(["executor", "payments"]);
 });
 
+test("no service that runs the colony's code mounts a folder of the host", () => {
+  const mounting = holdersOf(({ volumes }) => volumes.some((volume) => /^[./]/.test(volume)));
+  expect(mounting).toEqual(["colony", "payments"]);
+  expect(services.payments.volumes).toEqual([expect.stringContaining("payments.mjs:")]);
+});
+
 test("ports are published on loopback only, and Kafka's not at all", () => {
   expect(holdersOf(({ ports }) => ports !== undefined)).toEqual(["ledger", "gateway"]);
   for (const port of Object.values(services).flatMap(({ ports = [] }) => ports)) expect(port).toMatch(/^127\.0\.0\.1:/);

@@ -51,7 +51,8 @@ export async function openStack(kafka: TestKafka, variables: Record<string, stri
   for (const [name, service] of Object.entries(services)) {
     for (const [source, target] of service.volumes.map((volume) => volume.split(":"))) {
       const folder = source.startsWith(".") ? resolve(ROOT, source) : join(volumes, "volumes", source);
-      for (const path of [folder, dirname(translate(name, target))]) mkdirSync(path, { recursive: true });
+      if (!source.startsWith(".")) mkdirSync(folder, { recursive: true });
+      mkdirSync(dirname(translate(name, target)), { recursive: true });
       symlinkSync(folder, translate(name, target));
     }
   }

@@ -4,7 +4,15 @@ import type { Logger } from "pino";
 import { InputError, LogError } from "../../../schemas/errors.ts";
 import { TOPICS, type Topic } from "../../../schemas/topics.ts";
 import { Connections } from "./connections.ts";
-import { type Address, type ClusterOptions, checkPrefix, formatAddress, parseBrokers, topicName } from "./options.ts";
+import {
+  type Address,
+  type ClusterOptions,
+  checkPasswordIsProtected,
+  checkPrefix,
+  formatAddress,
+  parseBrokers,
+  topicName,
+} from "./options.ts";
 import { errorType, type Metadata, type Requests, type TopicMetadata } from "./protocol.ts";
 import { pause, retry } from "./retry.ts";
 
@@ -47,6 +55,7 @@ export class Cluster {
 
   private constructor(options: ClusterOptions) {
     checkPrefix(options.prefix);
+    checkPasswordIsProtected(options);
     this.#seeds = parseBrokers(options.brokers);
     this.location = `Kafka at ${this.#seeds.map(formatAddress)}, prefix "${options.prefix}"`;
     this.prefix = options.prefix;

@@ -41,6 +41,13 @@ export function checkPrefix(prefix: string): void {
   throw new InputError(`The topic prefix "${prefix}" must be 1 to 200 letters, digits, dots, dashes or underscores.`);
 }
 
+export function checkPasswordIsProtected({ sasl, ssl }: ClusterOptions): void {
+  if (sasl?.mechanism.toLowerCase() !== "plain" || ssl) return;
+  throw new InputError(
+    "SASL plain sends the password as it is, so it needs TLS. Add --tls (`ssl` in a program), or use scram-sha-512.",
+  );
+}
+
 export function parseBrokers(brokers: string[]): Address[] {
   if (brokers.length === 0) throw new InputError("Give at least one Kafka broker, as host:port.");
   return brokers.map((broker, index) => {

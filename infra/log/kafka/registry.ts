@@ -2,6 +2,7 @@
 import { COMPATIBILITY, SchemaRegistry, SchemaType } from "@kafkajs/confluent-schema-registry";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
 import type { Topic } from "../../../schemas/topics.ts";
+import { isPrivateChannel } from "../../private-channel.ts";
 import { type KafkaLogOptions, topicName } from "./options.ts";
 import { pause } from "./retry.ts";
 
@@ -102,6 +103,8 @@ function openRegistry({ registry, registryAuth }: KafkaLogOptions): Registry {
   const host = url.origin + url.pathname.replace(/\/+$/, "");
   const inUrl = { username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
   const auth = registryAuth ?? (url.username ? inUrl : undefined);
+  if (auth && !isPrivateChannel(registry))
+    throw new InputError(`The registry's password would cross the network as it is. Use https in place of ${host}.`);
   const client = new SchemaRegistry({
     host,
     auth,
