@@ -68,9 +68,18 @@ function inBase64(secret: string): string[] {
 }
 
 let lastRead = { environment: "", spellings: [] as string[] };
+let isFresh = false;
 
-/** Every spelling of the environment's secrets. They are read at each call, since a program may load one at any time. */
+/**
+ * Every spelling of the environment's secrets. A program may load one at any time, and reading the environment is slow,
+ * so it is read once in each round of the event loop.
+ */
 export function environmentSecrets(): string[] {
+  if (isFresh) return lastRead.spellings;
+  isFresh = true;
+  setImmediate(() => {
+    isFresh = false;
+  }).unref();
   const names = Object.keys(process.env).filter((name) => SECRET_VARIABLE.test(name) || URL_VARIABLE.test(name));
   const environment = names.map((name) => `${name}=${process.env[name]}`).join("\0");
   if (environment !== lastRead.environment) {

@@ -22,6 +22,8 @@ export interface CatalogWorker {
 }
 
 export interface Catalog {
+  /** The colony's name. The first release did not log it. */
+  colony?: string;
   missionInput: JsonSchema;
   actions: Record<string, CatalogAction>;
   facts: Record<string, { input: JsonSchema; output: JsonSchema }>;

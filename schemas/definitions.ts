@@ -5,12 +5,13 @@ import type { Action, Awaitable, Fact, Limited } from "./actions.ts";
 import type { Allowance, Budget, Cost } from "./events/parts.ts";
 import type { Wait } from "./events/verdicts.ts";
 import type { Fault } from "./events/votes.ts";
-import type { Json } from "./json.ts";
+import type { Json, Stored } from "./json.ts";
 import type { Model } from "./models.ts";
 import type { Objective, WorkerSpec } from "./plan.ts";
 
 export type Outcome<Receipt = unknown> =
-  | { status: "applied"; receipt: Receipt }
+  /** The receipt is null if a person confirmed the effect and gave none. */
+  | { status: "applied"; receipt: Receipt | null }
   /** `rules` names every rule and cap that the proposal broke. */
   | { status: "refused" | "failed"; code: string; reason: string; rules: string[] };
 
@@ -86,7 +87,7 @@ export interface WorkerContext {
     options: { key?: string; wait: boolean },
   ): Promise<Outcome<Receipt> | Pending>;
   /** Runs `compute` once for the task. Later attempts get the same value, as JSON. */
-  record<T>(name: string, compute: () => Awaitable<T>): Promise<T>;
+  record<T>(name: string, compute: () => Awaitable<T>): Promise<Stored<T>>;
   /** Has a verifier fetch a fact. It throws if the read is refused or the fact is unavailable. */
   read<Input, Output>(fact: Fact<Input, Output>, input: NoInfer<Input>): Promise<Output>;
   /** Like `read`, with the id under which the read is evidence. */
@@ -125,7 +126,9 @@ export interface Worker<Input = unknown, Output = unknown>
   readonly timeoutMs: number;
   /** The worker that a pattern made this one from, by giving it a stricter output. */
   readonly narrows?: Worker;
-  run?(input: unknown, context: WorkerContext): Awaitable<Output>;
+  run?(input: unknown, context: WorkerContext): unknown;
+  /** For type inference alone. */
+  readonly types?: { output: Output };
 }
 
 /** All that a verifier is shown. */

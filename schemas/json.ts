@@ -4,6 +4,29 @@ import { InputError } from "./errors.ts";
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
+/**
+ * What a value is once it has been through the log: a Date is text, an instance has lost its methods, and nothing is
+ * null. What `canonical` refuses, such as a Map or a bigint, is `never`.
+ */
+export type Stored<T> = unknown extends T
+  ? T
+  : T extends Json
+    ? T
+    : T extends { toJSON(): infer Written }
+      ? Stored<Written>
+      : // biome-ignore lint/suspicious/noConfusingVoidType: a function with no `return` has this type
+        T extends void
+        ? null
+        : T extends readonly unknown[]
+          ? { -readonly [Index in keyof T]: Stored<T[Index]> }
+          : T extends bigint | symbol | Method | ReadonlyMap<unknown, unknown> | ReadonlySet<unknown>
+            ? never
+            : { [Key in keyof T as T[Key] extends Method ? (unknown extends T[Key] ? Key : never) : Key]: StoredField<T[Key]> };
+
+type Method = (...args: never[]) => unknown;
+/** A field that is undefined is left out, and so is still undefined. */
+type StoredField<T> = T extends undefined ? undefined : Stored<T>;
+
 export const MAX_DEPTH = 64;
 
 export function isJsonObject(value: Json | undefined): value is JsonObject {

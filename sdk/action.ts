@@ -2,10 +2,12 @@ import { z } from "zod";
 import type { Accepted, Action, EffectContext, List, Performer } from "../schemas/actions.ts";
 import { digest } from "../schemas/digest.ts";
 import { InputError } from "../schemas/errors.ts";
-import { canonical } from "../schemas/json.ts";
+import { canonical, type Stored } from "../schemas/json.ts";
 import { Callback, check, Milliseconds, PartName, plainJsonSchema, Schema } from "./checks.ts";
 
-type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: Receipt }>;
+type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: Logged<Receipt> | null }>;
+/** `accepted(…)` is never a receipt: that comes later, from a lookup or from `settle`. */
+type Logged<Receipt> = [Receipt] extends [Accepted] ? unknown : Stored<Exclude<Receipt, Accepted>>;
 
 export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.output<Input>, Receipt> & {
   name: string;
@@ -81,7 +83,7 @@ const Shape = z
  */
 export function action<Input extends z.ZodType, Receipt>(
   definition: ActionDefinition<Input, Receipt>,
-): Action<z.input<Input>, Exclude<Receipt, Accepted>> {
+): Action<z.input<Input>, Logged<Receipt>> {
   check("action", Shape, definition);
   const { name, input, receipt, reversibility, compensate, version = 1 } = definition;
   const schema = plainJsonSchema(input);
@@ -107,7 +109,7 @@ export function action<Input extends z.ZodType, Receipt>(
     undo: undo && { ...undo, reads: wordsIn(undo.execute, undo.lookup) },
     only: (...checks) => ({ target: made, checks }),
   };
-  return made as Action<z.input<Input>, Exclude<Receipt, Accepted>>;
+  return made as Action<z.input<Input>, Logged<Receipt>>;
 }
 
 /** The names in the source code of these functions, among which are the fields that they read. */

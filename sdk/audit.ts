@@ -4,7 +4,7 @@ import type { Log } from "../infra/log/port.ts";
 import type { Hub } from "../infra/stream/hub.ts";
 import { council } from "../services/council/decide.ts";
 import { executor } from "../services/executor/decide.ts";
-import { type Audit, type AuditOptions, audit } from "../services/ledger/audit/audit.ts";
+import { type Audit, type AuditOptions, audit, type Survey } from "../services/ledger/audit/audit.ts";
 import { ledger } from "../services/ledger/decide.ts";
 import { orchestrator } from "../services/orchestrator/decide.ts";
 
@@ -29,6 +29,10 @@ export function auditEvidence({ log, head }: Evidence, options: AuditOptions = {
 }
 
 /** A consistent cut, as of `until` or now. Signatures and chains are checked, and decisions are not. */
-export function cutOf({ log, head }: Evidence, until: number | undefined, options: AuditOptions = {}) {
+export function cutOf(
+  { log, head }: Evidence,
+  until: number | undefined,
+  options: AuditOptions & Pick<Survey, "earlier"> = {},
+) {
   return audit(log, { ...options, cores: [], threads: true, until, stated: until === undefined ? head : undefined });
 }

@@ -67,7 +67,10 @@ export class Client implements Running {
   async mustFind(id: string): Promise<Found> {
     if (!this.find(id)) await this.catchUp();
     const found = this.find(id);
-    if (!found) throw new InputError(`There is no mission ${JSON.stringify(id)} in ${this.host.hub.log.location}.`);
+    if (!found)
+      throw new InputError(`There is no mission ${JSON.stringify(id)} in ${this.host.hub.log.location}.`, {
+        code: "not_found",
+      });
     return found;
   }
 
@@ -103,7 +106,7 @@ export class Client implements Running {
       }, hub.fail);
     });
     const reply = await hub.guard(replied);
-    if (reply?.type === "InputRefused") throw new InputError(`${reply.code}: ${reply.reason}`);
+    if (reply?.type === "InputRefused") throw new InputError(`${reply.code}: ${reply.reason}`, { code: reply.code });
     return reply !== undefined;
   }
 

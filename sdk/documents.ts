@@ -67,10 +67,11 @@ function capabilityOf({ name: worker, may, reads }: Worker): Capability {
   return { actions: may.map(({ target }) => target.name), facts: reads.map(({ target }) => target.name), limits };
 }
 
-function catalogOf({ parts, plans }: Colony): Catalog {
+function catalogOf({ name, parts, plans }: Colony): Catalog {
   const each = <Part, Entry>(named: ReadonlyMap<string, Part>, describe: (part: Part) => Entry) =>
     Object.fromEntries([...named].map(([name, part]) => [name, describe(part)]));
   return {
+    colony: name,
     missionInput: plans.every(({ input }) => input === plans[0].input) ? loggedSchema(plans[0].input, "input") : {},
     actions: each(parts.actions, ({ version, reversibility, input, receipt }) => ({
       version,

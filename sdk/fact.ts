@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { CallContext, Fact } from "../schemas/actions.ts";
+import type { Stored } from "../schemas/json.ts";
 import { RECORD_FACT } from "../schemas/records.ts";
 import { Callback, check, PartName, Schema } from "./checks.ts";
 
@@ -36,8 +37,8 @@ const Shape = z.strictObject({
  */
 export function fact<Input extends z.ZodType, Output extends z.ZodType>(
   definition: FactDefinition<Input, Output>,
-): Fact<z.input<Input>, z.output<Output>> {
+): Fact<z.input<Input>, Stored<z.output<Output>>> {
   check("fact", Shape, definition);
   const made: Fact = { kind: "fact", ...definition, only: (...checks) => ({ target: made, checks }) };
-  return made as Fact<z.input<Input>, z.output<Output>>;
+  return made as Fact<z.input<Input>, Stored<z.output<Output>>>;
 }

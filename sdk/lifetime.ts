@@ -25,7 +25,7 @@ export class Lifetime {
   }
 
   /** Parts are finished in the reverse of the order in which they were added. */
-  add<Part extends Running>(part: Part): Part {
+  add<Part extends Pick<Running, "finish" | "close">>(part: Part): Part {
     if (this.#host.hub.signal.aborted) part.close();
     else this.#parts.unshift(part);
     return part;

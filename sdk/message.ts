@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Message } from "../schemas/definitions.ts";
+import type { Stored } from "../schemas/json.ts";
 import { check, PartName, Schema } from "./checks.ts";
 
 const Shape = z.strictObject({ name: PartName, payload: Schema });
@@ -13,7 +14,7 @@ const Shape = z.strictObject({ name: PartName, payload: Schema });
 export function message<Payload extends z.ZodType>(definition: {
   name: string;
   payload: Payload;
-}): Message<z.input<Payload>, z.output<Payload>> {
+}): Message<z.input<Payload>, Stored<z.output<Payload>>> {
   check("message", Shape, definition);
-  return { kind: "message", ...definition } as Message<z.input<Payload>, z.output<Payload>>;
+  return { kind: "message", ...definition } as Message<z.input<Payload>, Stored<z.output<Payload>>>;
 }

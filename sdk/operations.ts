@@ -1,4 +1,6 @@
 // What people and operators do to a running colony. Each resolves with false if it is recorded but not yet decided.
+
+import { KeyedQueue } from "../infra/keyed-queue.ts";
 import type { Credential } from "../infra/keys/authority.ts";
 import { eachPartition } from "../infra/shell/host.ts";
 import { objectionTo } from "../schemas/consent.ts";
@@ -6,11 +8,13 @@ import { digest } from "../schemas/digest.ts";
 import { InputError } from "../schemas/errors.ts";
 import { type Payload, type Person, POLICY_HASH_DIGITS, pack, unpack } from "../schemas/events/parts.ts";
 import type { Json } from "../schemas/json.ts";
+import { isBlankName, samePerson } from "../schemas/names.ts";
 import type { ProposalRow, View } from "../services/ledger/state.ts";
-import type { Client } from "./client.ts";
+import { type Client, OPERATOR } from "./client.ts";
 
 /** Who acts. A person with their own key signs with it. For anyone else the operator's key vouches. */
 export interface Acting {
+  /** An answer needs it if a named person started the mission, if the input was changed, or if several must approve. */
   by?: string | undefined;
   /** The roles that the operator's key vouches for. A person's own key has its roles from its certificate. */
   roles?: string[] | undefined;
@@ -81,12 +85,19 @@ function requestOf(client: Client, view: View, row: ProposalRow) {
   return request;
 }
 
-export async function answer(
-  client: Client,
-  id: string,
-  given: "approve" | "reject" | { change: unknown },
-  acting: Acting,
-): Promise<boolean> {
+type Answer = "approve" | "reject" | { change: unknown };
+type ApprovalRequest = NonNullable<ReturnType<typeof requestOf>>;
+
+/** Answers to one request take turns, so that each is checked against those before it. */
+const answerQueues = new WeakMap<Client, KeyedQueue>();
+
+export function answer(client: Client, id: string, given: Answer, acting: Acting): Promise<boolean> {
+  const queue = answerQueues.get(client) ?? new KeyedQueue();
+  answerQueues.set(client, queue);
+  return queue.run(id, () => sendAnswer(client, id, given, acting));
+}
+
+async function sendAnswer(client: Client, id: string, given: Answer, acting: Acting): Promise<boolean> {
   const found = await findProposal(client, (row) => row.id === id);
   const request = found && requestOf(client, found.view, found.row);
   if (!request)
@@ -94,9 +105,32 @@ export async function answer(
   const { by, credential } = await signing(client, acting);
   const [answer, input] = typeof given === "string" ? [given, null] : (["change", pack(given.change)] as const);
   const command = { type: "AnswerRequest", proposal: id, answer, input, note: acting.note ?? "", by } as const;
-  const objection = objectionTo(request, command, by);
+  const objection = objectionTo(respelled(request, by.name), command, by);
   if (objection) throw new InputError(`${objection.code}: ${objection.reason}`);
+  const unnamed = samePerson(by.name, OPERATOR.principal) && !client.vouches;
+  const why = unnamed && answer !== "reject" ? whyNameIsNeeded(request) : undefined;
+  if (why) throw new InputError(`name_required: ${why}, so say who you are: give --by NAME, or { by } in a program`);
   return client.command(found.partition, command, credential);
+}
+
+/** The council compares names exactly. This gives the request with each other spelling of `name` replaced by `name`. */
+function respelled(request: ApprovalRequest, name: string): ApprovalRequest {
+  const respell = (other: string) => (samePerson(other, name) ? name : other);
+  return {
+    ...request,
+    barred: request.barred.map(respell),
+    approvers: request.approvers.map((approver) => ({ ...approver, name: respell(approver.name) })),
+  };
+}
+
+/** Someone who gives no name could be anyone, so they cannot answer a request that has to tell people apart. */
+function whyNameIsNeeded({ id, needed, barred }: ApprovalRequest): string | undefined {
+  const [proposer, _worker, starter] = barred;
+  if (needed > 1) return `${needed} different people must approve this`;
+  if (starter !== undefined && !isBlankName(starter)) return `${starter} started this mission and cannot approve it`;
+  // The council names a changed proposal after the one that it replaces.
+  if (id.endsWith("-c")) return `${proposer} changed this input and cannot approve it`;
+  return undefined;
 }
 
 export async function cancel(client: Client, mission: string, acting: Acting): Promise<boolean> {
@@ -116,7 +150,9 @@ export async function setPause(
   const actions = client.views[0]?.policy.get("current")?.actions ?? [];
   // A misspelt name would pause nothing, and seem to have worked.
   if (paused && action !== undefined && !actions.includes(action))
-    throw new InputError(`There is no action ${action}. The colony has: ${actions.join(", ")}.`);
+    throw new InputError(`There is no action ${action}. The colony has: ${actions.join(", ")}.`, {
+      code: "unknown_action",
+    });
   const partitions =
     mission === undefined ? eachPartition(client.host.hub, Number) : [(await client.mustFind(mission)).partition];
   const { by, credential } = await signing(client, acting, "operator");
@@ -185,10 +221,11 @@ async function findProposal(client: Client, wanted: (row: ProposalRow) => boolea
 
 export async function signing(
   client: Client,
-  { by = "operator", roles = [] }: Acting,
+  { by: given = "", roles = [] }: Acting,
   role?: string,
 ): Promise<{ by: Person; credential: Credential }> {
   const { authority, hub } = client.host;
+  const by = isBlankName(given) ? OPERATOR.principal : given;
   await hub.keyring.refresh();
   const own = client.vouches ? undefined : authority.held(by);
   if (own?.identity.kind !== "person") return { by: { name: by, roles }, credential: await client.operator() };

@@ -68,8 +68,11 @@ export class Reconciler {
       });
       if (!step || step.done) break;
       const comparison = step.value;
-      totals[({ agrees: "agreed", "in flight": "inFlight", finding: "findings" } as const)[comparison.result]]++;
-      if (comparison.result === "agrees") await report.clear(comparison.key);
+      if (comparison.result === "agrees") totals.agreed++;
+      if (comparison.result === "in flight") totals.inFlight++;
+      if (comparison.result === "finding") totals.findings++;
+      if (comparison.result === "agrees" || comparison.result === "of another action")
+        await report.clear(comparison.key);
       if (comparison.result === "finding")
         await Promise.all([report.raise(comparison.finding), onFinding?.(comparison.finding)]);
       report.unseen.delete(comparison.key);

@@ -1,5 +1,6 @@
 // Hosts any of the services in this process. They share a connection, and still talk only through the log.
 import { type Host, type Running, together } from "../infra/shell/host.ts";
+import { failingOnStrays } from "../infra/strays.ts";
 import type { Parts } from "../schemas/definitions.ts";
 import { InputError } from "../schemas/errors.ts";
 import { startCouncil } from "../services/council/service.ts";
@@ -30,13 +31,27 @@ export function startService(name: ServiceName, host: Host, parts: Parts, option
     executor: () => startExecutor(host, parts),
     async verifier() {
       const reader = new RecordReader(host);
-      return together([await startVerifiers(host, withRecords(parts, reader)), reader]);
+      return together([await startVerifiers(host, withRecords(failingClosed(parts), reader)), reader]);
     },
     council: () => startCouncil(host, parts),
     orchestrator: () => startOrchestrator(host),
     ledger: () => startLedger(host),
   };
   return starters[name]();
+}
+
+/** A fact or a check that has a stray error may not have done its work, so its answer does not count. */
+function failingClosed(parts: Parts): Parts {
+  const facts = new Map(parts.facts);
+  for (const [name, fact] of parts.facts) {
+    facts.set(name, { ...fact, fetch: (input, context) => failingOnStrays(() => fact.fetch(input, context)) });
+  }
+  const verifiers = new Map(parts.verifiers);
+  for (const [name, verifier] of parts.verifiers) {
+    const { check } = verifier;
+    if (check) verifiers.set(name, { ...verifier, check: (...args) => failingOnStrays(() => check(...args)) });
+  }
+  return { ...parts, facts, verifiers };
 }
 
 export function leaseMsOf({ leaseMs = 10_000 }: ServiceOptions): number {

@@ -7,6 +7,7 @@ import type { Colony } from "./colony.ts";
 import { warnOfSharedModels } from "./independence.ts";
 import { Lifetime } from "./lifetime.ts";
 import { publishPolicy } from "./operations.ts";
+import { checkSameColony } from "./same-colony.ts";
 import { SERVICES, type ServiceName, type ServiceOptions, startService } from "./services.ts";
 
 export interface Session {
@@ -62,6 +63,7 @@ export async function serve(
 ): Promise<Session> {
   const session = await visit(host);
   const { client, lifetime } = session;
+  await lifetime.starting((async () => checkSameColony(client, policy))());
   warnOfSharedModels(host, colony, policy);
   // The policy is on record before the council starts, so that no proposal left from the last run meets the old one.
   client.patienceMs = 0;

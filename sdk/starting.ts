@@ -4,19 +4,20 @@ import { z } from "zod";
 import { asStored } from "../infra/shell/artifacts.ts";
 import { digest, partitionOf } from "../schemas/digest.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
-import { MAX_NAME_LENGTH, type Payload } from "../schemas/events/parts.ts";
-import { canonical, checkDigits } from "../schemas/json.ts";
+import { MAX_NAME_LENGTH, type Payload, unpack } from "../schemas/events/parts.ts";
+import { checkDigits } from "../schemas/json.ts";
+import type { PlanGraph } from "../schemas/plan.ts";
 import { validate } from "../schemas/validation.ts";
-import { budgetOf, MissionBudget } from "./budget.ts";
+import { budgetOf, checkPrices, MissionBudget } from "./budget.ts";
 import { plainJsonSchema } from "./checks.ts";
 import type { Client } from "./client.ts";
 import type { Colony } from "./colony.ts";
 import { planDocument } from "./documents.ts";
-import type { Plan } from "./plan.ts";
+import { type Plan, withDelegates } from "./plan.ts";
 import { type ObjectiveInput, objectiveOf } from "./steering.ts";
 
 export interface StartOptions {
-  /** Starting an id again with the same input joins that mission. With other input it is an error. */
+  /** Starting an id again with the same input joins that mission. With other input or another plan it is an error. */
   id?: string | undefined;
   /** The name of a plan other than the colony's first. */
   plan?: string | undefined;
@@ -39,10 +40,19 @@ interface Prepared {
   published: Map<number, Promise<unknown>>;
 }
 
+/** A mission's input as the log keeps it. */
+interface Logged {
+  value: unknown;
+  inputDigest: string;
+  scope: string;
+}
+
 export class Starter {
   readonly #client: Client;
   readonly #colony: Colony;
   readonly #plans = new Map<string, Prepared>();
+  readonly #planNames = new Map<string, string>();
+  readonly #underWay = new Map<string, Promise<unknown>>();
 
   constructor(client: Client, colony: Colony) {
     this.#client = client;
@@ -51,11 +61,41 @@ export class Starter {
 
   /** Resolves with the mission's id once its start is on record. */
   async start(input: unknown, options: StartOptions = {}): Promise<string> {
-    const { id = randomUUID(), by = null } = options;
+    const { id = randomUUID() } = options;
+    // Starts of one id take turns. In different scopes they would reach different orchestrators, and both would run.
+    const begin = () => this.#start(id, input, options);
+    const turn = this.#underWay.get(id)?.then(begin, begin) ?? begin();
+    this.#underWay.set(id, turn);
+    try {
+      await turn;
+      return id;
+    } finally {
+      if (this.#underWay.get(id) === turn) this.#underWay.delete(id);
+    }
+  }
+
+  /** Whether the mission was started before. It throws if that was with other input or another plan. */
+  started(id: string, input: unknown, plan?: string): boolean {
+    const prepared = this.#prepared(plan);
+    return this.#exists(id, this.#logged(id, input, prepared), prepared.plan);
+  }
+
+  /** The name of the plan that a mission follows. A plan that was edited keeps its name, and is still that plan. */
+  planOf(id: string): string | undefined {
+    const found = this.#client.find(id);
+    if (!found) return undefined;
+    const hash = found.row.plan;
+    if (!this.#planNames.has(hash)) this.#planNames.set(hash, (unpack(found.view.plans.must(hash)) as PlanGraph).name);
+    return this.#planNames.get(hash);
+  }
+
+  async #start(id: string, input: unknown, options: StartOptions): Promise<void> {
+    const { by = null } = options;
     const prepared = this.#prepared(options.plan);
     const terms = termsOf(prepared.plan, options);
-    const { value, scope } = this.#logged(id, input, prepared);
-    if (this.#exists(id, value)) return id;
+    const logged = this.#logged(id, input, prepared);
+    if (this.#exists(id, logged, prepared.plan)) return;
+    const { value, scope } = logged;
     const { hub, artifacts } = this.#client.host;
     const credential = await this.#client.operator();
     const partition = partitionOf(scope, hub.partitions);
@@ -66,42 +106,40 @@ export class Starter {
       { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by, ...terms },
       credential,
     );
-    return id;
+    // Another process may have started this id meanwhile, and the orchestrator compares only the input.
+    this.#exists(id, logged, prepared.plan);
   }
 
-  /** Whether the mission was started before. It throws if that was with other input. */
-  started(id: string, input: unknown, plan?: string): boolean {
-    return this.#exists(id, this.#logged(id, input, this.#prepared(plan)).value);
-  }
-
-  #exists(id: string, value: unknown): boolean {
+  #exists(id: string, { inputDigest }: Logged, plan: Plan): boolean {
     const earlier = this.#client.find(id)?.row;
     if (!earlier) return false;
-    if (earlier.inputDigest === digest(asStored(value).text)) return true;
-    throw new InputError(`id_taken: mission ${id} was already started with other input`);
+    const taken = (how: string) => new InputError(`id_taken: mission ${id} was already started with ${how}`);
+    if (this.planOf(id) !== plan.name) throw taken(`the plan ${this.planOf(id)}, so ${plan.name} needs another id`);
+    if (earlier.inputDigest !== inputDigest) throw taken("other input");
+    return true;
   }
 
-  #logged(id: string, input: unknown, { plan, plain }: Prepared): { value: unknown; scope: string } {
+  #logged(id: string, input: unknown, { plan, plain }: Prepared): Logged {
     checkName("A mission's id", id);
     const checked = validate(plan.input, input);
     if (!checked.ok) throw new InputError(`The input of mission ${id} does not fit: ${checked.problem}`);
     const value = plain ? checked.value : input;
+    let inputDigest: string;
     try {
       checkDigits(input);
-      canonical(value);
+      inputDigest = digest(asStored(value).text);
     } catch (error) {
       throw new InputError(`The input of mission ${id} cannot be logged: ${messageOf(error)}`);
     }
+    return { value, inputDigest, scope: this.#scopeOf(id, value) };
+  }
+
+  #scopeOf(id: string, value: unknown): string {
     const field = this.#colony.scope;
-    if (field === undefined) return { value, scope: "" };
+    if (field === undefined) return "";
     const scope = (value as Record<string, unknown> | null)?.[field];
-    return {
-      value,
-      scope: checkName(
-        `The scope of mission ${id}, its input's ${field},`,
-        typeof scope === "number" ? String(scope) : scope,
-      ),
-    };
+    const name = typeof scope === "number" ? String(scope) : scope;
+    return checkName(`The scope of mission ${id}, its input's ${field},`, name);
   }
 
   #prepared(name = this.#colony.plans[0].name): Prepared {
@@ -135,6 +173,7 @@ function termsOf(plan: Plan, options: StartOptions) {
   const checked = validate(Terms, options);
   if (!checked.ok) throw new InputError(`invalid_input: ${checked.problem}`);
   const { priority, budget } = checked.value;
+  checkPrices("The mission", budget, withDelegates(plan.workers));
   const objective = options.objective ? objectiveOf(options.objective) : null;
   return { priority, budget: budget ? budgetOf({ ...plan.budget, ...budget }) : null, objective };
 }

@@ -9,7 +9,7 @@ import { temporaryStore } from "../infra/shell/store.ts";
 import { InputError, LogError } from "../schemas/errors.ts";
 import { copyLog } from "../services/ledger/bundle/copy.ts";
 import { openBundle } from "../services/ledger/bundle/read.ts";
-import { holdsBundle, writeBundle } from "../services/ledger/bundle/write.ts";
+import { headOfBundleAt, writeBundle } from "../services/ledger/bundle/write.ts";
 import { type Audit, type AuditOptions, auditEvidence, cutOf, type Evidence } from "./audit.ts";
 import { attach, dataFolderOf, type LogOptions, type Machine, openMachine } from "./connect.ts";
 import { beginRestore, pauseColony } from "./restore.ts";
@@ -24,17 +24,37 @@ function counting(total: number, onStage: OnStage | undefined): (records: number
   };
 }
 
-/** A damaged log is exported too, as far as it can be read. The report then lists what is wrong with it. */
+/**
+ * A bundle at `path` is replaced only if the new one holds all that it holds.
+ * A damaged log is exported too, as far as it can be read. The report then lists what is wrong with it.
+ */
 export async function exportLog(
   evidence: Evidence,
   path: string,
   { until, onStage }: { until?: number | undefined; onStage?: OnStage } = {},
 ): Promise<Audit> {
-  const replaces = await holdsBundle(path);
-  const { report, cut } = await cutOf(evidence, until, { onProgress: (...done) => onStage?.("Checking", ...done) });
+  const replaces = await headOfBundleAt(path);
+  const { report, cut, continuesEarlier } = await cutOf(evidence, until, {
+    earlier: replaces,
+    onProgress: (...done) => onStage?.("Checking", ...done),
+  });
   if (replaces && !report.ok)
-    throw new LogError(`${path} is left as it was, since the log is damaged. ${report.problems[0]}`);
-  await writeBundle(evidence.log, path, { head: report.head, cut, onRecords: counting(report.records, onStage) });
+    throw new LogError(`${path} is left as it was, since the log is damaged. ${report.problems[0]}`, {
+      code: "log_damaged",
+    });
+  if (!continuesEarlier) {
+    throw new InputError(
+      `${path} is left as it was, since it holds records that this export lacks: ` +
+        "it is a bundle of another log, or of a later state of this one. Give another name.",
+      { code: "file_exists" },
+    );
+  }
+  await writeBundle(evidence.log, path, {
+    head: report.head,
+    cut,
+    replaces,
+    onRecords: counting(report.records, onStage),
+  });
   return report;
 }
 
@@ -61,7 +81,9 @@ export async function importLog(
       onProgress: (...done) => onStage?.("Checking", ...done),
     });
     if (!report.ok)
-      throw new LogError([`Nothing was imported, since ${source} fails its audit.`, ...report.problems].join("\n"));
+      throw new LogError([`Nothing was imported, since ${source} fails its audit.`, ...report.problems].join("\n"), {
+        code: "log_damaged",
+      });
     requireRoot(folderVault(resolve(destination.keys ?? join(data, "keys"))), report);
 
     const machine = await openMachine(destination, "owner");

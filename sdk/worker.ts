@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Action, Fact, Limited } from "../schemas/actions.ts";
 import type { Worker, WorkerContext } from "../schemas/definitions.ts";
+import type { Stored } from "../schemas/json.ts";
 import { type Model, modelName } from "../schemas/models.ts";
 import { allowanceOf, TaskBudget } from "./budget.ts";
 import { Callback, check, Milliseconds, ModelShape, madeBy, PartName, Schema } from "./checks.ts";
@@ -77,7 +78,7 @@ const Shape = z.strictObject({
  */
 export function worker<Input extends z.ZodType, Output>(
   definition: WorkerDefinition<Input, Output>,
-): Worker<z.input<Input>, Output> {
+): Worker<z.input<Input>, Stored<Output>> {
   check("worker", Shape, definition);
   const { name, input, output, may = [], reads = [], delegates = [], attempts = 3, timeoutMs = 600_000 } = definition;
   const { goal = null, done = null, budget, once = false, reliability = null, audited = false } = definition;

@@ -32,7 +32,7 @@ export class Narrator {
   static async create(): Promise<Narrator> {
     const narrator = new Narrator();
     const tickets = await openInput(join(EXAMPLE, "tickets.csv"), Ticket);
-    for await (const { id, input } of tickets.rows()) narrator.#complaints.set(id, Ticket.parse(input).complaint);
+    for await (const { id, input } of tickets.rows()) narrator.#complaints.set(id ?? "", Ticket.parse(input).complaint);
     tickets.close();
     return narrator;
   }

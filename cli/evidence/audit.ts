@@ -22,6 +22,10 @@ export async function audit(bundle: string | undefined, flags: PinFlags): Promis
     if (json && error instanceof LogError) printJson({ ok: false, problems: [error.message] });
     throw error;
   });
+  if (report.ok && report.decisions === 0) {
+    report.ok = false;
+    report.problems.push("The log holds no decision, so there is nothing to audit. Is it the log that you meant?");
+  }
   process.exitCode = report.ok ? 0 : 1;
   if (json) return printJson(report);
 

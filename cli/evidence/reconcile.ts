@@ -19,6 +19,9 @@ import { timeOf } from "./reading.ts";
 
 const SHORTEST_PERIOD_MS = 1_000;
 const LONGEST_PERIOD_MS = 7 * DAY_MS;
+const NOTHING_COMPARED =
+  "Nothing was compared: no action with a list or a lookup has a finished effect or a record in that time. " +
+  "Check the colony, --data and --since.";
 
 export async function reconcile(file: string, flags: CommonFlags & { since?: string; every?: string }): Promise<void> {
   const periodMs = periodOf(flags.every);
@@ -33,13 +36,17 @@ export async function reconcile(file: string, flags: CommonFlags & { since?: str
     const { hub } = session.host;
     const unattended = () => !flags.brokers && !hasOwner(dirname(hub.log.location));
     const onFinding = (finding: Finding) => printFinding(finding, flags);
+    let comparedAny = false;
     while (!stopping.signal.aborted) {
       if (unattended()) session.client.patienceMs = 0;
       // Worked out anew each time, so that `--since 1d` is a window that moves.
       const results = await reconciler.run({ since: timeOf("--since", flags.since), onFinding });
       if (results.some(({ raised, cleared }) => raised + cleared > 0) && unattended()) await runLedger(colony, flags);
       for (const result of results) (flags.json ? remark : print)(summaryOf(result));
-      process.exitCode = results.some(({ findings, error }) => findings > 0 || error !== null) ? 1 : 0;
+      const failed = results.some(({ findings, error }) => findings > 0 || error !== null);
+      comparedAny ||= results.some(({ agreed, findings, cleared }) => agreed + findings + cleared > 0);
+      if (!comparedAny && !failed) remark(NOTHING_COMPARED);
+      process.exitCode = comparedAny && !failed ? 0 : 1;
       if (periodMs === undefined) return;
       await hub.guard(sleep(periodMs, undefined, { signal: stopping.signal }).catch(() => {}));
     }

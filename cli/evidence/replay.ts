@@ -59,6 +59,10 @@ async function showChanges(evidence: Evidence, policy: string, { json }: CommonF
   }
   const say = json ? remark : print;
   say(`${policy} would change ${figure(totals.changed)} of ${counted(totals.verdicts, "verdict")}.`);
+  if (totals.verdicts === 0) {
+    say("The log holds no verdict, so the policy was tried on nothing.");
+    process.exitCode = 1;
+  }
   if (totals.unknown > 0) say(`For ${figure(totals.unknown)} more, the recorded facts do not suffice.`);
   if (totals.containmentDiffers)
     say("Its breakers, debt and loops differ too, and what they would do is not worked out.");

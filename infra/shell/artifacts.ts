@@ -7,6 +7,7 @@ import { ARTIFACT, member } from "../../schemas/template.ts";
 import type { Credential } from "../keys/authority.ts";
 import type { Delivery } from "../stream/delivery.ts";
 import type { Hub, InboxWriter } from "../stream/hub.ts";
+import { escapeReferences, unescapeReferences } from "./escaping.ts";
 import { Follower } from "./follower.ts";
 import type { OpenStore, Tables } from "./store.ts";
 
@@ -27,14 +28,22 @@ function project(tables: Tables) {
   return { topics: ["artifacts"] as const, early: false, onEvent, chunks, artifacts };
 }
 
+/** Whether the payload may hold a reference or an escaped key, and so must be read with `Artifacts.load`. */
 export function hasReferences({ text }: Payload): boolean {
-  return text.includes(`{"${ARTIFACT}":`);
+  return text.includes(`"${ARTIFACT}":`);
 }
 
-/** What `Artifacts.store` would return, without storing anything. */
+/** What `Artifacts.store` would return or throw, without storing anything. */
 export function asStored(value: unknown): Payload {
-  const whole = pack(value);
+  const whole = packWhole(value);
   return fitsInline(whole) ? whole : pack(deflate(unpack(whole), () => {}));
+}
+
+function packWhole(value: unknown): Payload {
+  const whole = pack(value);
+  if (whole.text.length > MAX_VALUE_LENGTH)
+    throw new InputError(`the value is over the limit of ${MAX_VALUE_LENGTH} characters`);
+  return hasReferences(whole) ? pack(escapeReferences(unpack(whole))) : whole;
 }
 
 const fitsInline = ({ text }: Payload) => text.length <= 4 * INLINE_LENGTH;
@@ -53,16 +62,13 @@ export class Artifacts {
 
   /** A payload of bounded size. Whatever it refers to is durable when it resolves. */
   store(value: unknown, credential: Credential): Payload | Promise<Payload> {
-    const whole = pack(value);
-    if (whole.text.includes(`"${ARTIFACT}":`)) throw new InputError(`the key "${ARTIFACT}" is reserved`);
-    if (whole.text.length > MAX_VALUE_LENGTH)
-      throw new InputError(`the value is over the limit of ${MAX_VALUE_LENGTH} characters`);
+    const whole = packWhole(value);
     return fitsInline(whole) ? whole : this.#storeParts(unpack(whole), credential);
   }
 
   load(payload: Payload): Json | Promise<Json> {
     if (!hasReferences(payload)) return unpack(payload);
-    return this.#caughtUp().then((held) => this.#inflate(unpack(payload), held));
+    return this.#caughtUp().then((held) => unescapeReferences(this.#inflate(unpack(payload), held)));
   }
 
   async finish(): Promise<void> {
@@ -94,7 +100,8 @@ export class Artifacts {
     if (Array.isArray(value)) return value.map((item) => this.#inflate(item, held, budget));
     if (!isJsonObject(value)) return value;
     const reference = value[ARTIFACT];
-    if (!Array.isArray(reference)) {
+    // Action inputs and facts are never stored apart, so they are not escaped, and may hold any list under this key.
+    if (!Array.isArray(reference) || !/^[0-9a-f]{32}$/.test(String(reference[0]))) {
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#inflate(item, held, budget)]));
     }
     const [hash, ...path] = reference;

@@ -49,6 +49,7 @@ export function withinLimit(receipt: Json, needed: readonly string[]): Json {
     ...SIZE_STEPS.map((bytes) =>
       dropping((part, field) => !isIdField(field) && typeof part === "string" && isLarge(part, bytes)),
     ),
+    dropping((part) => isLarge(part, MAX_PAYLOAD_BYTES)),
     (value) => only(value, []) ?? null,
     ...SIZE_STEPS.map((bytes) => dropping((part) => isLarge(part, bytes))),
   ];

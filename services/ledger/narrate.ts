@@ -44,6 +44,8 @@ export function narrate(event: Events[StoryTopic]): string | undefined {
     case "AttemptGranted":
       return `task ${event.task}: attempt ${event.number} granted to ${event.worker}, which may propose ${event.capability.actions.join(", ") || "nothing"}`;
     case "ValueKept":
+      // Such a name is the worker service's own note of the order of answers.
+      if (event.name.startsWith("record:#")) return undefined;
       return `task ${event.task}: kept ${event.name} = ${quote(event.value)}`;
     case "AttemptEnded":
       return `task ${event.task}: attempt ${event.how === "parked" ? "dropped while it waits" : event.how}${aside(event.reason)}`;

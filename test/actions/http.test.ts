@@ -1,37 +1,12 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { text } from "node:stream/consumers";
+import { createServer } from "node:net";
 import fc from "fast-check";
-import { httpAction } from "pawl";
+import { Refused } from "pawl";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { UrlTemplate } from "../../sdk/http/url.ts";
-import { contextWith, running } from "./running.ts";
-
-const TOKEN = "plainwordsecret";
-const order = { orderId: "A 17?", amountCents: 500 };
-
-async function target(respond: (request: IncomingMessage, response: ServerResponse, count: number) => unknown) {
-  const seen = [];
-  const server = createServer(async (request, response) => {
-    seen.push({ method: request.method, url: request.url, headers: request.headers, body: await text(request) });
-    respond(request, response, seen.length);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const stop = () => server.close().closeAllConnections();
-  onTestFinished(stop);
-  return { seen, stop, origin: `http://127.0.0.1:${server.address().port}` };
-}
-
-const refund = (origin: string, more = {}) =>
-  httpAction({
-    name: "refund",
-    input: z.object({ orderId: z.string(), amountCents: z.int() }),
-    reversibility: "irreversible",
-    url: `${origin}/orders/{orderId}/refunds`,
-    headers: { authorization: `Bearer ${TOKEN}` },
-    ...more,
-  });
+import { contextWith, onTestClock, running } from "./running.ts";
+import { order, refund, TOKEN, target } from "./target.ts";
 
 test("the request carries the effect's key, and the answer is the receipt with no digit lost", async () => {
   const shop = await target((_, response) => response.writeHead(201).end('{"id":12345678901234567890,"cents":500}'));
@@ -168,7 +143,11 @@ test("a URL that would let the input choose the host, or names no field, is refu
 });
 
 test("a form can be sent, and a body that is huge or does not fit keeps its ids and no more", async () => {
-  const bodies = ['{"id":"r1","card":"4242"}', '{"id":12345678901234567890,"card":"4242"}', `{"id":"r3","pdf":"${"x".repeat(2_000_000)}"}`];
+  const bodies = [
+    '{"id":"r1","card":"4242"}',
+    '{"id":12345678901234567890,"card":"4242"}',
+    `{"id":"r3","pdf":"${"x".repeat(2_000_000)}"}`,
+  ];
   const shop = await target((_, response, count) => response.end(bodies[count - 1]));
   const body = ({ amountCents }) => new URLSearchParams({ amount: amountCents });
   const { perform } = await running(refund(shop.origin, { body, response: z.object({ id: z.string() }) }));
@@ -177,4 +156,62 @@ test("a form can be sent, and a body that is huge or does not fit keeps its ids 
   }
   expect(shop.seen[0].body).toBe("amount=500");
   expect(shop.seen[0].headers["content-type"]).toContain("x-www-form-urlencoded");
+});
+
+test.each([
+  [{ ok: false, error: "channel_not_found" }, {}, "unknown"],
+  [{ data: null, errors: [{ message: "channel_not_found" }] }, {}, "unknown"],
+  [{ ok: false, error: "channel_not_found" }, { refused: (body) => body.error === "channel_not_found" }, "failed"],
+  [{ result: "channel_not_found" }, { applied: (body) => body.result === "sent" }, "unknown"],
+  [{ ok: false, note: "channel_not_found" }, { applied: () => true }, "applied"],
+  [{ ok: true, error: null, errors: [], note: "channel_not_found" }, {}, "applied"],
+])("a 200 with %j and the options %o is %s, and what it said is shown", async (body, more, ending) => {
+  const shop = await target((_, response) => response.end(JSON.stringify(body)));
+  const { effects, waiting } = await (await onTestClock(refund(shop.origin, more))).perform(order);
+  expect(waiting?.[0].on ?? effects[0].status).toBe(ending);
+  expect(JSON.stringify(waiting ?? effects)).toContain("channel_not_found");
+  expect(shop.seen).toHaveLength(1);
+});
+
+test("a failed TLS handshake is a sure failure, and a connection cut after the request is not", async () => {
+  const plain = await target((request) => request.socket.destroy());
+  const hangsUp = createServer((socket) => socket.once("data", () => socket.destroy())).listen(0, "127.0.0.1");
+  await once(hangsUp, "listening");
+  onTestFinished(() => void hangsUp.close());
+  const send = (origin: string) => refund(origin).effect.execute(order, contextWith("k"));
+  await expect(send(plain.origin.replace("http", "https"))).rejects.toThrow(Refused);
+  await expect(send(`https://127.0.0.1:${hangsUp.address().port}`)).rejects.toThrow(Refused);
+  await expect(send(plain.origin)).rejects.toThrow(TypeError);
+});
+
+test.each([
+  [{ "stripe-should-retry": "false" }, 1],
+  [{ "idempotent-replayed": "true" }, 1],
+  [{ "stripe-should-retry": "true" }, 8],
+])("a 500 with %j is sent %i times, and is then unknown", async (headers, sends) => {
+  const shop = await target((_, response) => response.writeHead(500, headers).end("it broke"));
+  const { perform } = await onTestClock(refund(shop.origin, { idempotent: { forMs: 3_600_000 } }));
+  expect((await perform(order)).waiting).toMatchObject([
+    { on: "unknown", reason: expect.stringContaining("it broke") },
+  ]);
+  expect(shop.seen).toHaveLength(sends);
+});
+
+test("ids that were sent in headers stay in the receipt, and secrets from the URL and the body do not", async () => {
+  const shop = await target((request, response) =>
+    response.end(
+      JSON.stringify({ self: request.url, sent: shop.seen[0].body, account: "acct_1234567890", sid: "AC1234567890" }),
+    ),
+  );
+  const { effect } = refund(shop.origin, {
+    url: `${shop.origin}/refunds?key=made-up-0001&order={orderId}`,
+    headers: { "stripe-account": "acct_1234567890", authorization: `Basic ${btoa("AC1234567890:made-up-0002")}` },
+    body: () => new URLSearchParams({ client_secret: "made up/0003" }),
+  });
+  expect((await effect.execute(order, contextWith("k"))).body).toEqual({
+    self: "/refunds?key=[redacted]&order=A%2017%3F",
+    sent: "client_secret=[redacted]",
+    account: "acct_1234567890",
+    sid: "AC1234567890",
+  });
 });

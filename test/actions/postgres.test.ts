@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { postgresAction, Refused } from "pawl";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import pg from "pg";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { tempFolder } from "../support/cli.ts";
 import { binaries, startPostgres } from "./postgres-server.ts";
@@ -121,6 +122,40 @@ describe.skipIf(skipped)("on a real PostgreSQL", () => {
     const { undo } = credit(undefined, { reversibility: "compensable", compensate });
     for (const _ of [1, 2]) await undo.execute({ account: "" }, { ...contextWith("undo"), receipt: { id: 7 } });
     expect(await credits("undid 7")).toHaveLength(1);
+  });
+
+  test("a connection that is dropped while idle costs nothing", async () => {
+    const pool = new pg.Pool({ connectionString: server.url, application_name: "idle" });
+    onTestFinished(() => pool.end());
+    const { effect } = credit(undefined, { pool });
+    await effect.execute({ account: "idle" }, contextWith("idle-1"));
+    await server.pool.query("select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'idle'");
+    await vi.waitUntil(() => pool.totalCount === 0, 30_000);
+    await effect.execute({ account: "idle" }, contextWith("idle-2"));
+    expect(await credits("idle")).toHaveLength(2);
+  });
+
+  test.each(["Asia/Tokyo", "America/New_York"])("dates and long numbers are exact in %s", async (zone) => {
+    vi.stubEnv("TZ", zone);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const sql = `select date '2026-03-01' as day, array[date '2026-03-01'] as days, $1::date as given,
+      timestamp '2026-03-01 00:30' as wall, timestamptz '2026-03-01 00:30Z' as instant,
+      '{"id":12345678901234567891}'::jsonb as document`;
+    const execute = async (_input, { query }) => (await query(sql, [new Date("2026-03-01")])).rows[0];
+    expect(await credit(undefined, { execute }).effect.execute({ account: "" }, contextWith(zone))).toEqual({
+      day: "2026-03-01",
+      days: ["2026-03-01"],
+      given: "2026-03-01",
+      wall: "2026-03-01 00:30:00",
+      instant: "2026-03-01T00:30:00.000Z",
+      document: { id: "12345678901234567891" },
+    });
+  });
+
+  test("a committed row is a receipt, even if it reads like a failure", async () => {
+    const row = { status: "failed", error: "timed out" };
+    const { effects } = await (await running(credit(undefined, { execute: async () => row }))).perform({ account: "" });
+    expect(effects).toMatchObject([{ status: "applied", receipt: row }]);
   });
 
   test("what is no pool, or no table's name, is refused when it is defined", () => {

@@ -5,17 +5,27 @@ import { type Action, colony, open, worker } from "pawl";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import { tempFolder } from "../support/cli.ts";
+import { openRig } from "../support/rig.ts";
 
-export async function running(action: Action, rules = {}) {
-  const data = tempFolder();
+function colonyOf(action: Action, rules = {}) {
   const proposer = worker({
     name: "proposer",
     input: z.unknown(),
     may: [action],
     run: (input, { propose }) => propose(action, input),
   });
-  const policy = { actions: { [action.name]: rules } };
-  const runtime = await open(colony({ name: "test", workers: [proposer], policy }), { data, logLevel: "silent" });
+  return colony({ name: "test", workers: [proposer], policy: { actions: { [action.name]: rules } } });
+}
+
+/** On the test clock, which stands still while the action does real I/O. */
+export async function onTestClock(action: Action, { rules = {}, patienceMs = 60_000 } = {}) {
+  const runtime = await openRig(colonyOf(action, rules), { patienceMs, logLevel: "silent" });
+  return { runtime, perform: async (input: unknown) => (await runtime.start(input)).result({ until: "waiting" }) };
+}
+
+export async function running(action: Action, rules = {}) {
+  const data = tempFolder();
+  const runtime = await open(colonyOf(action, rules), { data, logLevel: "silent" });
   onTestFinished(() => runtime.close());
   return {
     runtime,

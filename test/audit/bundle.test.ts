@@ -60,9 +60,9 @@ test("a bundle holds no private key", () => {
     readFileSync(original),
     ...records.flatMap(({ seal, body }) => [seal, body].map((text) => Buffer.from(text, "base64"))),
   ]);
-  const pems = readdirSync(join(data, "keys")).map(
-    (name) => readFileSync(join(data, "keys", name), "utf8").split("\n")[1] ?? "",
-  );
+  const pems = readdirSync(join(data, "keys"))
+    .filter((name) => name.endsWith(".pem"))
+    .map((name) => readFileSync(join(data, "keys", name), "utf8").split("\n")[1] ?? "");
   expect(pems.length).toBeGreaterThan(5);
   for (const pem of pems) {
     const seed = Buffer.from(pem, "base64").subarray(-32);
@@ -152,4 +152,19 @@ test("an export replaces an older bundle, but no other file, and never a bundle 
   await expect(exportTo(file, damaged)).rejects.toThrow("left as it was");
   expect(readFileSync(file)).toEqual(readFileSync(original));
   await expect(exportTo(join(data, "absent", "log.pawl"))).rejects.toThrow("cannot be written: ENOENT");
+});
+
+test("an export replaces an earlier state of its log, and no later state, other branch or other log", async () => {
+  const [grown, branch, other] = [copyOf(data), copyOf(data), tempFolder()];
+  const until = Date.now();
+  await runRefunds({ data: grown, keys: join(data, "keys") }, [300]);
+  await runRefunds({ data: branch, keys: join(data, "keys") }, [301, 302, 303]);
+  await runRefunds({ data: other }, [100, 200, 300, 400]);
+  const file = fileOf(readFileSync(original));
+  await exportTo(file, grown);
+  const kept = readFileSync(file);
+  expect(kept.length).toBeGreaterThan(readFileSync(original).length);
+  for (const from of [data, branch, other]) await expect(exportTo(file, from)).rejects.toThrow("left as it was");
+  await expect(inFolder(grown, (evidence) => exportLog(evidence, file, { until }))).rejects.toThrow("left as it was");
+  expect(readFileSync(file)).toEqual(kept);
 });

@@ -94,3 +94,39 @@ test("reconcile exits 1 and records its findings with no runtime up, and on a sc
   expect((await scheduled.kill("SIGTERM")).code).toBe(0);
   expect(await findings()).toEqual([]);
 });
+
+test("a check that had nothing to check fails", async () => {
+  const renamed = COLONY.replace('name: "refund"', 'name: "repay"');
+  const cwd = tempFolder({ "colony.ts": COLONY, "renamed.ts": renamed, "none.yaml": "actions: {}" });
+  const bank = await runRefunds({ data: join(cwd, ".pawl") }, [100]);
+  await runRefunds({ data: join(cwd, "unused") }, []);
+  writeFileSync(join(cwd, "bank.json"), JSON.stringify(bank.rows));
+  const nothing = { code: 1, stderr: expect.stringContaining("Nothing was compared") };
+  expect((await pawl(["reconcile", "colony.ts"], { cwd })).code).toBe(0);
+  expect(await pawl(["reconcile", "renamed.ts"], { cwd })).toMatchObject(nothing);
+  writeFileSync(join(cwd, "bank.json"), "[]");
+  const [late, replayed] = await Promise.all([
+    pawl(["reconcile", "colony.ts", "--since", "2099-01-01"], { cwd }),
+    pawl(["replay", "--policy", "none.yaml", "--data", "unused"], { cwd }),
+  ]);
+  expect(late).toMatchObject(nothing);
+  expect(replayed).toMatchObject({ code: 1, stdout: expect.stringContaining("tried on nothing") });
+});
+
+test("an emptied log is restored in place, and a page replaces only a page", async () => {
+  const cwd = tempFolder({ "notes.html": "<!doctype html>mine" });
+  await runRefunds({ data: join(cwd, ".pawl") }, [100]);
+  const run = (...args: string[]) => pawl(args, { cwd });
+  await Promise.all([run("export", "--out", "log.pawl"), run("report", "--html", "report.html")]);
+  await runRefunds({ data: join(cwd, ".pawl") }, [200]);
+  writeFileSync(join(cwd, ".pawl/log.db"), "");
+  expect(await run("import", "log.pawl")).toMatchObject({ code: 0 });
+  const [status, again, other] = await Promise.all([
+    run("status", "--json"),
+    run("report", "--html", "report.html"),
+    run("report", "--html", "notes.html"),
+  ]);
+  expect(status.lines).toMatchObject([{ missions: { done: 1 } }]);
+  expect([again.code, other.code]).toEqual([0, 2]);
+  expect(readFileSync(join(cwd, "notes.html"), "utf8")).toBe("<!doctype html>mine");
+});

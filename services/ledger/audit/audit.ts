@@ -44,16 +44,27 @@ export interface Survey extends AuditOptions {
   until?: number | undefined;
   /** The head that a bundle gives for itself. */
   stated?: string | undefined;
+  /** A head to compare the cut with. Unlike a pinned one, it fails nothing. */
+  earlier?: string | undefined;
+}
+
+export interface Surveyed {
+  report: Audit;
+  /** What was checked: on a log that is being written, a consistent part. */
+  cut: Extent[];
+  /** Whether the cut begins with all that `earlier` names. */
+  continuesEarlier: boolean;
 }
 
 const MAX_LISTED = 100;
 
-/** Reads no cache, and keeps nothing. `cut` is what was checked: on a log that is being written, a consistent part. */
-export async function audit(log: Log, survey: Survey): Promise<{ report: Audit; cut: Extent[] }> {
+/** Reads no cache, and keeps nothing. */
+export async function audit(log: Log, survey: Survey): Promise<Surveyed> {
   const root = survey.root === undefined ? undefined : parseFingerprint(survey.root);
   const heads = new Map<string, Head>();
   if (survey.head !== undefined) heads.set("the pinned head", parseHead(survey.head));
   if (survey.stated !== undefined) heads.set("the bundle's own head", parseHead(survey.stated));
+  const earlier = survey.earlier === undefined ? undefined : parseHead(survey.earlier);
   const source = await sourceOf(log, survey.threads);
   const [problems, setAside] = [new Set<string>(), new Set<string>()];
   let [records, total] = [0, 0];
@@ -70,7 +81,7 @@ export async function audit(log: Log, survey: Survey): Promise<{ report: Audit; 
     notes.problem(`keys[0] offset 0: the root key is ${rootFingerprint}, and not the pinned ${root}.`);
 
   const lanes = placesOf(source.partitions).map((place, index) => {
-    const pinned = [...heads.values()].map(({ marks }) => marks[index]?.end ?? 0);
+    const pinned = [...heads.values(), earlier].map((head) => head?.marks[index]?.end ?? 0);
     return new Lane(source, place, pinned, notes);
   });
   for (const lane of lanes) lane.goal = await endOf(log, lane);
@@ -78,10 +89,12 @@ export async function audit(log: Log, survey: Survey): Promise<{ report: Audit; 
   const decisions = await walkAll(source, lanes, survey, notes);
   for (const offset of source.keyring.setAside) notes.setAside(`keys[0] offset ${offset}: the root did not sign it.`);
 
+  const hashedUpTo = ({ marks }: Head) =>
+    lanes.map(({ address, hash }, index) => ({ ...address, ...hash.at(marks[index]?.end) }));
   for (const [name, head] of heads) {
-    const found = lanes.map(({ address, hash }, index) => ({ ...address, ...hash.at(head.marks[index]?.end) }));
-    for (const problem of departures(head, found, name)) notes.problem(problem);
+    for (const problem of departures(head, hashedUpTo(head), name)) notes.problem(problem);
   }
+  const continuesEarlier = !earlier || departures(earlier, hashedUpTo(earlier), "the earlier head").length === 0;
   const cut = lanes.map(({ address: { topic, partition }, hash }) => ({ topic, partition, ...hash.at() }));
   const report = {
     ok: problems.size === 0,
@@ -94,7 +107,7 @@ export async function audit(log: Log, survey: Survey): Promise<{ report: Audit; 
     problems: [...problems],
     setAside: [...setAside],
   };
-  return { report, cut };
+  return { report, cut, continuesEarlier };
 }
 
 export async function sourceOf(log: Log, threads: boolean): Promise<Source> {

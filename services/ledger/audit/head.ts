@@ -17,7 +17,7 @@ export interface Hashed extends Extent {
 }
 
 const TAG_DIGITS = 4;
-const MARK = /^\d{1,15}-[0-9a-f]{4}$/;
+const HEAD = /^(\d{1,15}-[0-9a-f]{4}\.)+[0-9a-f]{64}$/i;
 
 const hashOf = (cut: Hashed[]) => hash("sha256", cut.map((place) => place.hash).join(""));
 
@@ -25,11 +25,13 @@ export function formatHead(cut: Hashed[]): string {
   return `${cut.map((place) => `${place.end}-${place.hash.slice(0, TAG_DIGITS)}`).join(".")}.${hashOf(cut)}`;
 }
 
+export const isHead = (text: string) => HEAD.test(text.trim());
+
 export function parseHead(text: string): Head {
+  if (!isHead(text))
+    throw new InputError("That is not a head. Give the whole of one that pawl audit or pawl export printed.");
   const parts = text.trim().toLowerCase().split(".");
   const whole = parts.pop() ?? "";
-  if (parts.length === 0 || !parts.every((part) => MARK.test(part)) || !/^[0-9a-f]{64}$/.test(whole))
-    throw new InputError("That is not a head. Give the whole of one that pawl audit or pawl export printed.");
   const marks = parts.map((part) => ({ end: Number.parseInt(part, 10), tag: part.slice(-TAG_DIGITS) }));
   return { marks, hash: whole };
 }

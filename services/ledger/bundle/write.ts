@@ -3,27 +3,33 @@ import { randomUUID } from "node:crypto";
 import { open, rename, rm, stat, writeFile } from "node:fs/promises";
 import type { Log } from "../../../infra/log/port.ts";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
+import { isHead } from "../audit/head.ts";
 import { type Extent, pagesOf } from "../audit/places.ts";
-import { BUNDLE_FORMAT, type Header, Label, lineOf, parseLine } from "./format.ts";
+import { BUNDLE_FORMAT, Header, lineOf, parseLine } from "./format.ts";
 import { firstLine } from "./lines.ts";
 
 export interface Writing {
   head: string;
   cut: Extent[];
+  /** The head of the bundle that may be replaced. */
+  replaces: string | undefined;
   onRecords(count: number): void;
 }
 
-/** Whether there is a bundle at `path`. Throws an InputError if anything else is there that would be lost. */
-export async function holdsBundle(path: string): Promise<boolean> {
+/** The head of the bundle at `path`, if there is one. Throws an InputError if anything else is there that would be lost. */
+export async function headOfBundleAt(path: string): Promise<string | undefined> {
   const found = await stat(path).catch(() => undefined);
-  if (!found || (found.isFile() && found.size === 0)) return false;
+  if (!found || (found.isFile() && found.size === 0)) return undefined;
   const file = found.isFile() ? await open(path).catch(() => undefined) : undefined;
   const line = file && (await firstLine(file).finally(() => file.close()));
-  if (line && parseLine(Label, line.text)) return true;
-  throw new InputError(`${path} is there already, and is not a bundle. Give another name.`);
+  const header = line && parseLine(Header, line.text);
+  if (header?.format === BUNDLE_FORMAT && isHead(header.head)) return header.head;
+  throw new InputError(`${path} is there already, and is not a bundle that this release can read. Give another name.`, {
+    code: "file_exists",
+  });
 }
 
-export async function writeBundle(log: Log, path: string, { head, cut, onRecords }: Writing): Promise<void> {
+export async function writeBundle(log: Log, path: string, { head, cut, replaces, onRecords }: Writing): Promise<void> {
   const partitions = Math.max(...cut.map(({ partition }) => partition)) + 1;
   const header: Header = { pawl: "bundle", format: BUNDLE_FORMAT, partitions, head };
   async function* text(): AsyncGenerator<string> {
@@ -39,10 +45,11 @@ export async function writeBundle(log: Log, path: string, { head, cut, onRecords
   try {
     // It holds every input and receipt, so it starts as private as the log's keys.
     await writeFile(draft, text(), { mode: 0o600, flush: true });
+    if ((await headOfBundleAt(path)) !== replaces) throw new Error("another export has written it meanwhile");
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
-    if (error instanceof LogError) throw error;
+    if (error instanceof LogError || error instanceof InputError) throw error;
     throw new InputError(`${path} cannot be written: ${messageOf(error).replace(/, \w+ '.*/s, "")}.`);
   }
 }

@@ -12,7 +12,7 @@ import { listInto, lookUp } from "./target.ts";
 
 /** What became of one key. */
 export type Comparison = { key: string } & (
-  | { result: "agrees" | "in flight" }
+  | { result: "agrees" | "in flight" | "of another action" }
   | { result: "finding"; finding: Finding }
 );
 
@@ -82,8 +82,8 @@ export class Reconciliation {
   #compare(key: string, held: Held | null, known: Known | undefined): Comparison {
     if (known && !known.settled) return { key, result: "in flight" };
     // Actions may share a listing, and a listing may show undos.
-    const beyond = known && (known.undone || known.effect.undo || known.effect.action !== this.#action.name);
-    if (beyond) return { key, result: "agrees" };
+    if (known && known.effect.action !== this.#action.name) return { key, result: "of another action" };
+    if (known?.undone || known?.effect.undo) return { key, result: "agrees" };
     return this.#result(key, known?.effect, held ? objectionTo(held, known?.effect) : MISSING);
   }
 
