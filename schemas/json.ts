@@ -14,14 +14,17 @@ export type Stored<T> = unknown extends T
     ? T
     : T extends { toJSON(): infer Written }
       ? Stored<Written>
-      : // biome-ignore lint/suspicious/noConfusingVoidType: a function with no `return` has this type
-        T extends void
+      : T extends void
         ? null
         : T extends readonly unknown[]
           ? { -readonly [Index in keyof T]: Stored<T[Index]> }
           : T extends bigint | symbol | Method | ReadonlyMap<unknown, unknown> | ReadonlySet<unknown>
             ? never
-            : { [Key in keyof T as T[Key] extends Method ? (unknown extends T[Key] ? Key : never) : Key]: StoredField<T[Key]> };
+            : {
+                [Key in keyof T as T[Key] extends Method ? (unknown extends T[Key] ? Key : never) : Key]: StoredField<
+                  T[Key]
+                >;
+              };
 
 type Method = (...args: never[]) => unknown;
 /** A field that is undefined is left out, and so is still undefined. */

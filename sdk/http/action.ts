@@ -2,7 +2,7 @@ import { z } from "zod";
 import { reportsFailure } from "../../infra/answers.ts";
 import { type Action, accepted, type EffectContext, FinalAnswer, Refused } from "../../schemas/actions.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import { isJsonObject, type Json } from "../../schemas/json.ts";
+import { isJsonObject, type Json, type Stored } from "../../schemas/json.ts";
 import { Shape as JsonShape } from "../../services/council/policy/cel/shape.ts";
 import { type ActionDefinition, action } from "../action.ts";
 import { Callback, check, loggedSchema, NotTaken, Schema } from "../checks.ts";
@@ -83,7 +83,7 @@ const Shape = z.looseObject({
  */
 export function httpAction<Input extends z.ZodType, Body = Json>(
   definition: HttpActionDefinition<Input, Body>,
-): Action<z.input<Input>, HttpReceipt<Body>> {
+): Action<z.input<Input>, HttpReceipt<Stored<Body>>> {
   check("httpAction", Shape, definition);
   const { url, method = "POST", headers = {}, body, ...rest } = definition;
   const { response, refusals = REFUSALS, refused, applied, lookup, ...common } = rest;
@@ -142,13 +142,14 @@ export function httpAction<Input extends z.ZodType, Body = Json>(
   const isBadNews = (content: Json | undefined, input: z.output<Input>) =>
     applied ? !applied(content ?? null) : isJsonObject(content) && reportsFailure(content, input as Json);
 
-  return action({
+  const made = action({
     ...common,
     receipt: z.object({ status: z.int(), body: response?.nullable() ?? z.unknown() }),
     execute: send,
     checksAnswers: true,
     ...(lookAt && { lookup: (input, context) => lookUp(lookAt, input, context), needsProof: true }),
-  } as ActionDefinition<Input, HttpReceipt<Body>>);
+  } as ActionDefinition<Input, HttpReceipt<unknown>>);
+  return made as Action<z.input<Input>, HttpReceipt<Stored<Body>>>;
 }
 
 /** A target that keeps its first answer to a key, as Stripe does even with a 500, says so in a header. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Worker } from "../../schemas/definitions.ts";
 import { InputError } from "../../schemas/errors.ts";
+import type { Stored } from "../../schemas/json.ts";
 import { type Model, modelNames, type ProviderOptions } from "../../schemas/models.ts";
 import { checkPrices, type Spender } from "../budget.ts";
 import { check, ModelShape, NotTaken } from "../checks.ts";
@@ -63,13 +64,13 @@ const Shape = z.looseObject({
  */
 export function modelWorker<Input extends z.ZodType, Output = string>(
   definition: ModelWorkerDefinition<Input, Output>,
-): Worker<z.input<Input>, Output> {
+): Worker<z.input<Input>, Stored<Output>> {
   check("modelWorker", Shape, definition);
   const { model, instructions, price, fallback = [], maxSteps = 12, ...rest } = definition;
   const { maxOutputTokens, temperature, providerOptions, ...common } = rest;
   const where = `modelWorker("${common.name}")`;
   const models = [price ? { model, price } : model, ...fallback];
-  const made: Worker<z.input<Input>, Output> & Spender = {
+  const made: Worker<z.input<Input>, Stored<Output>> & Spender = {
     ...worker({ ...common, run: (input, context) => new ToolLoop(agent, input, context).run() as Promise<Output> }),
     model: modelNames(models.map((each) => priced(each).model)),
     unpricedModels: namesOfUnpriced(models),

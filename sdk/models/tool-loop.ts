@@ -67,7 +67,7 @@ export class ToolLoop {
     for (let step = 1; step <= maxSteps; step++) {
       // After a failure these names are new, so the transcript starts afresh.
       const label = `${this.#context.assignment.failures}.${step}`;
-      const turn: Turn = await this.#context.record(`turn ${label}`, () => this.#ask(models));
+      const turn = (await this.#context.record<unknown>(`turn ${label}`, () => this.#ask(models))) as Turn;
       if ("result" in turn) return turn.result;
       if ("discarded" in turn) this.#correct(turn);
       else await this.#runTools(turn, label);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { reasonOf } from "../../infra/redact.ts";
 import type { Meter, Worker, WorkerContext } from "../../schemas/definitions.ts";
 import { InputError } from "../../schemas/errors.ts";
+import type { Stored } from "../../schemas/json.ts";
 import { canonical } from "../../schemas/json.ts";
 import { modelName, modelNames, type ProviderOptions } from "../../schemas/models.ts";
 import { chooseLead, MAX_LEAD } from "../../schemas/voting.ts";
@@ -108,7 +109,7 @@ const OWN_KEYS = [
  */
 export function votingWorker<Input extends z.ZodType, Output>(
   definition: VotingWorkerDefinition<Input, Output>,
-): Worker<z.input<Input>, Output> {
+): Worker<z.input<Input>, Stored<Output>> {
   check("votingWorker", Shape, definition);
   const { name, output, screen } = definition;
   const k = leadOf(name, definition.k);
@@ -174,7 +175,7 @@ export function votingWorker<Input extends z.ZodType, Output>(
   ) as unknown as WorkerDefinition<Input, Output>;
   const measured = typeof definition.k === "object" ? { reliability: 1 - definition.k.errorRate } : {};
   const models = "models" in definition ? definition.models : [];
-  const made: Worker<z.input<Input>, Output> & Spender = {
+  const made: Worker<z.input<Input>, Stored<Output>> & Spender = {
     ...worker({ ...measured, ...common, run }),
     votes: k,
     model: models.length > 0 ? modelNames(models.map((each) => priced(each).model)) : null,

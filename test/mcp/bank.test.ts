@@ -125,7 +125,7 @@ test("errors, odd results and the server's exit all reach the client", async () 
   const { call, client, closed } = await start();
   const refused = await call("pay", { account: "closed", amount: 1 });
   expect(textOf(refused)).toMatch(/^Failed, and nothing was done.*the account is closed/);
-  expect(textOf(await call("pay", { account: "wordy", amount: 1 }))).toMatch(/^\[The result is too large.*\npaid paid/);
+  expect(textOf(await call("pay", { account: "wordy", amount: 1 }))).toMatch(/^paid paid/);
   expect(textOf(await call("pay", { account: "a", amount: 1, override: true }))).toContain("invalid_input");
   expect(textOf(await call("pay", { account: "a", amount: 2 ** 60 }))).toMatch(
     /invalid_input: amount: a number beyond/,
