@@ -59,11 +59,6 @@ export function withoutCredentials(value: Json, kept: ReadonlySet<string> = new 
   return clean(value, "");
 }
 
-/** Whether something was removed from this value before it was logged. */
-export function isRedacted(value: Json | undefined): boolean {
-  return typeof value === "string" && value.includes(REDACTED);
-}
-
 export function strike(text: string, secrets: string[]): string {
   return secrets.reduce((left, secret) => left.replaceAll(secret, REDACTED), text);
 }
