@@ -1,4 +1,4 @@
-# A colony on Kafka, on one machine, with each service in a container of its own. See docs/deploy.md.
+# A colony on Kafka, on one machine, with each service in a container of its own. See docs/guides/deploy.md.
 # The broker has one replica and no authentication, so it is on an inner network and publishes no port.
 
 x-log: &log
@@ -134,7 +134,7 @@ services:
     networks: [log, target]
     environment:
       <<: *monitored
-      PAYMENTS_READ_TOKEN: ${PAYMENTS_READ_TOKEN:?see docs/deploy.md}
+      PAYMENTS_READ_TOKEN: ${PAYMENTS_READ_TOKEN:?see docs/guides/deploy.md}
 
   council:
     <<: *service
@@ -148,7 +148,7 @@ services:
     networks: [log, target]
     environment:
       <<: *monitored
-      PAYMENTS_WRITE_TOKEN: ${PAYMENTS_WRITE_TOKEN:?see docs/deploy.md}
+      PAYMENTS_WRITE_TOKEN: ${PAYMENTS_WRITE_TOKEN:?see docs/guides/deploy.md}
 
   ledger:
     <<: *service
@@ -191,8 +191,8 @@ services:
     environment:
       HOST: 0.0.0.0
       PORT: "7400"
-      PAYMENTS_READ_TOKEN: ${PAYMENTS_READ_TOKEN:?see docs/deploy.md}
-      PAYMENTS_WRITE_TOKEN: ${PAYMENTS_WRITE_TOKEN:?see docs/deploy.md}
+      PAYMENTS_READ_TOKEN: ${PAYMENTS_READ_TOKEN:?see docs/guides/deploy.md}
+      PAYMENTS_WRITE_TOKEN: ${PAYMENTS_WRITE_TOKEN:?see docs/guides/deploy.md}
     healthcheck:
       <<: *probe
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7400/health').then((answer) => process.exit(answer.ok ? 0 : 1))"]

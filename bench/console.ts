@@ -4,8 +4,8 @@ import { cpus, loadavg } from "node:os";
 import type { Locator } from "playwright-core";
 import { z } from "zod";
 import { launchChromium } from "../scripts/console/chromium.ts";
-import { startDevelopment } from "../sdk/development.ts";
 import { action, colony, worker } from "../sdk/index.ts";
+import { startDevelopment } from "../sdk/runtime/development.ts";
 
 const [data, given = "100000"] = process.argv.slice(2);
 if (!data) throw new Error("Name a folder for the log.");

@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { startDevelopment } from "../sdk/development.ts";
-import { gatewayClient } from "../sdk/gateway-client.ts";
 import { colony, worker } from "../sdk/index.ts";
+import { startDevelopment } from "../sdk/runtime/development.ts";
+import { gatewayClient } from "../sdk/runtime/gateway/client.ts";
 
 const MISSIONS = Number(process.argv[2] ?? 100_000);
 const AT_ONCE = 200;

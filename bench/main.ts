@@ -1,4 +1,4 @@
-// npm run bench: gated steps against a bank over HTTP, alone or beside the peers. See docs/performance.md.
+// npm run bench: gated steps against a bank over HTTP, alone or beside the peers. See docs/explanation/performance.md.
 import { Command } from "commander";
 import { download, missingTool } from "../scripts/kafka/download.ts";
 import { measureAlone } from "./alone/driver.ts";

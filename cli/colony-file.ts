@@ -3,12 +3,12 @@ import { Console } from "node:console";
 import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, extname, join } from "node:path";
-import { redact } from "../infra/redact.ts";
-import { catchStrays } from "../infra/strays.ts";
-import { decodeText } from "../infra/text.ts";
+import { catchStrays } from "../infra/async/strays.ts";
+import { decodeText } from "../infra/files/text.ts";
+import { redact } from "../infra/secrets/redact.ts";
 import { InputError, messageOf } from "../schemas/errors.ts";
-import type { Colony } from "../sdk/colony.ts";
-import { remark } from "./terminal.ts";
+import type { Colony } from "../sdk/define/colony.ts";
+import { remark } from "./output/terminal.ts";
 
 export async function loadColony(file: string): Promise<Colony> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${file}: there is no such file.`);

@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../schemas/errors.ts";
-import type { CommonFlags } from "./options.ts";
+import type { CommonFlags } from "./flags/common.ts";
+import { print, printJson } from "./output/terminal.ts";
 import { manifest, PACKAGE_FOLDER } from "./package.ts";
-import { print, printJson } from "./terminal.ts";
 
 const COLONY_FILES = ["colony.ts", "policy.yaml", "tickets.csv"];
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Exit codes: 0 fine, 1 a failed mission or check, 2 bad usage or input.
 import { Command, CommanderError } from "commander";
-import { exitProcess } from "../infra/strays.ts";
+import { exitProcess } from "../infra/async/strays.ts";
 import { InputError, LogError, messageOf } from "../schemas/errors.ts";
 import { addDeployingCommands } from "./commands/deploying.ts";
 import { addEvidenceCommands } from "./commands/evidence.ts";
@@ -13,9 +13,9 @@ import { addRunningCommands } from "./commands/running.ts";
 import { addStartingCommands } from "./commands/starting.ts";
 import { addSteeringCommands } from "./commands/steering.ts";
 import { addTokenCommands } from "./commands/tokens.ts";
-import { loadEnvFiles } from "./env-file.ts";
+import { loadEnvFiles } from "./flags/env-file.ts";
+import { flushed, remark } from "./output/terminal.ts";
 import { manifest } from "./package.ts";
-import { flushed, remark } from "./terminal.ts";
 
 // A reader that leaves, as `head` does, changes nothing but the output: work goes on, and the exit code holds.
 for (const stream of [process.stdout, process.stderr]) {

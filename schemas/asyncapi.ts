@@ -16,7 +16,7 @@ const HOLDS: Record<Topic, string> = {
 
 const DESCRIPTION =
   "A Kafka record is one signed batch of events. A batch can be repeated, or come from a writer that has been replaced " +
-  "or has no authority, and only its seal shows that. docs/consumers.md says which records count.";
+  "or has no authority, and only its seal shows that. docs/guides/consumers.md says which records count.";
 
 /** The content of schemas/asyncapi.json. */
 export function asyncApiDocument(): string {

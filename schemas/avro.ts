@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { BATCHES } from "./batches.ts";
 import { avroNames } from "./events/parts.ts";
-import type { Json, JsonObject } from "./json.ts";
 import type { Topic } from "./topics.ts";
+import type { Json, JsonObject } from "./values/json.ts";
 
 export function avroSchemaOf(topic: Topic): JsonObject {
   return { namespace: `pawl.${topic}`, ...(toAvro(BATCHES[topic], new Set()) as JsonObject) };

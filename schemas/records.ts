@@ -1,8 +1,8 @@
 // The six records of a mission, as the ledger gives them. A user's value is quoted as JSON text, cut if it is long.
 import { z } from "zod";
+import { Objective } from "./definitions/plan.ts";
 import { Lead } from "./events/missions.ts";
 import { Budget, Cost } from "./events/parts.ts";
-import { Objective } from "./plan.ts";
 
 const Ids = z.array(z.string());
 const Moment = z.string();

@@ -1,36 +1,63 @@
-// Checks that imports run one way, cli -> sdk -> services -> infra -> schemas, and that no service imports another.
+// Checks that imports run one way, and that no files import each other in a circle.
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import ts from "typescript";
 
-const LAYERS = ["schemas", "infra", "services", "sdk", "cli"];
+/** Each of these may import only those before it. */
+const LAYERS = ["schemas", "policy", "infra", "views", "services", "reports", "sdk", "cli"];
 
-/** Both paths are from the repository's root. */
-function objection(from: string, to: string): string | undefined {
-  const [[layer = "", service], [otherLayer = "", otherService]] = [from.split("/"), to.split("/")];
-  if (to === "package.json") return undefined;
-  if (layer === "examples") return otherLayer === "examples" ? undefined : "an example uses only what `pawl` exports";
-  if (!LAYERS.includes(otherLayer)) return `${otherLayer} is not part of the package`;
-  if (LAYERS.indexOf(otherLayer) > LAYERS.indexOf(layer)) return `${layer} is below ${otherLayer}`;
-  return layer === "services" && otherLayer === layer && service !== otherService
-    ? "services talk only through the log"
-    : undefined;
+const files = [...LAYERS, "console", "examples"]
+  .flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => `${folder}/${name.replaceAll("\\", "/")}`),
+  )
+  .filter((file) => /\.tsx?$/.test(file) && !file.includes("node_modules"));
+const imports = new Map(files.map((file) => [file, importsOf(file)]));
+
+for (const problem of [...wrongDirections(), ...circles()]) {
+  console.error(problem);
+  process.exitCode = 1;
 }
 
-const files = [...LAYERS, "examples"].flatMap((layer) =>
-  readdirSync(layer, { recursive: true, encoding: "utf8" }).map((name) =>
-    posix.join(layer, name.replaceAll("\\", "/")),
-  ),
-);
-for (const file of files.filter((name) => /\.tsx?$/.test(name))) {
-  for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8")).importedFiles) {
-    const target =
-      fileName === "pawl" && !file.startsWith("examples")
-        ? "sdk/index.ts"
-        : fileName.startsWith(".") && posix.join(posix.dirname(file), fileName);
-    const problem = target && objection(file, target);
-    if (!problem) continue;
-    console.error(`${file} imports ${fileName}: ${problem}`);
-    process.exitCode = 1;
+/** The files of this repository that `file` imports, as paths from its root. Imports of types count too. */
+function importsOf(file: string): string[] {
+  return ts.preProcessFile(readFileSync(file, "utf8")).importedFiles.flatMap(({ fileName }) => {
+    if (fileName === "pawl" && !file.startsWith("examples")) return ["sdk/index.ts"];
+    return fileName.startsWith(".") ? [posix.join(posix.dirname(file), fileName)] : [];
+  });
+}
+
+function* wrongDirections(): Generator<string> {
+  for (const [file, targets] of imports) {
+    for (const target of targets) {
+      const reason = whyForbidden(file, target);
+      if (reason) yield `${file} imports ${target}: ${reason}`;
+    }
   }
+}
+
+function whyForbidden(file: string, target: string): string | undefined {
+  const [layer = "", service] = file.split("/");
+  const [targetLayer = "", targetService] = target.split("/");
+  if (target === "package.json") return undefined;
+  if (layer === "examples") return targetLayer === layer ? undefined : "an example uses only what `pawl` exports";
+  if (layer === "console")
+    return [layer, "schemas"].includes(targetLayer) ? undefined : "the console uses only schemas";
+  if (!LAYERS.includes(targetLayer)) return `${targetLayer} is not one of ${LAYERS.join(", ")}`;
+  if (LAYERS.indexOf(targetLayer) > LAYERS.indexOf(layer)) return `${layer} comes before ${targetLayer}`;
+  const isOtherService = layer === "services" && targetLayer === layer && service !== targetService;
+  return isOtherService ? "services talk only through the log" : undefined;
+}
+
+function circles(): string[] {
+  const found: string[] = [];
+  const visited = new Set<string>();
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file))
+      found.push(`a circle of imports: ${[...path.slice(path.indexOf(file)), file].join(" -> ")}`);
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const target of imports.get(file) ?? []) visit(target, [...path, file]);
+  };
+  for (const file of files) visit(file, []);
+  return found;
 }

@@ -1,8 +1,8 @@
 // All that `pawl` exports. Each name is a promise for good.
 
-export type { Action, Fact } from "../schemas/actions.ts";
-export { accepted, Refused } from "../schemas/actions.ts";
 export { GatewayError } from "../schemas/api/errors.ts";
+export type { Action, Fact } from "../schemas/definitions/actions.ts";
+export { accepted, Refused } from "../schemas/definitions/actions.ts";
 export type {
   Message,
   Outcome,
@@ -12,25 +12,26 @@ export type {
   Vote,
   Worker,
   WorkerContext,
-} from "../schemas/definitions.ts";
-export { action } from "./action.ts";
-export { type Colony, colony } from "./colony.ts";
-export { type Consumer, consumer } from "./consumer/index.ts";
-export type { RunningConsumer } from "./consumer/running.ts";
-export { fact } from "./fact.ts";
-export { type GatewayClient, gatewayClient } from "./gateway-client.ts";
-export { type HttpReceipt, httpAction } from "./http/action.ts";
-export { judge } from "./judge.ts";
-export { type McpReceipt, mcpActions } from "./mcp/index.ts";
-export { message } from "./message.ts";
+} from "../schemas/definitions/workers.ts";
+export { type HttpReceipt, httpAction } from "./adapters/http/action.ts";
+export { mcpActions } from "./adapters/mcp/index.ts";
+export type { McpReceipt } from "./adapters/mcp/types.ts";
+export { postgresAction } from "./adapters/postgres/action.ts";
+export { action } from "./define/action.ts";
+export { type Colony, colony } from "./define/colony.ts";
+export { fact } from "./define/fact.ts";
+export { message } from "./define/message.ts";
+export { records } from "./define/records.ts";
+export { verifier } from "./define/verifier.ts";
+export { worker } from "./define/worker.ts";
+export { judge } from "./models/judge.ts";
 export { modelWorker } from "./models/model-worker.ts";
 export { votingWorker } from "./models/voting-worker.ts";
-export { type Plan, plan } from "./plan.ts";
-export type { PlanBuilder } from "./plans/builder.ts";
+export type { PlanBuilder } from "./plans/patterns.ts";
+export { type Plan, plan } from "./plans/plan.ts";
 export type { Ref } from "./plans/references.ts";
-export { postgresAction } from "./postgres/action.ts";
-export { records } from "./records.ts";
-export type { MissionResult } from "./results.ts";
-export { type Mission, open, type Runtime } from "./runtime.ts";
-export { verifier } from "./verifier.ts";
-export { worker } from "./worker.ts";
+export type { MissionResult } from "./runtime/client/results.ts";
+export { type Consumer, consumer } from "./runtime/consumer/index.ts";
+export type { RunningConsumer } from "./runtime/consumer/running.ts";
+export { type GatewayClient, gatewayClient } from "./runtime/gateway/client.ts";
+export { type Mission, open, type Runtime } from "./runtime/runtime.ts";

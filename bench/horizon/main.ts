@@ -1,4 +1,4 @@
-// Towers of Hanoi through the real services, with a simulated worker: npm run horizon. See docs/horizon.md.
+// Towers of Hanoi through the real services, with a simulated worker: npm run horizon. See docs/explanation/horizon.md.
 import { resolve } from "node:path";
 import { Command } from "commander";
 import { z } from "zod";

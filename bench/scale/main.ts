@@ -1,11 +1,11 @@
-// npm run bench:scale: what grows with the log, and what must not. See docs/performance.md.
+// npm run bench:scale: what grows with the log, and what must not. See docs/explanation/performance.md.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
-import { fromStored } from "../../infra/log/deflation.ts";
-import { openDatabase } from "../../infra/sqlite.ts";
+import { openDatabase } from "../../infra/files/sqlite.ts";
+import { fromStored } from "../../infra/log/embedded/deflation.ts";
 import { buildPrograms, built } from "../build.ts";
 import { printFigures, quantile } from "../figures.ts";
 

@@ -1,7 +1,7 @@
 // The commands that look after a deployment: its policy, its keys, Kafka's ACLs, and a restore.
 import { Argument, type Command, Option } from "commander";
 import { JOURNALS } from "../../schemas/topics.ts";
-import { command, list, wholeNumber } from "../options.ts";
+import { command, list, wholeNumber } from "../flags/common.ts";
 
 export function addDeployingCommands(program: Command): void {
   addPolicyCommands(program.command("policy").description("check a policy, or put it in force"));

@@ -1,6 +1,6 @@
 // The commands that prove what a log says, carry it elsewhere, and hold it against the world.
 import { type Command, Option } from "commander";
-import { command } from "../options.ts";
+import { command } from "../flags/common.ts";
 
 const TIME = "as 2026-03-01T09:30Z, or how long ago, as 2h";
 

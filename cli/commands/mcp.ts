@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { DAY_MS, MINUTE_MS, parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
+import { DAY_MS, MINUTE_MS, parseDuration } from "../../schemas/values/duration.ts";
+import { type CommonFlags, command, logOptions, wholeNumber } from "../flags/common.ts";
 import type { ServerAddress } from "../mcp/upstream.ts";
-import { type CommonFlags, command, logOptions, wholeNumber } from "../options.ts";
-import { remark } from "../terminal.ts";
+import { remark } from "../output/terminal.ts";
 
 interface McpFlags extends CommonFlags {
   policy: string;

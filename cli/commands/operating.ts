@@ -1,10 +1,10 @@
 // The commands with which people answer and steer a colony.
 import { Argument, type Command } from "commander";
 import { InputError } from "../../schemas/errors.ts";
-import { type ActingFlags, act, actingCommand } from "../acting.ts";
-import { jsonArgument } from "../json-argument.ts";
+import { type ActingFlags, act, actingCommand } from "../flags/acting.ts";
+import { jsonArgument } from "../flags/json-argument.ts";
 
-const operations = () => import("../../sdk/operations.ts");
+const operations = () => import("../../sdk/runtime/client/operations.ts");
 
 export function addOperatingCommands(program: Command): void {
   addAnswers(program);

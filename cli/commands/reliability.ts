@@ -1,6 +1,6 @@
 // Reliability before and after deployment.
 import { type Command, InvalidArgumentError } from "commander";
-import { command, wholeNumber } from "../options.ts";
+import { command, wholeNumber } from "../flags/common.ts";
 
 export function addReliabilityCommands(program: Command): void {
   command(program, "check <colony>", "hold each plan to its required success rate and limits; exits 1 if one fails")

@@ -1,10 +1,10 @@
 // The commands that run a colony.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { withGatewayFlags } from "../gateway.ts";
-import { withHostFlags } from "../hosting.ts";
+import { command, withVariable } from "../flags/common.ts";
+import { withGatewayFlags } from "../flags/gateway.ts";
+import { withHostFlags } from "../flags/hosting.ts";
 import { withInputFlags } from "../input/flags.ts";
-import { withMonitorFlags } from "../monitoring.ts";
-import { command, withVariable } from "../options.ts";
+import { withMonitorFlags } from "../serve/monitoring.ts";
 
 export function addRunningCommands(program: Command): void {
   const run = command(program, "run <colony>", "run one mission for each row of a file; run it again to resume");
@@ -24,12 +24,12 @@ export function addRunningCommands(program: Command): void {
       "orchestrator, worker, verifier, council, executor, ledger or gateway; a list with commas; or all",
     )
     .argument("<colony>", "the colony's file")
-    .action(async (services, file, flags) => (await import("../serve.ts")).serve(services, file, flags));
+    .action(async (services, file, flags) => (await import("../serve/serve.ts")).serve(services, file, flags));
 
   const dev = command(program, "dev <colony>", "run every service here, with the API and the console");
   withGatewayFlags(withHostFlags(dev))
     .option("--as <name>", "whom the link signs in (default: your user name)")
-    .action(async (file, flags) => (await import("../dev.ts")).dev(file, flags));
+    .action(async (file, flags) => (await import("../serve/dev.ts")).dev(file, flags));
 }
 
 function priority(text: string): number {

@@ -1,6 +1,6 @@
 // The commands of a first visit.
 import type { Command } from "commander";
-import { command } from "../options.ts";
+import { command } from "../flags/common.ts";
 
 export function addStartingCommands(program: Command): void {
   // It heeds no PAWL_* variable, so that it never writes to a log that matters.

@@ -1,10 +1,10 @@
 // The commands that tell a mission, or the colony, something new.
 import type { Command } from "commander";
-import { type ActingFlags, act, actingCommand } from "../acting.ts";
-import { jsonArgument } from "../json-argument.ts";
-import { type CommonFlags, command } from "../options.ts";
+import { type ActingFlags, act, actingCommand } from "../flags/acting.ts";
+import { type CommonFlags, command } from "../flags/common.ts";
+import { jsonArgument } from "../flags/json-argument.ts";
 
-const steering = () => import("../../sdk/steering.ts");
+const steering = () => import("../../sdk/runtime/client/steering.ts");
 
 export function addSteeringCommands(program: Command): void {
   command(program, "send <mission> <message>", "give a mission a message that its plan waits for, now or later")

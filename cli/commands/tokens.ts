@@ -1,11 +1,11 @@
 // `pawl token create`, `list` and `revoke`. They touch only the folder of tokens, and a running gateway follows it.
 import { type Command, Option } from "commander";
-import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
+import { parseDuration } from "../../schemas/values/duration.ts";
 import type { TokenEntry } from "../../services/gateway/auth/tokens.ts";
-import { tokensFlag, tokensFolder } from "../gateway.ts";
-import { list, withVariable } from "../options.ts";
-import { print, printJson, remark } from "../terminal.ts";
+import { list, withVariable } from "../flags/common.ts";
+import { tokensFlag, tokensFolder } from "../flags/gateway.ts";
+import { print, printJson, remark } from "../output/terminal.ts";
 
 interface Flags {
   data?: string;

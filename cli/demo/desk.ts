@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { LogError } from "../../schemas/errors.ts";
-import type { MissionResult } from "../../sdk/results.ts";
+import type { MissionResult } from "../../sdk/runtime/client/results.ts";
 import { PACKAGE_FOLDER } from "../package.ts";
 
 export const EXAMPLE = join(PACKAGE_FOLDER, "examples", "refunds");

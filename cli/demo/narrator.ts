@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { styleText } from "node:util";
 import { z } from "zod";
-import { counted } from "../../infra/pages/figures.ts";
-import type { Audit } from "../../sdk/audit.ts";
-import type { MissionResult } from "../../sdk/results.ts";
+import { counted } from "../../reports/pages/figures.ts";
+import type { MissionResult } from "../../sdk/runtime/client/results.ts";
+import type { Audit } from "../../sdk/runtime/reports/audit.ts";
 import { openInput } from "../input/rows.ts";
-import { print, printable, printTable } from "../terminal.ts";
+import { print, printable, printTable } from "../output/terminal.ts";
 import { EXAMPLE } from "./desk.ts";
 import type { Payment } from "./payments.ts";
 

@@ -1,11 +1,11 @@
 // `pawl acls`.
 import { applyAcls, type KafkaUser } from "../../infra/log/kafka/acls.ts";
-import { createLogger } from "../../infra/logger.ts";
+import { createLogger } from "../../infra/telemetry/logger.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { KEY_KINDS, type KeyKind } from "../../schemas/topics.ts";
-import { clusterOptions } from "../../sdk/connect.ts";
-import { type CommonFlags, logOptions } from "../options.ts";
-import { printJson, printTable } from "../terminal.ts";
+import { clusterOptions } from "../../sdk/runtime/connect.ts";
+import { type CommonFlags, logOptions } from "../flags/common.ts";
+import { printJson, printTable } from "../output/terminal.ts";
 
 /** The kinds of key that each sort of process signs with. */
 const KINDS = new Map<string, KeyKind[]>([

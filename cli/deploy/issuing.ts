@@ -4,13 +4,13 @@ import type { Identity } from "../../infra/keys/keyring.ts";
 import { signerOf } from "../../infra/keys/signer.ts";
 import { folderVault } from "../../infra/keys/vault.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { samePerson } from "../../schemas/names.ts";
 import type { KeyKind } from "../../schemas/topics.ts";
-import type { Colony } from "../../sdk/colony.ts";
+import { samePerson } from "../../schemas/values/names.ts";
+import type { Colony } from "../../sdk/define/colony.ts";
 import { loadColony } from "../colony-file.ts";
-import type { CommonFlags } from "../options.ts";
-import { print, printJson, printTable } from "../terminal.ts";
-import { withHost } from "../visiting.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { print, printJson, printTable } from "../output/terminal.ts";
+import { withHost } from "../process/with-log.ts";
 import { keysOf, rootFingerprint } from "./trust.ts";
 
 interface IssueFlags extends CommonFlags {

@@ -1,13 +1,13 @@
 // `pawl policy`.
 import { pathToFileURL } from "node:url";
-import { digest } from "../../schemas/digest.ts";
 import { type Payload, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
-import { policyDocument } from "../../sdk/documents.ts";
-import { publishPolicy } from "../../sdk/operations.ts";
-import { act } from "../acting.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { policyDocument } from "../../sdk/define/documents.ts";
+import { publishPolicy } from "../../sdk/runtime/client/operations.ts";
 import { loadColony } from "../colony-file.ts";
-import type { CommonFlags } from "../options.ts";
-import { print, printJson } from "../terminal.ts";
+import { act } from "../flags/acting.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { print, printJson } from "../output/terminal.ts";
 
 type PolicyFlags = CommonFlags & { policy?: string };
 

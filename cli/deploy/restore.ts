@@ -1,8 +1,8 @@
 // `pawl restore`. It opens no cache, since those may be ahead of the log.
-import { beginRestore, endRestore } from "../../sdk/restore.ts";
-import type { CommonFlags } from "../options.ts";
-import { print, printJson } from "../terminal.ts";
-import { withHost } from "../visiting.ts";
+import { beginRestore, endRestore } from "../../sdk/runtime/backup/restore.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { print, printJson } from "../output/terminal.ts";
+import { withHost } from "../process/with-log.ts";
 
 export const AFTER_RESTORE = [
   "The colony is paused. Every effect is now looked up before it is sent, since the world may be ahead of the backup.",

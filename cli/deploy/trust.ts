@@ -5,9 +5,9 @@ import type { Host } from "../../infra/shell/host.ts";
 import { openSeal } from "../../infra/stream/seal.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Journal } from "../../schemas/topics.ts";
-import type { CommonFlags } from "../options.ts";
-import { print, printJson, printTable } from "../terminal.ts";
-import { withHost } from "../visiting.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { print, printJson, printTable } from "../output/terminal.ts";
+import { withHost } from "../process/with-log.ts";
 
 export const rootFingerprint = ({ hub }: Host) => fingerprintOf(hub.keyring.genesis?.rootKey ?? "");
 

@@ -1,8 +1,8 @@
-import { counted } from "../../infra/pages/figures.ts";
+import { counted } from "../../reports/pages/figures.ts";
 import { LogError } from "../../schemas/errors.ts";
-import { type Audit, auditEvidence } from "../../sdk/audit.ts";
-import type { CommonFlags } from "../options.ts";
-import { print, printJson, printTable } from "../terminal.ts";
+import { type Audit, auditEvidence } from "../../sdk/runtime/reports/audit.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { print, printJson, printTable } from "../output/terminal.ts";
 import { reading, withProgress } from "./reading.ts";
 
 export interface PinFlags extends CommonFlags {

@@ -1,13 +1,13 @@
 // What the commands that only read share: opening a log or a bundle, showing progress, and naming a time.
 import { DateTime } from "luxon";
-import { counted, figure } from "../../infra/pages/figures.ts";
-import { parseDuration } from "../../schemas/duration.ts";
+import { openBundle } from "../../reports/bundle/read.ts";
+import { counted, figure } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Evidence } from "../../sdk/audit.ts";
-import { openMachine } from "../../sdk/connect.ts";
-import { openBundle } from "../../services/ledger/bundle/read.ts";
-import { type CommonFlags, logOptions } from "../options.ts";
-import { Progress } from "../progress.ts";
+import { parseDuration } from "../../schemas/values/duration.ts";
+import { openMachine } from "../../sdk/runtime/connect.ts";
+import type { Evidence } from "../../sdk/runtime/reports/audit.ts";
+import { type CommonFlags, logOptions } from "../flags/common.ts";
+import { Progress } from "../output/progress.ts";
 
 /** Opens the bundle if one is named, and else the log that the flags name. It touches no key and no cache. */
 export async function reading<T>(

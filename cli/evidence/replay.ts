@@ -1,14 +1,14 @@
-import { counted, figure } from "../../infra/pages/figures.ts";
+import { counted, figure } from "../../reports/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
-import type { Evidence } from "../../sdk/audit.ts";
-import { type Change, revisit, whatIf } from "../../sdk/history.ts";
-import { statusOf } from "../../sdk/status.ts";
-import { ledgerDigest } from "../../services/ledger/digest.ts";
-import type { CommonFlags } from "../options.ts";
-import { Progress } from "../progress.ts";
-import { drained, print, printJson, remark } from "../terminal.ts";
-import { showStatus } from "../views/status.ts";
-import { visiting } from "../visiting.ts";
+import { statusOf } from "../../sdk/runtime/client/status.ts";
+import type { Evidence } from "../../sdk/runtime/reports/audit.ts";
+import { type Change, revisit, whatIf } from "../../sdk/runtime/reports/history.ts";
+import { ledgerDigest } from "../../views/overview/digest.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { showStatus } from "../inspect/status.ts";
+import { Progress } from "../output/progress.ts";
+import { drained, print, printJson, remark } from "../output/terminal.ts";
+import { visiting } from "../process/with-log.ts";
 import { reading, timeOf, withProgress } from "./reading.ts";
 
 export function replay(

@@ -1,8 +1,8 @@
-import { counted } from "../../infra/pages/figures.ts";
-import { exportLog, importLog } from "../../sdk/transfer.ts";
+import { counted } from "../../reports/pages/figures.ts";
+import { exportLog, importLog } from "../../sdk/runtime/backup/transfer.ts";
 import { AFTER_RESTORE } from "../deploy/restore.ts";
-import { type CommonFlags, logOptions } from "../options.ts";
-import { print, printJson } from "../terminal.ts";
+import { type CommonFlags, logOptions } from "../flags/common.ts";
+import { print, printJson } from "../output/terminal.ts";
 import { type PinFlags, printList, printPins } from "./audit.ts";
 import { reading, timeOf, withProgress } from "./reading.ts";
 

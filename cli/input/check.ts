@@ -1,7 +1,7 @@
 // Checks each row against the plan's input schema, and spools it.
 import type { z } from "zod";
 import { messageOf } from "../../schemas/errors.ts";
-import { canonical } from "../../schemas/json.ts";
+import { canonical } from "../../schemas/values/json.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { derivedId, readId } from "./ids.ts";
 import { isIgnoredOnPurpose, type ReadContext } from "./options.ts";

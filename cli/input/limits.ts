@@ -1,4 +1,4 @@
-// The bounds that keep the reader's memory flat whatever the file holds. docs/input.md states them.
+// The bounds that keep the reader's memory flat whatever the file holds. docs/reference/input.md states them.
 
 export const MAX_ROW_CHARACTERS = 4_000_000;
 export const MAX_ID_CHARACTERS = 200;

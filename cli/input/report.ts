@@ -1,8 +1,8 @@
 // What the reader has to say about a file: problems, which stop the run, and remarks, which do not.
-import { counted } from "../../infra/pages/figures.ts";
+import { counted } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { clip } from "../../schemas/events/parts.ts";
-import { printable } from "../terminal.ts";
+import { printable } from "../output/terminal.ts";
 import { MAX_IGNORED_COLUMNS, MAX_PROBLEMS } from "./limits.ts";
 
 const MAX_QUOTED_CHARACTERS = 60;

@@ -1,6 +1,6 @@
 // The reader behind `pawl run --input`: a CSV, Excel, JSON or JSON Lines file as one checked input for each mission.
 import type { z } from "zod";
-import { type Json, parse } from "../../schemas/json.ts";
+import { type Json, parse } from "../../schemas/values/json.ts";
 import { checkRows } from "./check.ts";
 import type { Fingerprint } from "./fingerprint.ts";
 import { readRawRows } from "./format.ts";

@@ -1,5 +1,5 @@
 // Holds the checked rows on disk, so that memory stays flat and a file that changes afterwards changes nothing.
-import { openDatabase } from "../../infra/sqlite.ts";
+import { openDatabase } from "../../infra/files/sqlite.ts";
 
 const PAGE_ROWS = 500;
 const PAGE_CHARACTERS = 1_000_000;

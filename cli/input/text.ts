@@ -1,6 +1,6 @@
 // A file, a pipe or standard input, read once from front to back: as bytes, and as text whose lines all end in \n.
 import { createReadStream } from "node:fs";
-import { Decoder, withNewlines } from "../../infra/text.ts";
+import { Decoder, withNewlines } from "../../infra/files/text.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Report } from "./report.ts";
 

@@ -1,7 +1,7 @@
 // Words a call's mission for the model: what happened, and what to do next.
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type { MissionResult } from "../../sdk/results.ts";
-import type { Waiting } from "../../services/ledger/waiting.ts";
+import type { MissionResult } from "../../sdk/runtime/client/results.ts";
+import type { Waiting } from "../../views/overview/waiting.ts";
 
 export const RESULT_TOOL = "pawl_result";
 

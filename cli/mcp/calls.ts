@@ -3,15 +3,15 @@
 import { randomUUID } from "node:crypto";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { Checkpoints } from "../../infra/shell/checkpoints.ts";
-import type { Running } from "../../infra/shell/host.ts";
+import type { Running } from "../../infra/shell/running.ts";
 import type { Table } from "../../infra/shell/table.ts";
-import { digest } from "../../schemas/digest.ts";
-import { canonical } from "../../schemas/json.ts";
-import type { Client } from "../../sdk/client.ts";
-import { policyName } from "../../sdk/mcp/tools.ts";
-import { describe } from "../../sdk/results.ts";
-import { Starter } from "../../sdk/starting.ts";
-import { waitsOf } from "../../services/ledger/waiting.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { canonical } from "../../schemas/values/json.ts";
+import { policyName } from "../../sdk/adapters/mcp/tools.ts";
+import type { Client } from "../../sdk/runtime/client/client.ts";
+import { describe } from "../../sdk/runtime/client/results.ts";
+import { Starter } from "../../sdk/runtime/client/starting.ts";
+import { waitsOf } from "../../views/overview/waiting.ts";
 import { answerOf, withNote } from "./answers.ts";
 import type { Call, GateColony } from "./colony.ts";
 

@@ -1,15 +1,15 @@
 // The gate as a colony: each tool is an action, each read is also a fact, and each call is a mission of one task.
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { reasonOf, withoutCredentials } from "../../infra/redact.ts";
-import type { Fact } from "../../schemas/actions.ts";
-import { canonical, type Json, type JsonObject } from "../../schemas/json.ts";
-import { type Colony, colony } from "../../sdk/colony.ts";
-import { fact } from "../../sdk/fact.ts";
-import { toolAction } from "../../sdk/mcp/action.ts";
-import { zodOf } from "../../sdk/mcp/schema.ts";
-import { callTool, fingerprint, policyName, textOf } from "../../sdk/mcp/tools.ts";
-import { worker } from "../../sdk/worker.ts";
+import { reasonOf, withoutCredentials } from "../../infra/secrets/redact.ts";
+import type { Fact } from "../../schemas/definitions/actions.ts";
+import { canonical, type Json, type JsonObject } from "../../schemas/values/json.ts";
+import { toolAction } from "../../sdk/adapters/mcp/action.ts";
+import { zodOf } from "../../sdk/adapters/mcp/schema.ts";
+import { callTool, fingerprint, policyName, textOf } from "../../sdk/adapters/mcp/tools.ts";
+import { type Colony, colony } from "../../sdk/define/colony.ts";
+import { fact } from "../../sdk/define/fact.ts";
+import { worker } from "../../sdk/define/worker.ts";
 import { errorResult } from "./answers.ts";
 import { type GatePolicy, readGatePolicy } from "./policy.ts";
 import type { Upstream } from "./upstream.ts";

@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { InputError, LogError } from "../../schemas/errors.ts";
-import type { LogOptions } from "../../sdk/connect.ts";
-import { openSession } from "../../sdk/runtime.ts";
-import { onStopSignal } from "../stopping.ts";
-import { remark } from "../terminal.ts";
+import type { LogOptions } from "../../sdk/runtime/connect.ts";
+import { openSession } from "../../sdk/runtime/runtime.ts";
+import { remark } from "../output/terminal.ts";
+import { onStopSignal } from "../process/signals.ts";
 import { RESULT_TOOL } from "./answers.ts";
 import { Calls } from "./calls.ts";
 import { gateColony } from "./colony.ts";

@@ -1,13 +1,14 @@
 // The keys of a policy that only the gate reads, and the keys that would limit nothing in the gate and so are refused.
-import { readSource } from "../../sdk/documents.ts";
-import { Evaluator } from "../../services/council/policy/cel/evaluator.ts";
-import { type Reference, referencesOf } from "../../services/council/policy/cel/syntax.ts";
-import { eachOf } from "../../services/council/policy/load/caps.ts";
-import type { PolicyFile, WrittenAction, WrittenCel } from "../../services/council/policy/load/format.ts";
-import { Place, type Problem } from "../../services/council/policy/load/place.ts";
-import { Source } from "../../services/council/policy/load/source.ts";
-import { readStructure } from "../../services/council/policy/load/structure.ts";
-import { suggest } from "../../services/council/policy/load/suggest.ts";
+
+import { Evaluator } from "../../policy/cel/evaluator.ts";
+import { type Reference, referencesOf } from "../../policy/cel/syntax.ts";
+import { eachOf } from "../../policy/load/caps.ts";
+import type { PolicyFile, WrittenAction, WrittenCel } from "../../policy/load/format.ts";
+import { Place, type Problem } from "../../policy/load/place.ts";
+import { Source } from "../../policy/load/source.ts";
+import { readStructure } from "../../policy/load/structure.ts";
+import { suggest } from "../../policy/load/suggest.ts";
+import { readSource } from "../../sdk/define/documents.ts";
 import { templateProblem } from "./resources.ts";
 
 export interface GatePolicy {

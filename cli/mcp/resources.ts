@@ -19,7 +19,7 @@ import {
   ReadResourceResultSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf } from "../../schemas/errors.ts";
-import { send } from "../../sdk/mcp/session.ts";
+import { send } from "../../sdk/adapters/mcp/session.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** What a server might resolve to somewhere outside a template: `..`, a backslash, a control character, an escape. */

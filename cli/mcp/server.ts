@@ -10,7 +10,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { InputError } from "../../schemas/errors.ts";
-import { validate } from "../../schemas/validation.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import { errorResult, RESULT_TOOL } from "./answers.ts";
 import { type Calls, PATIENCE_MS } from "./calls.ts";
 import type { GateColony } from "./colony.ts";

@@ -4,8 +4,8 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { stringify } from "yaml";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { clip } from "../../schemas/events/parts.ts";
-import { policyName } from "../../sdk/mcp/tools.ts";
-import { printable } from "../terminal.ts";
+import { policyName } from "../../sdk/adapters/mcp/tools.ts";
+import { printable } from "../output/terminal.ts";
 
 const COMMENT_LENGTH = 110;
 

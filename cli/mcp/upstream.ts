@@ -3,9 +3,9 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import { reasonOf } from "../../infra/redact.ts";
+import { reasonOf } from "../../infra/secrets/redact.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { listTools } from "../../sdk/mcp/tools.ts";
+import { listTools } from "../../sdk/adapters/mcp/tools.ts";
 
 export type ServerAddress = { command: string; args: string[] } | { url: URL; token: string | undefined };
 

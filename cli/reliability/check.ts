@@ -1,8 +1,8 @@
-import { checkPlans } from "../../sdk/reliability.ts";
-import { checkDocument } from "../../services/ledger/reliability/check-document.ts";
+import { checkDocument } from "../../reports/check/document.ts";
+import { checkPlans } from "../../sdk/runtime/reports/reliability.ts";
 import { loadColony } from "../colony-file.ts";
-import type { CommonFlags } from "../options.ts";
-import { print } from "../terminal.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { print } from "../output/terminal.ts";
 import { givenParameters, inRange, measuredRates } from "./settings.ts";
 import { show } from "./show.ts";
 

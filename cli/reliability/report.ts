@@ -1,7 +1,7 @@
 import { InputError } from "../../schemas/errors.ts";
-import { reportDocument, reportOn } from "../../sdk/report.ts";
-import type { CommonFlags } from "../options.ts";
-import { withHost } from "../visiting.ts";
+import { reportDocument, reportOn } from "../../sdk/runtime/reports/report.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { withHost } from "../process/with-log.ts";
 import { type ShowFlags, show } from "./show.ts";
 
 interface Flags extends CommonFlags, ShowFlags {

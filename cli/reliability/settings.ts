@@ -1,10 +1,11 @@
 // What the simulator and the plan check are given.
+
+import type { Measured } from "../../reports/reliability/measured.ts";
+import { type Model, PARAMETER_NAMES, PARAMETERS } from "../../reports/reliability/model.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Measured } from "../../services/ledger/reliability/measured.ts";
-import { type Model, PARAMETER_NAMES, PARAMETERS } from "../../services/ledger/reliability/model.ts";
-import type { CommonFlags } from "../options.ts";
-import { remark } from "../terminal.ts";
-import { withHost } from "../visiting.ts";
+import type { CommonFlags } from "../flags/common.ts";
+import { remark } from "../output/terminal.ts";
+import { withHost } from "../process/with-log.ts";
 
 export function inRange(flag: string, value: number, least: number, most: number): number {
   if (!(value >= least && value <= most)) throw new InputError(`${flag} must be from ${least} to ${most}.`);
@@ -29,7 +30,7 @@ export async function measuredRates(flags: CommonFlags & { measured?: boolean })
     if (!flags.json && (flags.data || flags.brokers)) remark("The log is not read. Add --measured to use its rates.");
     return undefined;
   }
-  const { measureLog } = await import("../../sdk/report.ts");
+  const { measureLog } = await import("../../sdk/runtime/reports/report.ts");
   const measured = await withHost(flags, "guest", (host) => measureLog(host));
   if (measured.steps.length === 0)
     throw new InputError("--measured: no attempt has ended in this log. Run the colony first.");

@@ -1,11 +1,11 @@
 // The three forms of a result: text, JSON and a page.
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Document } from "../../infra/pages/document.ts";
-import { html } from "../../infra/pages/html.ts";
-import { textLines } from "../../infra/pages/text.ts";
+import { html } from "../../reports/pages/html.ts";
+import { textLines } from "../../reports/pages/text.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import { print, printJson, remark } from "../terminal.ts";
+import type { Document } from "../../schemas/pages/document.ts";
+import { print, printJson, remark } from "../output/terminal.ts";
 
 export interface ShowFlags {
   json?: boolean;

@@ -1,10 +1,10 @@
+import { modelOf } from "../../reports/reliability/model.ts";
+import { simulationDocument } from "../../reports/simulate/document.ts";
+import { curvesOf, type Experiment, simulate } from "../../reports/simulate/simulation.ts";
+import { MAX_LEAD } from "../../schemas/definitions/voting.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { MAX_LEAD } from "../../schemas/voting.ts";
-import type { Basis } from "../../sdk/reliability.ts";
-import { modelOf } from "../../services/ledger/reliability/model.ts";
-import { curvesOf, type Experiment, simulate } from "../../services/ledger/reliability/simulation.ts";
-import { simulationDocument } from "../../services/ledger/reliability/simulation-document.ts";
-import type { CommonFlags } from "../options.ts";
+import type { Basis } from "../../sdk/runtime/reports/reliability.ts";
+import type { CommonFlags } from "../flags/common.ts";
 import { givenParameters, inRange, measuredRates } from "./settings.ts";
 import { type ShowFlags, show } from "./show.ts";
 
@@ -46,7 +46,7 @@ async function planOf(file: string, basis: Basis & Pick<Flags, "steps" | "vote" 
   }
   const [{ loadColony }, { planExperiment }] = await Promise.all([
     import("../colony-file.ts"),
-    import("../../sdk/reliability.ts"),
+    import("../../sdk/runtime/reports/reliability.ts"),
   ]);
   const subject = planExperiment(await loadColony(file), basis);
   if (subject.job.steps > MAX_STEPS) {

@@ -1,15 +1,15 @@
 // The missions of one run: the rows of a file, or those that the log has left unfinished.
 import type { z } from "zod";
-import { counted, figure } from "../../infra/pages/figures.ts";
+import { counted, figure } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Client } from "../../sdk/client.ts";
-import type { Colony } from "../../sdk/colony.ts";
-import type { Session } from "../../sdk/session.ts";
-import { planNamed, Starter, type StartOptions } from "../../sdk/starting.ts";
+import type { Colony } from "../../sdk/define/colony.ts";
+import type { Client } from "../../sdk/runtime/client/client.ts";
+import { planNamed, Starter, type StartOptions } from "../../sdk/runtime/client/starting.ts";
+import type { Session } from "../../sdk/runtime/session.ts";
 import type { InputOptions } from "../input/options.ts";
 import { type InputFile, openInput, type Row } from "../input/rows.ts";
-import { Progress } from "../progress.ts";
-import { remark } from "../terminal.ts";
+import { Progress } from "../output/progress.ts";
+import { remark } from "../output/terminal.ts";
 import type { Answers } from "./reruns/answers.ts";
 import { assignMissions } from "./reruns/assign.ts";
 import { Earlier } from "./reruns/earlier.ts";

@@ -1,6 +1,6 @@
 // Takes a batch as far as it goes without a person. It holds one window of missions, and reads the rest from the log.
-import type { Client } from "../../sdk/client.ts";
-import { resultOf } from "../../sdk/results.ts";
+import type { Client } from "../../sdk/runtime/client/client.ts";
+import { resultOf } from "../../sdk/runtime/client/results.ts";
 import { type Batch, unfinishedBatch } from "./batch.ts";
 import type { Tally } from "./tally.ts";
 

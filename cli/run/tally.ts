@@ -1,11 +1,11 @@
 // What a run prints: each mission's result, progress, and a last line of totals.
-import { counted, figure } from "../../infra/pages/figures.ts";
+import { counted, figure } from "../../reports/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
-import type { Client } from "../../sdk/client.ts";
-import type { MissionResult } from "../../sdk/results.ts";
-import { endingKey, type Total } from "../../services/ledger/state.ts";
-import { Progress } from "../progress.ts";
-import { drained, print, printJson } from "../terminal.ts";
+import type { Client } from "../../sdk/runtime/client/client.ts";
+import type { MissionResult } from "../../sdk/runtime/client/results.ts";
+import { endingKey, type Total } from "../../views/overview/state.ts";
+import { Progress } from "../output/progress.ts";
+import { drained, print, printJson } from "../output/terminal.ts";
 
 export class Tally {
   readonly progress: Progress;

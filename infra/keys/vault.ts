@@ -3,7 +3,7 @@ import { createPrivateKey, type KeyObject, randomUUID } from "node:crypto";
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import { privateFolder } from "../private-files.ts";
+import { privateFolder } from "../files/private-files.ts";
 
 export interface Vault {
   readonly location: string;

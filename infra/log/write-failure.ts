@@ -1,5 +1,5 @@
 import { LogError, messageOf } from "../../schemas/errors.ts";
-import { errorCode } from "../sqlite.ts";
+import { errorCode } from "../files/sqlite.ts";
 
 /** SQLite reports a quota or a limit on file size as a plain I/O error. */
 const NO_ROOM = /^(SQLITE_FULL|SQLITE_IOERR|ENOSPC|EDQUOT|EFBIG)/;

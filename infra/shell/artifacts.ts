@@ -1,9 +1,10 @@
 // Large values are stored once, in chunks named by their hash, and events carry a reference in their place.
-import { digest } from "../../schemas/digest.ts";
+
 import { InputError } from "../../schemas/errors.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
-import { canonical, isJsonObject, type Json, parse } from "../../schemas/json.ts";
-import { ARTIFACT, member } from "../../schemas/template.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { canonical, isJsonObject, type Json, parse } from "../../schemas/values/json.ts";
+import { ARTIFACT, member } from "../../schemas/values/template.ts";
 import type { Credential } from "../keys/authority.ts";
 import type { Delivery } from "../stream/delivery.ts";
 import type { Hub, InboxWriter } from "../stream/hub.ts";

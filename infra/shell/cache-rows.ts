@@ -1,6 +1,6 @@
 // The rows of a cache in SQLite. Each has a checksum, because a damaged counter would otherwise be believed.
 import { crc32 } from "node:zlib";
-import { bufferOf, type Database, errorCode, firstValue, type Statement } from "../sqlite.ts";
+import { bufferOf, type Database, errorCode, firstValue, type Statement } from "../files/sqlite.ts";
 import type { Rows } from "./table.ts";
 
 class BadChecksum extends Error {}

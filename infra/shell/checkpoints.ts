@@ -1,6 +1,7 @@
 // Saves a store now and then, and only once the log holds everything that the saved state rests on.
-import type { Cancel } from "../clock.ts";
+
 import type { Hub } from "../stream/hub.ts";
+import type { Cancel } from "../time/clock.ts";
 import type { Store } from "./store.ts";
 
 /** These bound what a restart must fold again, and what a store holds in memory. */

@@ -1,8 +1,8 @@
 // A user's value may have the key that marks a reference to an artifact. Before the value is stored, whatever could be
 // mistaken for a reference under that key is wrapped as `{ "$pawl": { "literal": … } }`. The key's siblings stay where
 // they are, so rules and plans can still read them.
-import { isJsonObject, type Json } from "../../schemas/json.ts";
-import { ARTIFACT } from "../../schemas/template.ts";
+import { isJsonObject, type Json } from "../../schemas/values/json.ts";
+import { ARTIFACT } from "../../schemas/values/template.ts";
 
 export function escapeReferences(value: Json): Json {
   return mapMembers(value, (member, key) => {

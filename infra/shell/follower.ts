@@ -1,10 +1,11 @@
 // The shell of a service that reads the log and owns no journal: it keeps a projection, and its place.
 
+import type { Hub } from "../stream/hub.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { type Host, orFail, type Running } from "./host.ts";
 import { type Consumer, Merge } from "./merge.ts";
 import { Positions } from "./positions.ts";
-import type { Tables } from "./store.ts";
+import { orFail, type Running } from "./running.ts";
+import type { OpenStore, Tables } from "./store.ts";
 
 export type Projection = Omit<Consumer, "onRecord"> & Partial<Pick<Consumer, "onRecord">>;
 
@@ -25,7 +26,7 @@ export class Follower<P extends Projection = Projection> implements Running {
   readonly #checkpoints: Checkpoints;
 
   constructor(
-    { hub, openStore }: Pick<Host, "hub" | "openStore">,
+    { hub, openStore }: { hub: Hub; openStore: OpenStore },
     { name, layout, partition, project }: FollowerOptions<P>,
   ) {
     const store = openStore(hub.cacheName(name, partition), layout);

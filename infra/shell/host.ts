@@ -1,4 +1,4 @@
-// What every service is given, and what it gives back.
+// What every service is given.
 import type { Authority } from "../keys/authority.ts";
 import type { Hub } from "../stream/hub.ts";
 import type { Artifacts } from "./artifacts.ts";
@@ -9,32 +9,4 @@ export interface Host {
   authority: Authority;
   openStore: OpenStore;
   artifacts: Artifacts;
-}
-
-export interface Running {
-  /** Resolves once it has caught up and acts. It never rejects: failures stop the hub. */
-  readonly ready: Promise<void>;
-  /** Ends what is under way and saves its place. It may hang while the log is out of reach. */
-  finish(): Promise<void>;
-  /** Stops at once. */
-  close(): void;
-}
-
-export function together(parts: Running[]): Running {
-  return {
-    ready: Promise.all(parts.map(({ ready }) => ready)).then(() => {}),
-    finish: () => Promise.all(parts.map((part) => part.finish())).then(() => {}),
-    close() {
-      for (const part of parts) part.close();
-    },
-  };
-}
-
-export function eachPartition<T>({ partitions }: Hub, make: (partition: number) => T): T[] {
-  return Array.from({ length: partitions }, (_, partition) => make(partition));
-}
-
-/** For `Running.ready`. */
-export function orFail(hub: Hub, signal: AbortSignal, starting: Promise<void>): Promise<void> {
-  return new Promise((resolve) => starting.then(resolve, (error) => signal.aborted || hub.fail(error)));
 }

@@ -2,19 +2,20 @@
 import type { Events, JournalEntry, Observations } from "../../schemas/batches.ts";
 import { LogError } from "../../schemas/errors.ts";
 import { isJournal, type Journal, type Topic } from "../../schemas/topics.ts";
-import type { Cancel } from "../clock.ts";
 import type { Credential } from "../keys/authority.ts";
 import { Author } from "../stream/author.ts";
 import { type Delivery, idOf } from "../stream/delivery.ts";
 import type { Hub } from "../stream/hub.ts";
 import type { Outbox } from "../stream/outbox.ts";
 import type { Reading } from "../stream/reader.ts";
+import type { Cancel } from "../time/clock.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { type Core, type CoreState, step } from "./core.ts";
 import { HEAD_HASH_DIGITS, lostTail, witnessesOf } from "./heads.ts";
-import { type Host, orFail, type Running } from "./host.ts";
+import type { Host } from "./host.ts";
 import { Merge } from "./merge.ts";
 import { Positions } from "./positions.ts";
+import { orFail, type Running } from "./running.ts";
 import type { Table } from "./table.ts";
 
 /** Where a service does what its core cannot. */

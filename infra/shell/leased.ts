@@ -1,7 +1,7 @@
 // Runs a service on each partition that this process is leased, and on no other.
 import type { Lease } from "../log/port.ts";
 import type { Hub } from "../stream/hub.ts";
-import type { Running } from "./host.ts";
+import type { Running } from "./running.ts";
 
 /** `start` is told how to report that another process has taken its partition after all. */
 export async function leased(

@@ -2,12 +2,12 @@
 // until the events that it names as its causes have been taken. Duplicates are dropped.
 import type { Topic } from "../../schemas/topics.ts";
 import { isJournal } from "../../schemas/topics.ts";
-import type { Cancel } from "../clock.ts";
-import { Conditions } from "../conditions.ts";
-import { Fifo } from "../fifo.ts";
+import { Conditions } from "../async/conditions.ts";
+import { Fifo } from "../async/fifo.ts";
 import { type Delivery, precedents } from "../stream/delivery.ts";
 import type { Hub } from "../stream/hub.ts";
 import type { Reading } from "../stream/reader.ts";
+import type { Cancel } from "../time/clock.ts";
 import type { Positions } from "./positions.ts";
 
 export interface Consumer {

@@ -1,9 +1,10 @@
 // Cleans what an outside system answered before it is logged, and keeps the fields that the user has asked for.
-import { canonical, type Json } from "../../schemas/json.ts";
-import { mayHoldCredentials, withoutCredentials, withoutSecrets } from "../redact.ts";
+import { canonical, type Json } from "../../schemas/values/json.ts";
+import { mayHoldCredentials, withoutCredentials, withoutSecrets } from "../secrets/redact.ts";
 import type { Delivery } from "../stream/delivery.ts";
 import { Follower } from "./follower.ts";
-import type { Host, Running } from "./host.ts";
+import type { Host } from "./host.ts";
+import type { Running } from "./running.ts";
 import type { Tables } from "./store.ts";
 
 /** `.name`, `.?name` or `["name"]` in a rule, unless it is a field of an input. */

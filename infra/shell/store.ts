@@ -3,9 +3,9 @@
 import { accessSync, constants, existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LogError, messageOf } from "../../schemas/errors.ts";
+import { privateDatabaseFile, privateFolder } from "../files/private-files.ts";
+import { closeDatabase, type Database, errorCode, isBusy, openDatabase } from "../files/sqlite.ts";
 import { writeFailure } from "../log/write-failure.ts";
-import { privateDatabaseFile, privateFolder } from "../private-files.ts";
-import { closeDatabase, type Database, errorCode, isBusy, openDatabase } from "../sqlite.ts";
 import { checkRows, createRows, isDamage, rowsOf } from "./cache-rows.ts";
 import { type Rows, Table } from "./table.ts";
 

@@ -1,8 +1,8 @@
 // One writer's sequence of sealed records in one partition.
 import { type Batch, FORMAT_VERSION, type Head } from "../../schemas/batches.ts";
 import { isJournal } from "../../schemas/topics.ts";
-import type { Clock } from "../clock.ts";
 import type { Credential } from "../keys/authority.ts";
+import type { Clock } from "../time/clock.ts";
 import { type Cursor, extended, past } from "./chain.ts";
 import { type Delivery, deliveriesOf } from "./delivery.ts";
 import type { OwnRecord } from "./feed.ts";

@@ -1,7 +1,7 @@
-import type { Clock } from "../clock.ts";
 import type { Keyring } from "../keys/keyring.ts";
 import type { Log } from "../log/port.ts";
-import type { Logger } from "../logger.ts";
+import type { Logger } from "../telemetry/logger.ts";
+import type { Clock } from "../time/clock.ts";
 
 /** What feeds and outboxes share. */
 export interface Connection {

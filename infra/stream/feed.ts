@@ -1,9 +1,9 @@
 // One partition of one topic, as this process reads it. However many services listen, a record is checked once.
 import { LogError } from "../../schemas/errors.ts";
-import { breathe } from "../clock.ts";
-import { Conditions } from "../conditions.ts";
-import { Fifo } from "../fifo.ts";
+import { Conditions } from "../async/conditions.ts";
+import { Fifo } from "../async/fifo.ts";
 import type { LogRecord, StoredRecord } from "../log/port.ts";
+import { breathe } from "../time/clock.ts";
 import type { Cursor } from "./chain.ts";
 import type { Connection } from "./connection.ts";
 import type { Delivery } from "./delivery.ts";

@@ -3,9 +3,9 @@
 import type { Batch } from "../../schemas/batches.ts";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { isJournal } from "../../schemas/topics.ts";
-import { type Cancel, sleep } from "../clock.ts";
-import { Conditions } from "../conditions.ts";
+import { Conditions } from "../async/conditions.ts";
 import { MAX_RECORD_BYTES } from "../log/port.ts";
+import { type Cancel, sleep } from "../time/clock.ts";
 import type { Author } from "./author.ts";
 import { encode } from "./codec.ts";
 import type { Connection } from "./connection.ts";

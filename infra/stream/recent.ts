@@ -1,6 +1,7 @@
 // After a restart, several services catch up on the same few records. What the first made of each serves the rest.
-import type { Cancel } from "../clock.ts";
+
 import type { StoredRecord } from "../log/port.ts";
+import type { Cancel } from "../time/clock.ts";
 import type { Cursor } from "./chain.ts";
 import type { Connection } from "./connection.ts";
 import type { Reading } from "./reader.ts";

@@ -1,7 +1,7 @@
 // How far this process's readers are behind the log. The log is asked only when a probe or a scrape wants to know.
 import type { Topic } from "../../schemas/topics.ts";
-import { within } from "../clock.ts";
 import type { Hub } from "../stream/hub.ts";
+import { within } from "../time/clock.ts";
 
 export interface Lag {
   reader: string;

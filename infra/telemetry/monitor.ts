@@ -1,6 +1,6 @@
 // Health, readiness and the metrics that every process has.
 import { collectDefaultMetrics, Registry } from "prom-client";
-import type { Running } from "../shell/host.ts";
+import type { Running } from "../shell/running.ts";
 import type { Hub } from "../stream/hub.ts";
 import { type Lag, lagMeter } from "./lag.ts";
 import { addMetrics, type Sample } from "./metrics.ts";

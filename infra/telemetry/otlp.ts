@@ -5,7 +5,7 @@ import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-t
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from "@opentelemetry/sdk-trace-base";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import type { Logger } from "../logger.ts";
+import type { Logger } from "./logger.ts";
 
 export interface FinishedSpan {
   /** In hexadecimal: 32 digits for the trace, and 16 for a span. */

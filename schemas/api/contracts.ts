@@ -1,7 +1,7 @@
 // The routes for people and programs. Each key is the operation's id, and the client's method.
 import { z } from "zod";
+import { Objective } from "../definitions/plan.ts";
 import { Budget, Count, Name, Text } from "../events/parts.ts";
-import { Objective } from "../plan.ts";
 import type { Contract } from "./contract.ts";
 import { PERMISSIONS } from "./roles.ts";
 import {

@@ -1,6 +1,6 @@
 // The pieces that events of several topics share. A record or enum is named for Avro by `named`.
 import { z } from "zod";
-import { canonical, type Json, parse } from "../json.ts";
+import { canonical, type Json, parse } from "../values/json.ts";
 
 /** The most that one value may take inside an event. Larger ones travel as artifacts. */
 export const MAX_PAYLOAD_BYTES = 200_000;

@@ -1,13 +1,13 @@
-// Makes docs/console.png from a real run of the sample colony. Run `npm run build` first.
+// Makes docs/guides/console.png from a real run of the sample colony. Run `npm run build` first.
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { startDevelopment } from "../../sdk/development.ts";
+import { startDevelopment } from "../../sdk/runtime/development.ts";
 import { launchChromium } from "./chromium.ts";
 import { handle, returns } from "./desk.ts";
 
-const FILE = fileURLToPath(new URL("../../docs/console.png", import.meta.url));
+const FILE = fileURLToPath(new URL("../../docs/guides/console.png", import.meta.url));
 const MAX_BYTES = 250_000;
 const SHOWN = 4_870;
 

@@ -1,6 +1,7 @@
 // A worker's call to a model, reserved against the budget before it is made.
-import type { Meter, WorkerContext } from "../../schemas/definitions.ts";
-import { modelName } from "../../schemas/models.ts";
+
+import { modelName } from "../../schemas/definitions/models.ts";
+import type { Meter, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { generate, MODEST_OUTPUT_TOKENS, type ModelReply, type ModelRequest, ROOMY_OUTPUT_TOKENS } from "./generate.ts";
 import { costOf, type PricedModel, priced } from "./price.ts";
 

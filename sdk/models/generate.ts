@@ -1,9 +1,9 @@
 // One request to a model through the AI SDK, version 6 or 7, with the differences between providers evened out.
 import type { LanguageModel, ModelMessage, ToolSet } from "ai";
 import { z } from "zod";
-import type { JsonSchema } from "../../schemas/catalog.ts";
+import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
+import type { Model, ProviderOptions } from "../../schemas/definitions/models.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Model, ProviderOptions } from "../../schemas/models.ts";
 import type { TokenUsage } from "./price.ts";
 import type { Prompt } from "./prompt.ts";
 

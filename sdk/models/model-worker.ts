@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { Worker } from "../../schemas/definitions.ts";
+import { type Model, modelNames, type ProviderOptions } from "../../schemas/definitions/models.ts";
+import type { Worker } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Stored } from "../../schemas/json.ts";
-import { type Model, modelNames, type ProviderOptions } from "../../schemas/models.ts";
-import { checkPrices, type Spender } from "../budget.ts";
-import { check, ModelShape, NotTaken } from "../checks.ts";
-import { type WorkerDefinition, worker } from "../worker.ts";
+import type { Stored } from "../../schemas/values/json.ts";
+import { checkPrices, type Spender } from "../define/budget.ts";
+import { check, ModelShape, NotTaken } from "../define/checks.ts";
+import { type WorkerDefinition, worker } from "../define/worker.ts";
 import {
   namesOfUnpriced,
   type Price,

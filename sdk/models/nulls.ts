@@ -1,5 +1,5 @@
 // A model in strict mode cannot leave a field out, so it writes null for an optional field that it does not want.
-import type { JsonSchema } from "../../schemas/catalog.ts";
+import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 import type { SchemaNode } from "./provider-schemas.ts";
 
 /** Leaves out each null that stands in an optional field. A null that the schema allows is a value, and is kept. */

@@ -1,7 +1,7 @@
 // A model with its price. Public types name these, so this imports nothing from `ai`, which a user may not have.
 import { z } from "zod";
-import { type Model, modelName } from "../../schemas/models.ts";
-import { ModelShape } from "../checks.ts";
+import { type Model, modelName } from "../../schemas/definitions/models.ts";
+import { ModelShape } from "../define/checks.ts";
 
 /** In the currency's units for a million tokens, as providers quote it. */
 export interface Price {

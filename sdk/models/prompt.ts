@@ -1,7 +1,7 @@
 // The fresh context that each attempt starts from: all of the assignment is restated, and nothing else is carried over.
 import type { ModelMessage } from "ai";
-import type { JsonSchema } from "../../schemas/catalog.ts";
-import type { WorkerContext } from "../../schemas/definitions.ts";
+import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
+import type { WorkerContext } from "../../schemas/definitions/workers.ts";
 
 export interface Prompt {
   system: string;

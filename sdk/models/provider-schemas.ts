@@ -1,5 +1,5 @@
 // Rewrites a JSON Schema into the forms that providers accept for a tool's arguments and for a reply.
-import type { JsonSchema } from "../../schemas/catalog.ts";
+import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 
 /** The keywords that are read here and in nulls.ts. */
 export interface SchemaNode {

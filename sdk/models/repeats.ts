@@ -1,12 +1,12 @@
 // Code that proposes the same thing twice means it twice, but a model usually does not. This keeps a model's equal
 // calls to one effect. Within an attempt it answers them itself. Across attempts the council matches them, and this
 // only remembers what was applied, and in which order, so that the model can be told.
-import type { Action } from "../../schemas/actions.ts";
-import type { Outcome, WorkerContext } from "../../schemas/definitions.ts";
-import { digest } from "../../schemas/digest.ts";
+import type { Action } from "../../schemas/definitions/actions.ts";
+import type { Outcome, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { clip } from "../../schemas/events/parts.ts";
-import { canonical } from "../../schemas/json.ts";
-import { validate } from "../../schemas/validation.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { canonical } from "../../schemas/values/json.ts";
+import { validate } from "../../schemas/values/validation.ts";
 
 const QUOTE_LENGTH = 200;
 

@@ -1,9 +1,9 @@
 // One attempt of a model worker: it asks the model, runs the tools that the model calls, and goes on until it answers.
 import type { ModelMessage, ToolResultPart } from "ai";
-import { reasonOf } from "../../infra/redact.ts";
-import type { Meter, WorkerContext } from "../../schemas/definitions.ts";
+import { reasonOf } from "../../infra/secrets/redact.ts";
+import { modelName } from "../../schemas/definitions/models.ts";
+import type { Meter, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { clip } from "../../schemas/events/parts.ts";
-import { modelName } from "../../schemas/models.ts";
 import { callModel, unfinishedError } from "./call.ts";
 import type { ModelReply, ModelRequest, ToolCall } from "./generate.ts";
 import { type PricedModel, priced } from "./price.ts";

@@ -1,7 +1,6 @@
 // What a plan's `steps` is given to draw with.
-import type { Action } from "../../schemas/actions.ts";
-import type { Message, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
-import type { Patterns } from "./patterns.ts";
+import type { Action } from "../../schemas/definitions/actions.ts";
+import type { Message, Outcome, Pending, Worker } from "../../schemas/definitions/workers.ts";
 import type { Filled, Ref, Template } from "./references.ts";
 
 /** Milliseconds, or text such as `30s`, `1h30m` or `2d`. */
@@ -124,5 +123,3 @@ export interface Steps {
   /** Waits until every pending effect of the mission has ended. */
   settled(options?: { timeout?: Duration }): void;
 }
-
-export interface PlanBuilder extends Steps, Patterns {}

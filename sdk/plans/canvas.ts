@@ -1,10 +1,11 @@
 // Collects a plan's steps and blocks as they are drawn, and works out what each step must wait for.
-import type { Message, Worker } from "../../schemas/definitions.ts";
+
+import { type Drawing, Step, templatesOf } from "../../schemas/definitions/plan.ts";
+import type { Message, Worker } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Json } from "../../schemas/json.ts";
-import { type Drawing, Step, templatesOf } from "../../schemas/plan.ts";
-import { sourcesOf } from "../../schemas/template.ts";
-import { validate } from "../../schemas/validation.ts";
+import type { Json } from "../../schemas/values/json.ts";
+import { sourcesOf } from "../../schemas/values/template.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import type { Ordered } from "./builder.ts";
 import { type Ref, reference, templateOf } from "./references.ts";
 

@@ -1,8 +1,8 @@
 // Three ways to organise workers. Each only draws ordinary steps, so it is counted, gated and replayed like any plan.
 import { z } from "zod";
-import type { Worker } from "../../schemas/definitions.ts";
+import type { Worker } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { validate } from "../../schemas/validation.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import type { Settled, Steps } from "./builder.ts";
 import type { Filled, Ref } from "./references.ts";
 
@@ -23,6 +23,9 @@ export interface Revision {
 
 /** A worker of any input. The pattern checks each order against that worker's schema. */
 type Member = Worker<unknown, unknown>;
+
+/** What a plan is built with: the plain steps, and the patterns that are made of them. */
+export interface PlanBuilder extends Steps, Patterns {}
 
 export interface Patterns {
   /**

@@ -4,8 +4,8 @@
 // So the plan is drawn again with a plain value in place of one reference. Code that only passes the reference on makes
 // the same calls as before, with that value in them. Code that tests it makes other calls.
 import { InputError } from "../../schemas/errors.ts";
-import { REFERENCE } from "../../schemas/template.ts";
-import type { PlanBuilder } from "./builder.ts";
+import { REFERENCE } from "../../schemas/values/template.ts";
+import type { PlanBuilder } from "./patterns.ts";
 import { replacingReferences } from "./references.ts";
 
 /** Bounds the time for a very large plan: the calls in all of its trial drawings together. */

@@ -1,11 +1,11 @@
 // The worker behind `p.propose`: it holds a capability for one action, and asks for it with the input that it is given.
 
 import { z } from "zod";
-import type { Action } from "../../schemas/actions.ts";
-import type { Worker } from "../../schemas/definitions.ts";
-import { DAY_MS } from "../../schemas/duration.ts";
-import { PROPOSER } from "../../schemas/plan.ts";
-import { worker } from "../worker.ts";
+import type { Action } from "../../schemas/definitions/actions.ts";
+import { PROPOSER } from "../../schemas/definitions/plan.ts";
+import type { Worker } from "../../schemas/definitions/workers.ts";
+import { DAY_MS } from "../../schemas/values/duration.ts";
+import { worker } from "../define/worker.ts";
 
 const Asked = z.object({
   input: z.unknown(),

@@ -1,7 +1,7 @@
 // Typed stand-ins for values that exist only once a mission runs.
 import { InputError } from "../../schemas/errors.ts";
-import { canonical, type Json, parse } from "../../schemas/json.ts";
-import { REFERENCE, type Source } from "../../schemas/template.ts";
+import { canonical, type Json, parse } from "../../schemas/values/json.ts";
+import { REFERENCE, type Source } from "../../schemas/values/template.ts";
 
 declare const VALUE: unique symbol;
 

@@ -1,9 +1,9 @@
 // Each way to draw a step. Their types and meanings are in `builder.ts`.
-import type { Action } from "../../schemas/actions.ts";
-import type { Message, Worker } from "../../schemas/definitions.ts";
-import { parseDuration } from "../../schemas/duration.ts";
+import type { Action } from "../../schemas/definitions/actions.ts";
+import type { Join, StepOf } from "../../schemas/definitions/plan.ts";
+import type { Message, Worker } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Join, StepOf } from "../../schemas/plan.ts";
+import { parseDuration } from "../../schemas/values/duration.ts";
 import type { Duration, JoinRule, Named, Ordered, RunOptions, Steps } from "./builder.ts";
 import type { Canvas } from "./canvas.ts";
 import { proposerOf } from "./proposer.ts";

@@ -1,7 +1,7 @@
 // The one process of a test's runtime: it is stopped, killed and started again, and moves the clock when that is safe.
 import { InputError } from "../../schemas/errors.ts";
-import type { Colony } from "../colony.ts";
-import { checkColony, type Session } from "../session.ts";
+import type { Colony } from "../define/colony.ts";
+import { checkColony, type Session } from "../runtime/session.ts";
 import { UserCode } from "./user-code.ts";
 import { kill, type ProcessOptions, World, type WorldOptions } from "./world.ts";
 

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { parseDuration } from "../../schemas/duration.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { narrate } from "../../services/ledger/narrate.ts";
-import { storyOf } from "../../services/ledger/story.ts";
-import type { Audit } from "../audit.ts";
-import type { Colony, PolicySource } from "../colony.ts";
-import { type Runtime, runtimeOf } from "../runtime.ts";
-import type { ServiceOptions } from "../services.ts";
+import { parseDuration } from "../../schemas/values/duration.ts";
+import { narrate } from "../../views/story/narrate.ts";
+import { storyOf } from "../../views/story/story.ts";
+import type { Colony, PolicySource } from "../define/colony.ts";
+import type { Audit } from "../runtime/reports/audit.ts";
+import { type Runtime, runtimeOf } from "../runtime/runtime.ts";
+import type { ServiceOptions } from "../runtime/services.ts";
 import { type CrashPoint, Rig } from "./rig.ts";
 
 /** Milliseconds, or as in a policy: `30s`, `1h30m`, `2d`. */

@@ -1,7 +1,7 @@
 // Knows when a colony's own code is running, since it may be doing real I/O, which a fake clock must not overtake.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { EffectContext, Performer } from "../../schemas/actions.ts";
-import type { Parts, WorkerContext } from "../../schemas/definitions.ts";
+import type { EffectContext, Performer } from "../../schemas/definitions/actions.ts";
+import type { Parts, WorkerContext } from "../../schemas/definitions/workers.ts";
 
 /** One call of a user's function. It is not running while it waits for the runtime. */
 interface Call {

@@ -2,16 +2,16 @@
 import { memoryVault } from "../../infra/keys/vault.ts";
 import { type MemoryMode, MemoryStorage } from "../../infra/log/memory.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { createLogger } from "../../infra/logger.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { memoryStores } from "../../infra/shell/store.ts";
-import { VirtualClock } from "../../infra/virtual-clock.ts";
-import { type Audit, auditLog } from "../audit.ts";
-import type { Colony } from "../colony.ts";
-import { attach } from "../connect.ts";
-import { policyDocument } from "../documents.ts";
-import { SERVICES, type ServiceName, type ServiceOptions } from "../services.ts";
-import { hostServices, type Session, serve, visit } from "../session.ts";
+import { createLogger } from "../../infra/telemetry/logger.ts";
+import { VirtualClock } from "../../infra/time/virtual-clock.ts";
+import type { Colony } from "../define/colony.ts";
+import { policyDocument } from "../define/documents.ts";
+import { attach } from "../runtime/connect.ts";
+import { type Audit, auditLog } from "../runtime/reports/audit.ts";
+import { SERVICES, type ServiceName, type ServiceOptions } from "../runtime/services.ts";
+import { hostServices, type Session, serve, visit } from "../runtime/session.ts";
 
 export interface WorldOptions {
   seed?: number | string | undefined;

@@ -4,7 +4,7 @@ import type { Of } from "../../schemas/batches.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
 import { clip, MAX_PAYLOAD_BYTES, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
-import { isJsonObject, type JsonObject } from "../../schemas/json.ts";
+import { isJsonObject, type JsonObject } from "../../schemas/values/json.ts";
 import { noteOutcome } from "./breakers.ts";
 import { failed, fulfilled, refused, turnedAway } from "./endings.ts";
 import { conflictOf, tally } from "./quorum.ts";

@@ -1,8 +1,9 @@
 // A breaker opens after so many failures in a row of one action, fact or model. While it is open, nothing goes to it
 // but one trial after each cool-down. A success, or a recorded fix, closes it.
+
+import { entry } from "../../policy/policy.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { inForce } from "./policies.ts";
-import { entry } from "./policy/policy.ts";
 import type { Decision, State } from "./state.ts";
 
 const ruleFor = (state: State, breaker: string) => entry(inForce(state)?.containment.breakers ?? {}, breaker);

@@ -1,9 +1,9 @@
 // Counters for caps. An amount is reserved with the verdict, and only the proposal's end spends or frees it.
 import { keyOf } from "../../infra/shell/table.ts";
-import { digest } from "../../schemas/digest.ts";
+import type { Usage } from "../../policy/gate.ts";
 import { MAX_NAME_LENGTH } from "../../schemas/events/parts.ts";
 import type { Charge } from "../../schemas/events/verdicts.ts";
-import type { Usage } from "./policy/gate.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import { count, type Proposal, type State } from "./state.ts";
 
 /** A name made from a model's input can be any length. */

@@ -2,8 +2,8 @@
 // undone, one at a time and the last first, each through the gate.
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
-import { digest } from "../../schemas/digest.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import { actionIn, inForce } from "./policies.ts";
 import { advance } from "./rounds.ts";
 import type { Decision, Proposal, State } from "./state.ts";

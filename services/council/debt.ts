@@ -3,10 +3,10 @@
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { formatDuration } from "../../schemas/duration.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { formatDuration } from "../../schemas/values/duration.ts";
 import { noteOutcome } from "./breakers.ts";
 import { turnedAway } from "./endings.ts";
 import { inForce } from "./policies.ts";

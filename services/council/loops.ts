@@ -1,7 +1,7 @@
 // A task that keeps making the same call is stopped, whatever the call returns and however it is named.
 import { keyOf } from "../../infra/shell/table.ts";
-import { digest } from "../../schemas/digest.ts";
 import { clip } from "../../schemas/events/parts.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import type { Asked } from "./endings.ts";
 import { inForce } from "./policies.ts";
 import type { State, Task } from "./state.ts";

@@ -2,11 +2,11 @@
 import type { Identity } from "../../infra/keys/keyring.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { objectionTo } from "../../schemas/consent.ts";
-import { digest } from "../../schemas/digest.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import { clip, type Person, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import { addDebt, fix } from "./debt.ts";
 import { refused, turnedAway } from "./endings.ts";
 import { retract } from "./evidence.ts";

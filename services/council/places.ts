@@ -1,10 +1,10 @@
 // A retry repeats nothing. Each effect of a task has a number, and a later attempt's proposal is matched to it.
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { digest } from "../../schemas/digest.ts";
 import type { AttemptEnding } from "../../schemas/events/missions.ts";
 import { clip, type Payload, pack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import { type Asked, refused } from "./endings.ts";
 import { type EffectPlace, type Proposal, type State, type Task, taskKey } from "./state.ts";
 

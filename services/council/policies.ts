@@ -1,7 +1,8 @@
 // The policy in force, and how a proposal is put to it.
+
+import { compilePolicy, type Policy } from "../../policy/compile.ts";
+import type { Gates, Subject } from "../../policy/gate.ts";
 import { type Payload, unpack, unpackShared } from "../../schemas/events/parts.ts";
-import { compilePolicy, type Policy } from "./policy/compile.ts";
-import type { Gates, Subject } from "./policy/gate.ts";
 import type { Proposal, State } from "./state.ts";
 
 export interface InForce {

@@ -1,6 +1,7 @@
 // Counts a panel's votes. A vote that is missing, failed or may not count is never an approval.
+
+import { sharedModel } from "../../schemas/definitions/models.ts";
 import type { Panel } from "../../schemas/events/verdicts.ts";
-import { sharedModel } from "../../schemas/models.ts";
 import type { Proposal, Vote } from "./state.ts";
 
 export type Tally =

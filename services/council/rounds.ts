@@ -1,6 +1,7 @@
 // A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
 
+import type { Assessment, Consent, FactRequest, Facts, Gate, Subject } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { MAX_COUNT, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
@@ -10,7 +11,6 @@ import { fulfilled, refused } from "./endings.ts";
 import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { holdsLocks, stuckBehind } from "./locks.ts";
 import { actionIn, type InForce, inForce, subjectOf } from "./policies.ts";
-import type { Assessment, Consent, FactRequest, Facts, Gate, Subject } from "./policy/gate.ts";
 import { tally } from "./quorum.ts";
 import { type Decision, nameOf, type Proposal, pauseKey, type State, taskKey } from "./state.ts";
 

@@ -1,7 +1,8 @@
-import type { Host, Running } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
 import { JournalShell } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
-import type { Parts } from "../../schemas/definitions.ts";
+import type { Running } from "../../infra/shell/running.ts";
+import type { Parts } from "../../schemas/definitions/workers.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { council } from "./decide.ts";
 import type { State } from "./state.ts";

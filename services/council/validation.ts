@@ -3,13 +3,13 @@ import { type Artifacts, hasReferences } from "../../infra/shell/artifacts.ts";
 import type { Hooks } from "../../infra/shell/journal.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Parts } from "../../schemas/definitions.ts";
+import type { Parts } from "../../schemas/definitions/workers.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
-import type { Json } from "../../schemas/json.ts";
-import { type Checked, misfit, validate } from "../../schemas/validation.ts";
+import type { Json } from "../../schemas/values/json.ts";
+import { type Checked, misfit, validate } from "../../schemas/values/validation.ts";
 import type { State } from "./state.ts";
 
 const rejected = (code: string, reason: string | undefined): CouncilObservation | null =>

@@ -1,6 +1,7 @@
 // The latest effects of each action that the log shows as applied. A lookup is tried on these before it is believed.
 import { Follower } from "../../infra/shell/follower.ts";
-import { eachPartition, type Host } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
+import { eachPartition } from "../../infra/shell/running.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Effect } from "./state.ts";

@@ -1,16 +1,17 @@
 // Runs the user's `execute` and `lookup`, and says how each call ended.
-import { within } from "../../infra/clock.ts";
-import { reasonOf } from "../../infra/redact.ts";
+
+import { reasonOf } from "../../infra/secrets/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { isRefused, referenceOf } from "../../schemas/actions.ts";
+import { within } from "../../infra/time/clock.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Parts } from "../../schemas/definitions.ts";
+import { isRefused, referenceOf } from "../../schemas/definitions/actions.ts";
+import type { Parts } from "../../schemas/definitions/workers.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { misfit } from "../../schemas/validation.ts";
+import { misfit } from "../../schemas/values/validation.ts";
 import { AppliedEffects, type Sent } from "./applied.ts";
 import { type Call, type CallResult, doubt, resultOf } from "./results.ts";
 import { Sends } from "./sends.ts";

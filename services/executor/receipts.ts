@@ -1,12 +1,12 @@
 // Makes a target's answer fit for the log. Whatever is wrong with it, the ids stay, since `compensate` needs them.
 import type { z } from "zod";
-import { isIdField } from "../../infra/answers.ts";
-import { toJson } from "../../infra/exact-json.ts";
-import type { Action } from "../../schemas/actions.ts";
+import { isIdField } from "../../infra/targets/answers.ts";
+import { toJson } from "../../infra/targets/exact-json.ts";
+import type { Action } from "../../schemas/definitions/actions.ts";
 import { MAX_PAYLOAD_BYTES } from "../../schemas/events/parts.ts";
-import { declaredFields } from "../../schemas/fields.ts";
-import { isJsonObject, type Json } from "../../schemas/json.ts";
-import { validate } from "../../schemas/validation.ts";
+import { declaredFields } from "../../schemas/values/fields.ts";
+import { isJsonObject, type Json } from "../../schemas/values/json.ts";
+import { validate } from "../../schemas/values/validation.ts";
 
 /** Parts of an oversized receipt are left out from the largest down, in these steps. */
 const SIZE_STEPS = [MAX_PAYLOAD_BYTES, 50_000, 5_000, 500];

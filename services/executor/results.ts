@@ -1,15 +1,16 @@
 // Says what the value that `execute` or `lookup` returned means for the effect.
-import { bodyOf, holdsNothing, reportsFailure } from "../../infra/answers.ts";
-import { toJson } from "../../infra/exact-json.ts";
-import { reasonOf, redact, withoutCredentials, withoutSecrets } from "../../infra/redact.ts";
+
+import { reasonOf, redact, withoutCredentials, withoutSecrets } from "../../infra/secrets/redact.ts";
 import type { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { type Action, type EffectContext, type Performer, referenceOf } from "../../schemas/actions.ts";
+import { bodyOf, holdsNothing, reportsFailure } from "../../infra/targets/answers.ts";
+import { toJson } from "../../infra/targets/exact-json.ts";
 import type { Of } from "../../schemas/batches.ts";
+import { type Action, type EffectContext, type Performer, referenceOf } from "../../schemas/definitions/actions.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import { clip, MAX_NAME_LENGTH, unpack } from "../../schemas/events/parts.ts";
-import { canonical, type Json } from "../../schemas/json.ts";
-import { validate } from "../../schemas/validation.ts";
+import { canonical, type Json } from "../../schemas/values/json.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import { fieldsAskedFor, salvage, withinLimit } from "./receipts.ts";
 import type { Effect } from "./state.ts";
 

@@ -1,6 +1,6 @@
 // What this process knows of its own calls of `execute`, beyond what the journal records.
-import type { Clock } from "../../infra/clock.ts";
-import { isFinalAnswer } from "../../schemas/actions.ts";
+import type { Clock } from "../../infra/time/clock.ts";
+import { isFinalAnswer } from "../../schemas/definitions/actions.ts";
 
 export interface SendHistory {
   /** Calls that have neither returned nor thrown. A time-out does not stop user code. */

@@ -1,9 +1,10 @@
 // The only place where an effect leaves the runtime.
 import { setMaxListeners } from "node:events";
-import type { Host, Running } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
 import { JournalShell, type Seat } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
-import type { Parts } from "../../schemas/definitions.ts";
+import type { Running } from "../../infra/shell/running.ts";
+import type { Parts } from "../../schemas/definitions/workers.ts";
 import { Caller, inspect } from "./calls.ts";
 import { executor } from "./decide.ts";
 import type { CallResult } from "./results.ts";

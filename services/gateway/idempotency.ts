@@ -2,13 +2,13 @@
 //
 // A new mission or message gets an id that is derived from the key, so the log itself refuses a second one, at any
 // copy of the gateway. Other commands have no id in the log. Their answers are kept in the gateway's cache.
-import { KeyedQueue } from "../../infra/keyed-queue.ts";
+import { KeyedQueue } from "../../infra/async/keyed-queue.ts";
 import type { Store } from "../../infra/shell/store.ts";
 import { keyOf, type Table } from "../../infra/shell/table.ts";
 import { parametersOf } from "../../schemas/api/contract.ts";
 import { GatewayError } from "../../schemas/api/errors.ts";
-import { digest } from "../../schemas/digest.ts";
-import { canonical } from "../../schemas/json.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { canonical } from "../../schemas/values/json.ts";
 import type { Call, Route } from "./route.ts";
 
 export const MAX_KEY_LENGTH = 255;

@@ -1,12 +1,14 @@
 // The gateway: the colony's HTTP API and console. It authenticates people, and vouches for them in `commands`.
 import { z } from "zod";
-import { eachPartition, type Host, type Running, together } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
+import { eachPartition, type Running, together } from "../../infra/shell/running.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
 import { CONTRACTS } from "../../schemas/api/contracts.ts";
 import type { Operations, Passed } from "../../schemas/api/operations.ts";
 import { permissionsOf } from "../../schemas/api/roles.ts";
 import { messageOf } from "../../schemas/errors.ts";
+import { followIndex } from "../../views/mission-index/index.ts";
 import { type Authenticator, unknownToken } from "./auth/authenticator.ts";
 import { type OidcOptions, oidcAuthenticator } from "./auth/oidc.ts";
 import { TOKEN_PREFIX, type Tokens } from "./auth/tokens.ts";
@@ -17,7 +19,6 @@ import { openApiDocument } from "./http/openapi.ts";
 import { type Listening, listen } from "./http/server.ts";
 import { IdempotencyKeys } from "./idempotency.ts";
 import { missionRoutes } from "./missions/routes.ts";
-import { followIndex } from "./missions/state.ts";
 import { type Route, route } from "./route.ts";
 
 export interface GatewaySettings {

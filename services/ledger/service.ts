@@ -1,6 +1,7 @@
-import type { Host, Running } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
 import { JournalShell } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
+import type { Running } from "../../infra/shell/running.ts";
 import { ledger, type State } from "./decide.ts";
 
 export async function startLedger(host: Host): Promise<Running> {

@@ -8,7 +8,7 @@ const MAX_THREAD_BYTES = 100_000;
 
 type Turn = Mission["threads"][number]["turns"][number];
 
-/** A `Brief` of `schemas/definitions.ts`, or null for a task that has none of its parts. */
+/** A `Brief` of `schemas/definitions/workers.ts`, or null for a task that has none of its parts. */
 export function briefOf(state: State, task: Task): Payload | null {
   const { objective, budget, threads } = state.missions.must(task.mission);
   const { goal, done } = specOf(state, task.mission, task.worker);

@@ -2,10 +2,10 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { digest } from "../../schemas/digest.ts";
+import type { PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, unpack } from "../../schemas/events/parts.ts";
-import type { PlanGraph } from "../../schemas/plan.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import { drop, endBlock, evolveStep, openBlock, scheduleMoves, stirAll } from "./plan/evolve.ts";
 import { progress } from "./progress.ts";
 import { nextMatch } from "./queues.ts";

@@ -2,11 +2,11 @@
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { digest } from "../../schemas/digest.ts";
+import { MAX_OBJECTIVE_BYTES, Objective, PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
-import { MAX_OBJECTIVE_BYTES, Objective, PlanGraph } from "../../schemas/plan.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import { messageDigest, startDigest } from "./evolve.ts";
 import { missionClosing } from "./plan/moves.ts";
 import { failure, outcomeOf } from "./plan/place.ts";

@@ -3,9 +3,9 @@ import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
+import type { PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { Hold, Lead, MissionEvent, StepEnding } from "../../schemas/events/missions.ts";
 import type { Budget, Ending, NamedValue, Payload } from "../../schemas/events/parts.ts";
-import type { PlanGraph } from "../../schemas/plan.ts";
 
 /** A value, and the evidence that it rests on. */
 export interface Sourced {

@@ -1,13 +1,13 @@
 // Fetches facts for the council, so that no rule rests on what the proposer says of the world.
-import { reasonOf } from "../../infra/redact.ts";
+import { reasonOf } from "../../infra/secrets/redact.ts";
 import type { Redactor } from "../../infra/shell/redactor.ts";
-import type { CallContext, Fact } from "../../schemas/actions.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Parts } from "../../schemas/definitions.ts";
+import type { CallContext, Fact } from "../../schemas/definitions/actions.ts";
+import type { Parts } from "../../schemas/definitions/workers.ts";
 import { clip, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { declaredFields } from "../../schemas/fields.ts";
-import { validate } from "../../schemas/validation.ts";
+import { declaredFields } from "../../schemas/values/fields.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import type { Answerer, Limited } from "./requests.ts";
 
 type Request = Of<VerdictEvent, "FactsRequested">;

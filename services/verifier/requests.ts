@@ -1,12 +1,13 @@
 // Follows the council's requests, and answers each that is still open, also after a restart.
 
-import { type Clock, within } from "../../infra/clock.ts";
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { Follower } from "../../infra/shell/follower.ts";
-import type { Host, Running } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
 import { leased } from "../../infra/shell/leased.ts";
+import type { Running } from "../../infra/shell/running.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
+import { type Clock, within } from "../../infra/time/clock.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
 

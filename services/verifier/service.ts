@@ -1,6 +1,7 @@
-import { type Host, type Running, together } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
 import { Redactor } from "../../infra/shell/redactor.ts";
-import type { Parts } from "../../schemas/definitions.ts";
+import { type Running, together } from "../../infra/shell/running.ts";
+import type { Parts } from "../../schemas/definitions/workers.ts";
 import { factFetcher } from "./facts.ts";
 import { answering } from "./requests.ts";
 import { voter } from "./votes.ts";

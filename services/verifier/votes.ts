@@ -1,9 +1,9 @@
 // Runs one verifier's check on each proposal whose panel names it.
 import { z } from "zod";
-import { reasonOf, redact } from "../../infra/redact.ts";
+import { reasonOf, redact } from "../../infra/secrets/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Subject, Verifier } from "../../schemas/definitions.ts";
+import type { Subject, Verifier } from "../../schemas/definitions/workers.ts";
 import { Count } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Fault } from "../../schemas/events/votes.ts";

@@ -1,19 +1,18 @@
 // One leased try at a task: it runs the user's code once, and ends with a result, a failure, or a wait.
-import { LazyAbort } from "../../infra/abort.ts";
-import type { Cancel } from "../../infra/clock.ts";
-import { reasonOf } from "../../infra/redact.ts";
+import { LazyAbort } from "../../infra/async/abort.ts";
+import { asError, owningStrays } from "../../infra/async/strays.ts";
+import { reasonOf } from "../../infra/secrets/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
-import { asError, owningStrays } from "../../infra/strays.ts";
+import type { Cancel } from "../../infra/time/clock.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Brief, Outcome, Pending, Worker } from "../../schemas/definitions.ts";
+import type { Brief, Outcome, Pending, Worker, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { AttemptLost, messageOf } from "../../schemas/errors.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { clip, type Payload, pack, proposalId } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { endsAttempt, type Wait } from "../../schemas/events/verdicts.ts";
-import { checkDigits } from "../../schemas/json.ts";
-import { validate } from "../../schemas/validation.ts";
-import { contextOf } from "./context.ts";
+import { checkDigits } from "../../schemas/values/json.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import { History } from "./replay/history.ts";
 import { Replay } from "./replay/replay.ts";
 
@@ -69,7 +68,7 @@ export class Attempt {
     });
   }
 
-  async run(worker: Worker): Promise<void> {
+  async run(worker: Worker, contextOf: (attempt: Attempt, brief: Brief | null) => WorkerContext): Promise<void> {
     const { hub, artifacts } = this.desk.host;
     this.#cancelTimeout = hub.clock.after(worker.timeoutMs, () => {
       const awaited = this.#calls.map(({ what }) => what).join(", ");

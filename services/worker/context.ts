@@ -1,14 +1,14 @@
 // What a worker's code is given. `WorkerContext` says what each part is for.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { z } from "zod";
-import { redact } from "../../infra/redact.ts";
-import { environmentSecrets } from "../../infra/secrets.ts";
-import type { Action, Fact } from "../../schemas/actions.ts";
-import type { Assignment, Brief, Worker, WorkerContext } from "../../schemas/definitions.ts";
+import { environmentSecrets } from "../../infra/secrets/recognise.ts";
+import { redact } from "../../infra/secrets/redact.ts";
+import type { Action, Fact } from "../../schemas/definitions/actions.ts";
+import type { Assignment, Brief, Worker, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, type Payload, pack } from "../../schemas/events/parts.ts";
-import { checkDigits } from "../../schemas/json.ts";
-import { validate } from "../../schemas/validation.ts";
+import { checkDigits } from "../../schemas/values/json.ts";
+import { validate } from "../../schemas/values/validation.ts";
 import { type Attempt, type Grant, never, type Request } from "./attempt.ts";
 import { childKey, recordKey, shortDigest, storedName } from "./replay/history.ts";
 import type { Replay } from "./replay/replay.ts";

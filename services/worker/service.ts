@@ -1,17 +1,20 @@
 // Offers this process's slots, runs the attempts that it is granted, and brings each the news of its proposals.
-import type { Cancel } from "../../infra/clock.ts";
+
 import type { Credential } from "../../infra/keys/authority.ts";
-import { withoutSecrets } from "../../infra/redact.ts";
-import { environmentSecrets } from "../../infra/secrets.ts";
+import { environmentSecrets } from "../../infra/secrets/recognise.ts";
+import { withoutSecrets } from "../../infra/secrets/redact.ts";
 import { Follower } from "../../infra/shell/follower.ts";
-import { eachPartition, type Host, type Running, together } from "../../infra/shell/host.ts";
+import type { Host } from "../../infra/shell/host.ts";
+import { eachPartition, type Running, together } from "../../infra/shell/running.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { InboxWriter } from "../../infra/stream/hub.ts";
-import type { Outcome, Parts } from "../../schemas/definitions.ts";
+import type { Cancel } from "../../infra/time/clock.ts";
+import type { Outcome, Parts } from "../../schemas/definitions/workers.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Attempt, type Desk, type Grant } from "./attempt.ts";
+import { contextOf } from "./context.ts";
 
 export interface WorkerSettings {
   /** How many attempts run at once, in each partition. */
@@ -167,7 +170,7 @@ class WorkerHost implements Running, Desk {
     const attempt = new Attempt(grant, this);
     this.#attempts.set(grant.attempt, attempt);
     if (!this.#cancelRenewal) this.#renewLater();
-    const run = () => (attempt.ended ? undefined : attempt.run(worker));
+    const run = () => (attempt.ended ? undefined : attempt.run(worker, contextOf));
     (hub.backlog > MAX_BACKLOG ? hub.synced().then(run) : run())?.catch(hub.fail);
   }
 

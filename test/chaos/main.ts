@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { program } from "commander";
-import { wholeNumber } from "../../cli/options.ts";
+import { wholeNumber } from "../../cli/flags/common.ts";
 import { runChaos } from "./chaos.ts";
 
 const flags = program

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { dataFolderFor, nearestDataFolder } from "../../infra/data-folder.ts";
+import { dataFolderFor, nearestDataFolder } from "../../infra/files/data-folder.ts";
 import { CLI, pawl, startProgram, tempFolder } from "../support/cli.ts";
 
 const COLONY = `

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openEmbeddedLog } from "../../infra/log/embedded.ts";
+import { openEmbeddedLog } from "../../infra/log/embedded/log.ts";
 import { openShop, SHOP } from "./shop.ts";
 
 test("a key that holds a claim is retired only once its successor has claimed, and old records verify", async () => {

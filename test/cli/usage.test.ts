@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { securityOptions } from "../../cli/security.ts";
+import { securityOptions } from "../../cli/flags/security.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { pawl, tempFolder } from "../support/cli.ts";
 import { SHOP } from "./shop.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { auditLog } from "../../sdk/audit.ts";
-import { inDatabase } from "../audit/tampering.ts";
-import { eventually } from "../gateway/world.ts";
+import { auditLog } from "../../sdk/runtime/reports/audit.ts";
+import { inDatabase } from "../reports/audit/tampering.ts";
+import { eventually } from "../services/gateway/world.ts";
 import { button, region, shows, useChromium } from "./browser.ts";
 import { openShop } from "./shop.ts";
 

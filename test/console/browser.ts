@@ -2,7 +2,7 @@
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, vi } from "vitest";
 import { findChromium, launchChromium, NO_CHROMIUM } from "../../scripts/console/chromium.ts";
-import { eventually } from "../gateway/world.ts";
+import { eventually } from "../services/gateway/world.ts";
 
 export const EVERY_ROLE = ["operator", "approver", "finance"];
 

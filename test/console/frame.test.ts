@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { eventually } from "../gateway/world.ts";
+import { eventually } from "../services/gateway/world.ts";
 import { button, EVERY_ROLE, focusIs, goTo, region, shows, useChromium } from "./browser.ts";
 import { openShop } from "./shop.ts";
 

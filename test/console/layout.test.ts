@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { layOut, stepsIn } from "../../services/gateway/console/app/graph/layout.ts";
+import { layOut, stepsIn } from "../../console/graph/layout.ts";
 
 /** A block is a list of steps. Each waits for some earlier ones, and may fork into blocks of its own. */
 const { block: blocks } = fc.letrec((tie) => ({

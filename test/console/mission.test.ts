@@ -2,7 +2,7 @@ import { colony, message, plan, worker } from "pawl";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { handle, returns } from "../../scripts/console/desk.ts";
-import { eventually, openGateway } from "../gateway/world.ts";
+import { eventually, openGateway } from "../services/gateway/world.ts";
 import { button, focusIs, goTo, region, shows, useChromium } from "./browser.ts";
 
 const { signIn } = useChromium();

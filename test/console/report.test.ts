@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { handle, returns } from "../../scripts/console/desk.ts";
-import { reportDocument, reportOn } from "../../sdk/report.ts";
-import { openGateway } from "../gateway/world.ts";
+import { reportDocument, reportOn } from "../../sdk/runtime/reports/report.ts";
+import { openGateway } from "../services/gateway/world.ts";
 import { button, shows, useChromium } from "./browser.ts";
 
 const { signIn } = useChromium();

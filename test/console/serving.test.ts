@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, test } from "vitest";
-import { systemClock } from "../../infra/clock.ts";
+import { systemClock } from "../../infra/time/clock.ts";
 import { jobRoutes } from "../../services/gateway/console/job.ts";
 import { consolePages } from "../../services/gateway/console/pages.ts";
-import { eventually, requester } from "../gateway/world.ts";
+import { eventually, requester } from "../services/gateway/world.ts";
 import { openShop } from "./shop.ts";
 
 const BUILT = new URL("../../dist/console/", import.meta.url);

@@ -1,7 +1,7 @@
 // A one-task colony whose target counts what it receives. The order's id says how the target behaves.
 import { accepted, action, colony, fact, Refused, worker } from "pawl";
 import { z } from "zod";
-import { openGateway } from "../gateway/world.ts";
+import { openGateway } from "../services/gateway/world.ts";
 
 const POLICY = `
 actions:

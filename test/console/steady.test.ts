@@ -1,7 +1,7 @@
 // What other people do must never change what a person's next key or click does.
 import type { Locator, Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
-import { eventually } from "../gateway/world.ts";
+import { eventually } from "../services/gateway/world.ts";
 import { button, focusIs, goTo, region, shows, useChromium } from "./browser.ts";
 import { openShop } from "./shop.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { ConfigResourceTypes, Kafka, logLevel } from "kafkajs";
 import { expect, onTestFinished, test } from "vitest";
-import { gatewayClient } from "../../sdk/gateway-client.ts";
+import { gatewayClient } from "../../sdk/runtime/gateway/client.ts";
 import { describeKafka, freshPrefix, kafka } from "../support/kafka.ts";
 import { TOKENS } from "./compose-file.ts";
 import { SLOWLY, scrape, startCollector } from "./probing.ts";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { SERVICES } from "../../sdk/services.ts";
+import { SERVICES } from "../../sdk/runtime/services.ts";
 import { composeServices, ROOT, TOKENS } from "./compose-file.ts";
 
 const services = composeServices(TOKENS);

@@ -3,9 +3,9 @@ import { generateKeyPairSync } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isPrivateChannel } from "../../infra/private-channel.ts";
-import { connect } from "../../sdk/connect.ts";
-import { localServer } from "../gateway/local-server.ts";
+import { isPrivateChannel } from "../../infra/secrets/private-channel.ts";
+import { connect } from "../../sdk/runtime/connect.ts";
+import { localServer } from "../services/gateway/local-server.ts";
 import { pawl, tempFolder } from "../support/cli.ts";
 import { ROOT } from "./compose-file.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { gatewayClient } from "../../sdk/gateway-client.ts";
+import { gatewayClient } from "../../sdk/runtime/gateway/client.ts";
 import { Tokens } from "../../services/gateway/auth/tokens.ts";
 import { SHOP } from "../cli/shop.ts";
 import { pawl, startPawl, tempFolder } from "../support/cli.ts";

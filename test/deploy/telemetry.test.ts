@@ -7,7 +7,7 @@ import { temporaryStore } from "../../infra/shell/store.ts";
 import { START } from "../../infra/stream/chain.ts";
 import { openMonitor } from "../../infra/telemetry/monitor.ts";
 import { openSpanSink } from "../../infra/telemetry/otlp.ts";
-import { startTracing } from "../../services/ledger/telemetry/tracing.ts";
+import { startTracing } from "../../views/telemetry/tracing.ts";
 import { openRig } from "../support/rig.ts";
 import { probe, scrape } from "./probing.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Place, type Problem } from "../../services/council/policy/load/place.ts";
-import { Source } from "../../services/council/policy/load/source.ts";
-import { readStructure } from "../../services/council/policy/load/structure.ts";
+import { Place, type Problem } from "../../policy/load/place.ts";
+import { Source } from "../../policy/load/source.ts";
+import { readStructure } from "../../policy/load/structure.ts";
 import { startProgram } from "../support/cli.ts";
 import { projectWith } from "../support/project.ts";
 import { blocksOf } from "./pages.ts";

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 export interface Block {
-  /** As `docs/plans.md:6`, the line of its opening fence. */
+  /** As `docs/guides/plans.md:6`, the line of its opening fence. */
   place: string;
   line: number;
   /** What follows the opening fence, such as `ts fragment`. */
@@ -34,7 +34,7 @@ export const readPage = (path: string) => parsePage(path, readFileSync(join(ROOT
 
 export const PAGES = [
   "README.md",
-  ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
+  ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
   ...readdirSync(join(ROOT, "examples")).map((name) => `examples/${name}/README.md`),
 ]
   .filter((path) => path.endsWith(".md") && existsSync(join(ROOT, path)))

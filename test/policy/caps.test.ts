@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Since, Subject } from "../../services/council/policy/gate.ts";
+import type { Since, Subject } from "../../policy/gate.ts";
 import { assess, gates, NOON, ORDER, passed, present, problems, refundGate, refused, subject } from "./shop.ts";
 
 const HOUR_MS = 3_600_000;

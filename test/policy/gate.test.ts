@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compilePolicy } from "../../services/council/policy/compile.ts";
+import { compilePolicy } from "../../policy/compile.ts";
 import { assess, gates, load, NOON, ORDER, passed, present, problems, refundGate, refused, subject } from "./shop.ts";
 
 test("an action is allowed only where it is listed", () => {

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { compilePolicy } from "../../services/council/policy/compile.ts";
-import { Zone } from "../../services/council/policy/zone.ts";
+import { compilePolicy } from "../../policy/compile.ts";
+import { Zone } from "../../policy/zone.ts";
 import { assess, load, present, refundGate, refused } from "./shop.ts";
 
 const MARKET = `zone: America/New_York, from: "09:30", to: "16:00", days: [mon, tue, wed, thu, fri],

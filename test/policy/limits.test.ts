@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { checkLimit } from "../../policy/load.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { checkLimit } from "../../services/council/policy/load.ts";
 import { assess, gates, load, ORDER, present, refused, subject } from "./shop.ts";
 
 const POLICY = `actions:

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { canonical } from "../../schemas/json.ts";
-import { policyJsonSchema } from "../../services/council/policy/load/format.ts";
-import { loadPolicy } from "../../services/council/policy/load.ts";
+import { policyJsonSchema } from "../../policy/load/format.ts";
+import { loadPolicy } from "../../policy/load.ts";
+import { canonical } from "../../schemas/values/json.ts";
 import { catalog, load, problems } from "./shop.ts";
 
 describe("the loaded value", () => {
@@ -162,7 +162,7 @@ test("the schema for editors is current: regenerate it with `npx jiti scripts/po
 });
 
 test("the examples in the reference load", () => {
-  const page = readFileSync(new URL("../../docs/policy.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../docs/reference/policy.md", import.meta.url), "utf8");
   const examples = [...page.matchAll(/```yaml\n([^`]*)```/g)].map(([, text = ""]) => problems(text));
   expect(examples).toEqual([[], []]);
 });

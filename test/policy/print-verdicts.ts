@@ -1,5 +1,5 @@
 // Run under several values of TZ. Each check gives another answer on some host if cel-js's own function is used.
-import { canonical } from "../../schemas/json.ts";
+import { canonical } from "../../schemas/values/json.ts";
 import { assess, evaluate, load, refundGate } from "./shop.ts";
 
 const keys = `{ hours: { zone: Europe/Berlin, from: "22:00", to: "06:00", outside: hold },

@@ -1,11 +1,11 @@
 // A small colony's catalog, and short ways to put questions to a policy for it.
 import { z } from "zod";
-import type { Catalog, CatalogAction, JsonSchema, Reversibility } from "../../schemas/catalog.ts";
+import { compilePolicy } from "../../policy/compile.ts";
+import type { Assessment, Facts, Gate, Gates, Subject, Usage } from "../../policy/gate.ts";
+import { loadPolicy } from "../../policy/load.ts";
+import type { Catalog, CatalogAction, JsonSchema, Reversibility } from "../../schemas/definitions/catalog.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { canonical, type Json } from "../../schemas/json.ts";
-import { compilePolicy } from "../../services/council/policy/compile.ts";
-import type { Assessment, Facts, Gate, Gates, Subject, Usage } from "../../services/council/policy/gate.ts";
-import { loadPolicy } from "../../services/council/policy/load.ts";
+import { canonical, type Json } from "../../schemas/values/json.ts";
 
 const json = (schema: z.ZodType) => z.toJSONSchema(schema) as JsonSchema;
 

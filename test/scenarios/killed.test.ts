@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { auditLog } from "../../sdk/audit.ts";
-import { openSession, runtimeOf } from "../../sdk/runtime.ts";
+import { auditLog } from "../../sdk/runtime/reports/audit.ts";
+import { openSession, runtimeOf } from "../../sdk/runtime/runtime.ts";
 import { httpDesk } from "./http-desk.ts";
 
 test("case 1: after SIGKILL on the embedded log, one refund is looked up and the other is unknown", async () => {

@@ -5,7 +5,7 @@ import { START } from "../../infra/stream/chain.ts";
 import { Reader } from "../../infra/stream/reader.ts";
 import { INBOX_EVENTS } from "../../schemas/batches.ts";
 import type { Topic } from "../../schemas/topics.ts";
-import { SERVICES } from "../../sdk/services.ts";
+import { SERVICES } from "../../sdk/runtime/services.ts";
 import { latch } from "./desk.ts";
 
 /** For `through`: the log, with some of its methods replaced. */

@@ -4,7 +4,7 @@ import { openTest } from "pawl/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { escapeReferences, unescapeReferences } from "../../infra/shell/escaping.ts";
-import { canonical, type Json, parse } from "../../schemas/json.ts";
+import { canonical, type Json, parse } from "../../schemas/values/json.ts";
 
 const HASH = "0".repeat(32);
 const VALUES = [

@@ -1,8 +1,8 @@
 import { action, colony, verifier, worker } from "pawl";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { policyDocument } from "../../sdk/documents.ts";
-import { warnOfSharedModels } from "../../sdk/independence.ts";
+import { policyDocument } from "../../sdk/define/documents.ts";
+import { warnOfSharedModels } from "../../sdk/runtime/independence.ts";
 
 const pay = action({ name: "pay", input: z.int(), reversibility: "irreversible", execute() {} });
 const clerk = worker({ name: "clerk", input: z.int(), model: "acme/Big", may: [pay], run() {} });

@@ -1,7 +1,7 @@
 import { fact, Refused, verifier } from "pawl";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { redact, withoutSecrets } from "../../infra/redact.ts";
+import { redact, withoutSecrets } from "../../infra/secrets/redact.ts";
 import { TOPICS } from "../../schemas/topics.ts";
 import { PAID, paidFact, payDesk } from "../scenarios/desk.ts";
 import { openRig } from "../support/rig.ts";

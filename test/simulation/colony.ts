@@ -1,8 +1,8 @@
 // The simulated colony: an action for each kind of recovery, a gate of each kind, and a worker that cannot be trusted.
 import { z } from "zod";
-import { sleep } from "../../infra/clock.ts";
-import type { Action, EffectContext } from "../../schemas/actions.ts";
-import type { WorkerContext } from "../../schemas/definitions.ts";
+import { sleep } from "../../infra/time/clock.ts";
+import type { Action, EffectContext } from "../../schemas/definitions/actions.ts";
+import type { WorkerContext } from "../../schemas/definitions/workers.ts";
 import { action, colony, fact, message, plan, verifier, worker } from "../../sdk/index.ts";
 import { BOUNDS } from "./faults.ts";
 import { never } from "./process.ts";

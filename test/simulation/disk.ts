@@ -1,7 +1,8 @@
 // A machine's caches: the real store on SQLite in memory. A crash loses what was not committed.
+
+import { type Database, openDatabase } from "../../infra/files/sqlite.ts";
 import { type OpenStore, Store } from "../../infra/shell/store.ts";
 import type { Table } from "../../infra/shell/table.ts";
-import { type Database, openDatabase } from "../../infra/sqlite.ts";
 import type { Process } from "./process.ts";
 
 /** Opening a database costs more than all that a seed does with it, so emptied ones serve again. */

@@ -1,5 +1,5 @@
 // The guarantees, as checks of one finished run. What happened is taken from the target, never from the log.
-import { canonical } from "../../schemas/json.ts";
+import { canonical } from "../../schemas/values/json.ts";
 import type { MissionResult } from "../../sdk/index.ts";
 import { BARRED_CENTS, CAP_CENTS } from "./colony.ts";
 import type { History } from "./history.ts";

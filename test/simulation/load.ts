@@ -18,7 +18,7 @@ export interface Edit {
 const STAND_INS = [
   { file: "signatures.ts", of: /^node:crypto$/, within: "infra/keys" },
   { file: "reading.ts", of: /\/(codec|seal)\.ts$/, within: "infra" },
-  { file: "disk.ts", of: /\/store\.ts$/, within: "services/ledger/audit" },
+  { file: "disk.ts", of: /\/store\.ts$/, within: "reports/audit" },
 ];
 
 const pathOf = (file: string) => fileURLToPath(new URL(`../../${file}`, import.meta.url));

@@ -2,12 +2,12 @@
 import { createHash } from "node:crypto";
 import { privateKeyFromSeed } from "../../infra/keys/signer.ts";
 import { memoryVault } from "../../infra/keys/vault.ts";
-import { createLogger } from "../../infra/logger.ts";
 import type { Host } from "../../infra/shell/host.ts";
+import { createLogger } from "../../infra/telemetry/logger.ts";
 import { messageOf } from "../../schemas/errors.ts";
-import { attach } from "../../sdk/connect.ts";
-import { Lifetime } from "../../sdk/lifetime.ts";
-import type { ServiceName } from "../../sdk/services.ts";
+import { attach } from "../../sdk/runtime/connect.ts";
+import { Lifetime } from "../../sdk/runtime/lifetime.ts";
+import type { ServiceName } from "../../sdk/runtime/services.ts";
 import { Disk } from "./disk.ts";
 import { faultyLog, INJECTED } from "./log.ts";
 import { Process } from "./process.ts";

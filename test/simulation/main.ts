@@ -1,7 +1,7 @@
 // npm run soak -- [COUNT] [FIRST_SEED] [--trace]
 import { setImmediate as breathe } from "node:timers/promises";
 import { program } from "commander";
-import { wholeNumber } from "../../cli/options.ts";
+import { wholeNumber } from "../../cli/flags/common.ts";
 import { loadSimulation } from "./load.ts";
 
 const PROGRESS_EVERY_SEEDS = 1_000;

@@ -2,8 +2,8 @@
 import { MemoryStorage } from "../../infra/log/memory.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
-import { attach } from "../../sdk/connect.ts";
-import { beginRestore } from "../../sdk/restore.ts";
+import { beginRestore } from "../../sdk/runtime/backup/restore.ts";
+import { attach } from "../../sdk/runtime/connect.ts";
 import { placesOf } from "./history.ts";
 import { logger, vault } from "./machine.ts";
 import { Process } from "./process.ts";

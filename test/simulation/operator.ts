@@ -1,12 +1,12 @@
 // The people: they start missions, send messages, answer requests, pause, cancel, and say what became of unknown effects.
 // They keep no notes, so after a crash they do it all again.
-import { sleep } from "../../infra/clock.ts";
+import { sleep } from "../../infra/time/clock.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { policyDocument } from "../../sdk/documents.ts";
+import { policyDocument } from "../../sdk/define/documents.ts";
 import type { MissionResult } from "../../sdk/index.ts";
-import { publishPolicy } from "../../sdk/operations.ts";
-import { runtimeOf } from "../../sdk/runtime.ts";
-import type { Session } from "../../sdk/session.ts";
+import { publishPolicy } from "../../sdk/runtime/client/operations.ts";
+import { runtimeOf } from "../../sdk/runtime/runtime.ts";
+import type { Session } from "../../sdk/runtime/session.ts";
 import { BARRED_CENTS, office, said } from "./colony.ts";
 import { LONGEST_OUTAGE_MS } from "./faults.ts";
 import { LAST_ORDER, type Order } from "./workload.ts";

@@ -1,5 +1,5 @@
 // One life of a simulated process. All that reaches it comes in a turn of its own, so it can be frozen or cut off.
-import type { Cancel, Clock } from "../../infra/clock.ts";
+import type { Cancel, Clock } from "../../infra/time/clock.ts";
 import type { World } from "./world.ts";
 
 export class Process {

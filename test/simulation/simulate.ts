@@ -1,11 +1,11 @@
 // One run: the real services work through faults until every mission has ended, and then everything is checked.
 import { isDeepStrictEqual } from "node:util";
-import { auditLog } from "../../sdk/audit.ts";
-import { Client } from "../../sdk/client.ts";
 import type { MissionResult } from "../../sdk/index.ts";
-import { resultOf } from "../../sdk/results.ts";
-import { SERVICES, type ServiceName } from "../../sdk/services.ts";
-import { hostServices } from "../../sdk/session.ts";
+import { Client } from "../../sdk/runtime/client/client.ts";
+import { resultOf } from "../../sdk/runtime/client/results.ts";
+import { auditLog } from "../../sdk/runtime/reports/audit.ts";
+import { SERVICES, type ServiceName } from "../../sdk/runtime/services.ts";
+import { hostServices } from "../../sdk/runtime/session.ts";
 import { office } from "./colony.ts";
 import { Disk } from "./disk.ts";
 import type { FaultKind } from "./faults.ts";

@@ -1,6 +1,6 @@
 // The outside system. It keeps its own count, and has no defence against a repeat but where an action declares one.
-import { type EffectContext, Refused } from "../../schemas/actions.ts";
-import { partitionOf } from "../../schemas/digest.ts";
+import { type EffectContext, Refused } from "../../schemas/definitions/actions.ts";
+import { partitionOf } from "../../schemas/values/digest.ts";
 import { BOUNDS, type FaultKind } from "./faults.ts";
 import { never } from "./process.ts";
 import type { World } from "./world.ts";

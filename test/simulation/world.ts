@@ -1,6 +1,6 @@
 // All that one run shares: time, chance, the log, the target and the machines.
 import { MemoryStorage } from "../../infra/log/memory.ts";
-import { VirtualClock } from "../../infra/virtual-clock.ts";
+import { VirtualClock } from "../../infra/time/virtual-clock.ts";
 import { Faults } from "./faults.ts";
 import type { Machine } from "./machine.ts";
 import type { Process } from "./process.ts";

@@ -1,6 +1,6 @@
 // `pawl/testing` with the lid off, for tests that need the session or the log underneath.
 import { expect, onTestFinished } from "vitest";
-import type { Colony } from "../../sdk/colony.ts";
+import type { Colony } from "../../sdk/define/colony.ts";
 import { Rig, type RigOptions } from "../../sdk/testing/rig.ts";
 import { testRuntimeOf } from "../../sdk/testing/runtime.ts";
 import { kill } from "../../sdk/testing/world.ts";

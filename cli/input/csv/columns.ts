@@ -1,5 +1,5 @@
 // Maps a CSV header to the schema's fields. What is wrong with a column is reported here, once.
-import { MAX_DEPTH } from "../../../schemas/json.ts";
+import { MAX_DEPTH } from "../../../schemas/values/json.ts";
 import { MAX_COLUMNS } from "../limits.ts";
 import { isIdColumn, isIgnoredOnPurpose, type TableContext } from "../options.ts";
 import { quote } from "../report.ts";

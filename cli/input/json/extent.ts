@@ -1,5 +1,5 @@
 // Finds where a JSON value ends without parsing it, in text that may arrive in pieces.
-import { MAX_DEPTH } from "../../../schemas/json.ts";
+import { MAX_DEPTH } from "../../../schemas/values/json.ts";
 
 export const TOO_DEEP = `nested over ${MAX_DEPTH} levels deep`;
 

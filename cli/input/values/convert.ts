@@ -1,7 +1,7 @@
 // Converts a raw value to what a schema takes as input. After a problem, the value that is returned means nothing.
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { type Json, MAX_DEPTH } from "../../../schemas/json.ts";
+import { type Json, MAX_DEPTH } from "../../../schemas/values/json.ts";
 import { parseJson } from "../json/parse.ts";
 import { quote } from "../report.ts";
 import { absorb, type Findings, noFindings, refuse, STRAIN } from "./findings.ts";

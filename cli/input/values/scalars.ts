@@ -1,6 +1,6 @@
 // Converts a cell or a JSON scalar to a field's type.
 import { z } from "zod";
-import type { Json } from "../../../schemas/json.ts";
+import type { Json } from "../../../schemas/values/json.ts";
 import { quote } from "../report.ts";
 import { needsZone, readDate } from "./dates.ts";
 import { type Findings, refuse, STRAIN } from "./findings.ts";

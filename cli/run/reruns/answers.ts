@@ -1,6 +1,6 @@
 // What the user says of the rows that Pawl cannot tell from earlier ones: `--new` and `--edits`.
 import { InvalidArgumentError } from "commander";
-import { counted } from "../../../infra/pages/figures.ts";
+import { counted } from "../../../reports/pages/figures.ts";
 import { InputError } from "../../../schemas/errors.ts";
 
 const MAX_LISTED = 20;

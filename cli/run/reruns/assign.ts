@@ -1,4 +1,4 @@
-// Gives each row of a file its mission: the one that it already has, or a new one. docs/input.md states the rules.
+// Gives each row of a file its mission: the one that it already has, or a new one. docs/reference/input.md states the rules.
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type Answers, answerFor, checkAnswers, type Doubts, isNamed } from "./answers.ts";

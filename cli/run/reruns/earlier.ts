@@ -1,5 +1,5 @@
 // The rows that earlier runs were given. Those from before the log kept records of rows are known by their missions.
-import type { Client } from "../../../sdk/client.ts";
+import type { Client } from "../../../sdk/runtime/client/client.ts";
 import { inputHashOf } from "../../input/ids.ts";
 import type { EarlierRows } from "./matches.ts";
 import type { RowHistory, RowRecord } from "./row-history.ts";

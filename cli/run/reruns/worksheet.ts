@@ -1,5 +1,5 @@
 // A file's rows and what is decided about each, in a temporary database, so that memory does not grow with the file.
-import { openDatabase } from "../../../infra/sqlite.ts";
+import { openDatabase } from "../../../infra/files/sqlite.ts";
 import type { FileRow, Match } from "./matches.ts";
 import type { RowRecord } from "./row-history.ts";
 

@@ -2,7 +2,7 @@
 import { COMPATIBILITY, SchemaRegistry, SchemaType } from "@kafkajs/confluent-schema-registry";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
 import type { Topic } from "../../../schemas/topics.ts";
-import { isPrivateChannel } from "../../private-channel.ts";
+import { isPrivateChannel } from "../../secrets/private-channel.ts";
 import { type KafkaLogOptions, topicName } from "./options.ts";
 import { pause } from "./retry.ts";
 

@@ -1,12 +1,12 @@
 // Accepts the signed access tokens of one OpenID Connect issuer. The gateway runs no sign-in flow of its own.
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { z } from "zod";
-import { isPrivateChannel } from "../../../infra/private-channel.ts";
+import { isPrivateChannel } from "../../../infra/secrets/private-channel.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { Caller } from "../../../schemas/api/roles.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
-import { validate } from "../../../schemas/validation.ts";
+import { validate } from "../../../schemas/values/validation.ts";
 import { type Authenticator, CallerShape } from "./authenticator.ts";
 
 export interface OidcOptions {

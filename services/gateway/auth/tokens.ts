@@ -3,11 +3,11 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { privateFolder } from "../../../infra/private-files.ts";
+import { privateFolder } from "../../../infra/files/private-files.ts";
 import type { Caller } from "../../../schemas/api/roles.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
-import { samePerson } from "../../../schemas/names.ts";
-import { validate } from "../../../schemas/validation.ts";
+import { samePerson } from "../../../schemas/values/names.ts";
+import { validate } from "../../../schemas/values/validation.ts";
 import { CallerShape } from "./authenticator.ts";
 
 export const TOKEN_PREFIX = "pawl_";

@@ -1,9 +1,9 @@
 // Runs a long piece of work at most once at a time, however many people ask, and keeps its last result.
-import type { Clock } from "../../../infra/clock.ts";
+import type { Clock } from "../../../infra/time/clock.ts";
+import { type JobState, jobContract } from "../../../schemas/api/console.ts";
 import { isoTime } from "../../../schemas/api/time.ts";
 import { messageOf } from "../../../schemas/errors.ts";
 import { type Route, route } from "../route.ts";
-import { type JobState, jobContract } from "./contracts.ts";
 
 type Work<Result> = (onProgress: (done: number, total: number) => void) => Promise<Result>;
 

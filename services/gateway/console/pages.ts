@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
 import { type Context, Hono } from "hono";
 import { etag } from "hono/etag";
-import { CHART_STYLE } from "../../../infra/pages/charts.ts";
+import { CHART_STYLE } from "../../../schemas/pages/chart-style.ts";
 
 const { resolve } = createRequire(import.meta.url);
 const inPackage = (name: string, path: string) => join(dirname(resolve(`${name}/package.json`)), path);
@@ -81,7 +81,7 @@ export function consolePages(): Hono {
     )
     .get("/console/chart.css", etag(), (context) => context.body(CHART_STYLE, 200, headersFor("chart.css")))
     .get("/console/styles/:name{[a-z-]+\\.[a-z]+}", etag(), (context) =>
-      send(context, inPackage("pawl", `services/gateway/console/styles/${context.req.param("name")}`)),
+      send(context, inPackage("pawl", `console/styles/${context.req.param("name")}`)),
     )
     .get("/console/libraries/:name{[a-z-]+\\.[a-z0-9]+}", etag(), (context) => {
       const library = LIBRARIES[context.req.param("name")];

@@ -5,7 +5,7 @@ import type { Hub } from "../../../infra/stream/hub.ts";
 import { CONTRACTS } from "../../../schemas/api/contracts.ts";
 import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import type { EventTopic, Operations, RequestOf } from "../../../schemas/api/operations.ts";
-import type { Index } from "../missions/state.ts";
+import type { Index } from "../../../views/mission-index/index.ts";
 import { type Route, route } from "../route.ts";
 import { eventOf } from "./event.ts";
 import { type Position, readPosition } from "./position.ts";

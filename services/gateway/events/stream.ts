@@ -1,13 +1,13 @@
 // One reader's server-sent events. It reads the log itself, no faster than the reader takes them.
 import { setMaxListeners } from "node:events";
-import type { Cancel } from "../../../infra/clock.ts";
-import { Conditions } from "../../../infra/conditions.ts";
+import { Conditions } from "../../../infra/async/conditions.ts";
 import { Merge } from "../../../infra/shell/merge.ts";
 import { Positions } from "../../../infra/shell/positions.ts";
 import { temporaryStore } from "../../../infra/shell/store.ts";
 import type { Cursor } from "../../../infra/stream/chain.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
+import type { Cancel } from "../../../infra/time/clock.ts";
 import { EVENT_TOPICS, type EventTopic } from "../../../schemas/api/operations.ts";
 import type { Event } from "../../../schemas/api/shapes.ts";
 import { eventsUpTo, type Position, writePosition } from "./position.ts";

@@ -1,5 +1,5 @@
 // Whatever a request throws, as an answer with a stable code.
-import type { Logger } from "../../../infra/logger.ts";
+import type { Logger } from "../../../infra/telemetry/logger.ts";
 import { ERROR_STATUS, type ErrorCode, GatewayError } from "../../../schemas/api/errors.ts";
 import { InputError, LogError } from "../../../schemas/errors.ts";
 

@@ -1,4 +1,4 @@
-import type { Clock } from "../../../infra/clock.ts";
+import type { Clock } from "../../../infra/time/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 
 /** Counts each key's requests, second by second, so it holds no more keys than one second brings. */

@@ -3,8 +3,8 @@ import type { HonoRequest } from "hono";
 import type { z } from "zod";
 import type { Contract } from "../../../schemas/api/contract.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
-import { isJsonObject, type Json } from "../../../schemas/json.ts";
-import { validate } from "../../../schemas/validation.ts";
+import { isJsonObject, type Json } from "../../../schemas/values/json.ts";
+import { validate } from "../../../schemas/values/validation.ts";
 import { readJson } from "./body.ts";
 
 export async function readRequest({ method, request: schema }: Contract, request: HonoRequest): Promise<unknown> {

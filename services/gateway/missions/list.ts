@@ -1,10 +1,10 @@
 // A page of missions, newest first, merged from every partition. Missions that start meanwhile move no later page.
-import { breathe, type Clock } from "../../../infra/clock.ts";
+import { breathe, type Clock } from "../../../infra/time/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { RequestOf, ResponseOf } from "../../../schemas/api/operations.ts";
 import type { MissionSummary } from "../../../schemas/api/shapes.ts";
 import { isoTime } from "../../../schemas/api/time.ts";
-import { BLOCK_ROWS, blockKey, type Index, type Row } from "./state.ts";
+import { BLOCK_ROWS, blockKey, type Index, type Row } from "../../../views/mission-index/index.ts";
 
 export interface Listing {
   indexes: Index[];

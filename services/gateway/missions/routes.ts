@@ -7,11 +7,11 @@ import { noSuchMission } from "../../../schemas/api/errors.ts";
 import type { EventTopic, Operations } from "../../../schemas/api/operations.ts";
 import type { Event } from "../../../schemas/api/shapes.ts";
 import { unpack } from "../../../schemas/events/parts.ts";
+import { type Index, rowKey } from "../../../views/mission-index/index.ts";
 import { eventOf } from "../events/event.ts";
 import { parsePosition, writePosition } from "../events/position.ts";
 import { type Route, route } from "../route.ts";
 import { badCursor, listMissions, summaryOf } from "./list.ts";
-import { type Index, rowKey } from "./state.ts";
 
 export function missionRoutes(host: Host, followers: Follower<Index>[], operations: Operations<Delivery>): Route[] {
   const { hub, artifacts } = host;

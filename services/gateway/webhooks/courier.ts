@@ -1,16 +1,18 @@
 // Brings one partition's notices to one receiver. Its backlogs are saved together with its place in the log, so a
 // crash can repeat a notice and cannot lose one.
-import { type Cancel, within } from "../../../infra/clock.ts";
-import { Conditions } from "../../../infra/conditions.ts";
-import { reasonOf } from "../../../infra/redact.ts";
+
+import { Conditions } from "../../../infra/async/conditions.ts";
+import { reasonOf } from "../../../infra/secrets/redact.ts";
 import { Checkpoints } from "../../../infra/shell/checkpoints.ts";
-import { type Host, orFail, type Running } from "../../../infra/shell/host.ts";
+import type { Host } from "../../../infra/shell/host.ts";
 import { Merge } from "../../../infra/shell/merge.ts";
 import { Positions } from "../../../infra/shell/positions.ts";
+import { orFail, type Running } from "../../../infra/shell/running.ts";
 import type { Tables } from "../../../infra/shell/store.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
-import { digest } from "../../../schemas/digest.ts";
+import { type Cancel, within } from "../../../infra/time/clock.ts";
+import { digest } from "../../../schemas/values/digest.ts";
 import { Backlog } from "./backlog.ts";
 import { NOTICE_TOPICS, type Notice, noticeWriter } from "./notices.ts";
 import { signedHeaders } from "./signature.ts";

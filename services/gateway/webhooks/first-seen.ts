@@ -3,10 +3,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { privateFolder } from "../../../infra/private-files.ts";
+import { privateFolder } from "../../../infra/files/private-files.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
-import { digest } from "../../../schemas/digest.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
+import { digest } from "../../../schemas/values/digest.ts";
 
 /** `folder` is one that all copies of the gateway share. A receiver that is not yet known there is added now. */
 export function firstSeen(folder: string, { logId, clock }: Hub, url: URL): number {

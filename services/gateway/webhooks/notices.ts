@@ -3,8 +3,8 @@ import type { Tables } from "../../../infra/shell/store.ts";
 import { keyOf } from "../../../infra/shell/table.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import { isoTime } from "../../../schemas/api/time.ts";
-import { digest } from "../../../schemas/digest.ts";
 import { type Payload, unpack } from "../../../schemas/events/parts.ts";
+import { digest } from "../../../schemas/values/digest.ts";
 
 export interface Notice {
   id: string;

@@ -1,6 +1,7 @@
 // Signed webhooks. Copies of the gateway share the partitions, so that only one sends each notice.
-import { type Host, type Running, together } from "../../../infra/shell/host.ts";
+import type { Host } from "../../../infra/shell/host.ts";
 import { leased } from "../../../infra/shell/leased.ts";
+import { type Running, together } from "../../../infra/shell/running.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import { Courier } from "./courier.ts";
 import { firstSeen } from "./first-seen.ts";

@@ -2,13 +2,13 @@
 // so the council holds it to the same capability.
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import type { Cancel, Clock } from "../../../infra/clock.ts";
-import type { Action } from "../../../schemas/actions.ts";
+import type { Cancel, Clock } from "../../../infra/time/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
-import type { Outcome, Pending, WorkerContext } from "../../../schemas/definitions.ts";
-import { digest } from "../../../schemas/digest.ts";
+import type { Action } from "../../../schemas/definitions/actions.ts";
+import type { Outcome, Pending, WorkerContext } from "../../../schemas/definitions/workers.ts";
 import { AttemptLost } from "../../../schemas/errors.ts";
-import { canonical } from "../../../schemas/json.ts";
+import { digest } from "../../../schemas/values/digest.ts";
+import { canonical } from "../../../schemas/values/json.ts";
 
 export interface Terms {
   clock: Clock;

@@ -1,7 +1,7 @@
 // Matches the attempts granted for one worker with those who poll as that worker. It offers the orchestrator a slot
 // for each of them, so that while nobody polls, tasks stay queued in the log and spend nothing.
-import type { Cancel, Clock } from "../../../infra/clock.ts";
-import type { Worker, WorkerContext } from "../../../schemas/definitions.ts";
+import type { Cancel, Clock } from "../../../infra/time/clock.ts";
+import type { Worker, WorkerContext } from "../../../schemas/definitions/workers.ts";
 import { Assignment, type Terms } from "./assignment.ts";
 
 interface Poll {

@@ -3,7 +3,7 @@ import type { Hub } from "../../../infra/stream/hub.ts";
 import { ASSIGNMENT_CONTRACTS as CONTRACTS } from "../../../schemas/api/assignments.ts";
 import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import { mayWorkAs } from "../../../schemas/api/roles.ts";
-import type { Parts } from "../../../schemas/definitions.ts";
+import type { Parts } from "../../../schemas/definitions/workers.ts";
 import { messageOf } from "../../../schemas/errors.ts";
 import { type Call, type Route, route } from "../route.ts";
 import { type Assignment, assignmentEnded } from "./assignment.ts";

@@ -1,11 +1,11 @@
 // `explore`: each round takes a lead that no other has, and may add more. The search stops once it stops paying.
 import { z } from "zod";
+import { LeadSuggestion, type StepOf } from "../../../schemas/definitions/plan.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { Lead, MissionEvent } from "../../../schemas/events/missions.ts";
 import { pack } from "../../../schemas/events/parts.ts";
-import type { Json } from "../../../schemas/json.ts";
-import { LeadSuggestion, type StepOf } from "../../../schemas/plan.ts";
-import { validate } from "../../../schemas/validation.ts";
+import type { Json } from "../../../schemas/values/json.ts";
+import { validate } from "../../../schemas/values/validation.ts";
 import type { Run } from "../state.ts";
 import { blockOpened, done, type Move, NOTHING, nameAt, type Place, stepBegan, stepEnded } from "./place.ts";
 import { derive, inline, read, resolve } from "./values.ts";

@@ -1,8 +1,9 @@
 // `each` and `fork`: many blocks at once, and the join that says when enough of them have ended.
+
+import type { Join, StepOf } from "../../../schemas/definitions/plan.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import type { Join, StepOf } from "../../../schemas/plan.ts";
-import { member } from "../../../schemas/template.ts";
+import { member } from "../../../schemas/values/template.ts";
 import type { Result, Run } from "../state.ts";
 import { blockOpened, done, failure, type Move, NOTHING, type Place, pathOf, stepBegan, stepEnded } from "./place.ts";
 import { derive, lengthOf, listed, read, resolve, successes } from "./values.ts";

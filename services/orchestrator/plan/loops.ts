@@ -1,6 +1,7 @@
 // `loop` and `every`. Only the last round is kept, so their state does not grow.
+
+import type { StepOf } from "../../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import type { StepOf } from "../../../schemas/plan.ts";
 import type { Run } from "../state.ts";
 import {
   blockOpened,

@@ -1,9 +1,9 @@
 // Runs a plan. What a block does next follows from its state alone, so `evolve` can tell whether it has a move.
 import { keyOf } from "../../../infra/shell/table.ts";
+import type { StepOf } from "../../../schemas/definitions/plan.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
 import type { Payload } from "../../../schemas/events/parts.ts";
-import type { StepOf } from "../../../schemas/plan.ts";
 import { type Decision, type Mission, type OpenBlock, planOf, type Result, type Run, type State } from "../state.ts";
 import { beginSearch, continueSearch } from "./explore.ts";
 import { beginFanOut, continueFanOut } from "./fan-out.ts";

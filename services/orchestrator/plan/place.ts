@@ -1,9 +1,9 @@
 // One step of one open block, and the events that are about it.
 import { keyOf } from "../../../infra/shell/table.ts";
 import type { Of } from "../../../schemas/batches.ts";
+import type { Step } from "../../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
 import { clip, pack } from "../../../schemas/events/parts.ts";
-import type { Step } from "../../../schemas/plan.ts";
 import { type OpenBlock, planOf, type Result, type Sourced, type State } from "../state.ts";
 
 export interface Place<S extends Step = Step> {

@@ -1,9 +1,9 @@
 // `run`: opens a task, unless a `once` worker has been given the same one in this mission.
 import { keyOf } from "../../../infra/shell/table.ts";
-import { digest } from "../../../schemas/digest.ts";
+import type { StepOf } from "../../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
 import type { Payload } from "../../../schemas/events/parts.ts";
-import type { StepOf } from "../../../schemas/plan.ts";
+import { digest } from "../../../schemas/values/digest.ts";
 import { planOf, type State, specOf } from "../state.ts";
 import { type Place, pathOf, stepEnded } from "./place.ts";
 import { evidenceOf, outward, resolve } from "./values.ts";

@@ -2,8 +2,8 @@
 import { keyOf } from "../../../infra/shell/table.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import { MAX_PAYLOAD_BYTES, pack, unpackShared } from "../../../schemas/events/parts.ts";
-import type { Json } from "../../../schemas/json.ts";
-import { fill, isArtifact, member, type Source } from "../../../schemas/template.ts";
+import type { Json } from "../../../schemas/values/json.ts";
+import { fill, isArtifact, member, type Source } from "../../../schemas/values/template.ts";
 import type { OpenBlock, Run, Sourced, State } from "../state.ts";
 
 const MAX_EVIDENCE = 2_000;

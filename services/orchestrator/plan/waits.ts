@@ -1,6 +1,7 @@
 // `sleep`, `wait` and `settled`: steps that hold no worker, and end on a timer, a message or the council's word.
+
+import type { StepOf } from "../../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import type { StepOf } from "../../../schemas/plan.ts";
 import { done, type Move, NOTHING, nameAt, type Place, stepEnded, stepFailed } from "./place.ts";
 import { resolve, timeOf } from "./values.ts";
 

@@ -4,8 +4,8 @@
 // get their place from a note, which is a kept value under a name that no user can give. Code that awaits one thing at
 // a time needs no order, so its answers are not noted.
 import { z } from "zod";
-import { digest } from "../../../schemas/digest.ts";
 import { type NamedValue, type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
+import { digest } from "../../../schemas/values/digest.ts";
 
 const NOTE_PREFIX = "#order";
 

@@ -1,5 +1,5 @@
 // One run of a worker's code, or of a `compute` within it, against the task's history.
-import type { Clock } from "../../../infra/clock.ts";
+import type { Clock } from "../../../infra/time/clock.ts";
 import { type ChildMatch, ChildUses } from "./children.ts";
 import { type History, shortDigest } from "./history.ts";
 import { type RecordMatch, RecordUses } from "./records.ts";

@@ -2,9 +2,10 @@
 //
 // A turn is one answer and all that the code does with it before it must wait again. With the same turns in the same
 // order, the code makes the same calls, and every Promise combinator gives what it gave.
-import type { Cancel, Clock } from "../../../infra/clock.ts";
-import { reasonOf } from "../../../infra/redact.ts";
-import { asError } from "../../../infra/strays.ts";
+
+import { asError } from "../../../infra/async/strays.ts";
+import { reasonOf } from "../../../infra/secrets/redact.ts";
+import type { Cancel, Clock } from "../../../infra/time/clock.ts";
 import { clip } from "../../../schemas/events/parts.ts";
 import type { History } from "./history.ts";
 import { afterMicrotasks } from "./lineage.ts";

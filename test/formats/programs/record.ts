@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { openDatabase } from "../../../infra/sqlite.ts";
+import { openDatabase } from "../../../infra/files/sqlite.ts";
 import { FORMAT_VERSION } from "../../../schemas/batches.ts";
 import { writeKeys } from "../keys.ts";
 

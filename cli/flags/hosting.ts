@@ -1,0 +1,26 @@
+// What the commands that host services share: their flags, and their start under the colony's policy.
+import { type Command, Option } from "commander";
+import type { Payload } from "../../schemas/events/parts.ts";
+import type { Client } from "../../sdk/runtime/client/client.ts";
+import { type CommonFlags, wholeNumber, withVariable } from "./common.ts";
+
+export interface HostFlags extends CommonFlags {
+  concurrency?: number;
+  leaseMs?: number;
+}
+
+export function withHostFlags(command: Command): Command {
+  const concurrency = new Option("--concurrency <n>", "attempts at once, in each partition (default: 64)");
+  const lease = new Option("--lease-ms <n>", "how soon a dead worker's attempts go to another (default: 10000)");
+  return command
+    .addOption(withVariable(concurrency).argParser(wholeNumber))
+    .addOption(withVariable(lease).argParser(wholeNumber));
+}
+
+/** Call before the council starts, so that no proposal left from the last run meets the old policy. */
+export async function recordPolicy(client: Client, policy: Payload): Promise<void> {
+  const { publishPolicy } = await import("../../sdk/runtime/client/operations.ts");
+  client.patienceMs = 0;
+  await publishPolicy(client, policy);
+  client.patienceMs = undefined;
+}

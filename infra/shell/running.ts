@@ -1,0 +1,30 @@
+// The handle of a started service, or of a part of one.
+import type { Hub } from "../stream/hub.ts";
+
+export interface Running {
+  /** Resolves once it has caught up and acts. It never rejects: failures stop the hub. */
+  readonly ready: Promise<void>;
+  /** Ends what is under way and saves its place. It may hang while the log is out of reach. */
+  finish(): Promise<void>;
+  /** Stops at once. */
+  close(): void;
+}
+
+export function together(parts: Running[]): Running {
+  return {
+    ready: Promise.all(parts.map(({ ready }) => ready)).then(() => {}),
+    finish: () => Promise.all(parts.map((part) => part.finish())).then(() => {}),
+    close() {
+      for (const part of parts) part.close();
+    },
+  };
+}
+
+export function eachPartition<T>({ partitions }: Hub, make: (partition: number) => T): T[] {
+  return Array.from({ length: partitions }, (_, partition) => make(partition));
+}
+
+/** For `Running.ready`. */
+export function orFail(hub: Hub, signal: AbortSignal, starting: Promise<void>): Promise<void> {
+  return new Promise((resolve) => starting.then(resolve, (error) => signal.aborted || hub.fail(error)));
+}

@@ -1,0 +1,111 @@
+// Caps: which counter a proposal draws on, how much, and whether that fits.
+
+import { MAX_COUNT } from "../schemas/events/parts.ts";
+import { formatDuration, HOUR_MS, MINUTE_MS } from "../schemas/values/duration.ts";
+import type { Evaluator, Program } from "./cel/evaluator.ts";
+import { lazyMap, toBoolean, toInteger, toName } from "./cel/values.ts";
+import type { Charge, Refusal, Since, Subject, Usage } from "./gate.ts";
+import type { CapRule, Policy, Target, Window } from "./policy.ts";
+import { namedError } from "./refusals.ts";
+import type { Variables } from "./variables.ts";
+import { Zone } from "./zone.ts";
+
+export interface Occasion {
+  subject: Subject;
+  variables: Variables;
+  usage: Usage;
+}
+
+export class Cap {
+  readonly name: string;
+  readonly #window: Window;
+  readonly #zones: Policy["zones"];
+  /** The start of each counter's name. It leaves out `max` and the window, so that changing them resets nothing. */
+  readonly #identity: string[];
+  readonly #sum: Program;
+  readonly #max: Program;
+  readonly #per: Program[];
+  readonly #when: Program | undefined;
+  readonly #base: Program | undefined;
+
+  constructor(rule: CapRule, target: Target, zones: Policy["zones"], cel: Evaluator) {
+    this.name = rule.name;
+    this.#window = rule.window;
+    this.#zones = zones;
+    this.#identity = [rule.shared ? "shared" : `${target.kind}:${target.name}`, rule.name];
+    this.#sum = cel.compile(rule.sum);
+    this.#max = cel.compile(rule.max);
+    this.#per = rule.per.map((source) => cel.compile(source));
+    this.#when = rule.when === null ? undefined : cel.compile(rule.when);
+    this.#base = rule.window.kind === "base" ? cel.compile(rule.window.base) : undefined;
+  }
+
+  /** Undefined where the cap does not apply. */
+  charge(occasion: Occasion): (Charge & { used: number }) | Refusal | undefined {
+    const { variables } = occasion;
+    try {
+      if (this.#when && !toBoolean(this.#when(variables))) return undefined;
+      const amount = toInteger(this.#sum(variables));
+      if (amount < 0) throw new Error(`its sum is ${amount}, and a sum may not be negative`);
+      const max = toInteger(this.#max(variables));
+      const { counter, per, used } = this.#standing(occasion);
+      if (used + amount <= max) return { counter, cap: this.name, amount, max, used, ...retention(this.#window) };
+      const allowance = `${max}${per.length > 0 ? ` for ${per.join(", ")}` : ""}${span(this.#window)}`;
+      const reason = `${this.name} allows ${allowance}; ${used} is used or reserved, ${amount} was asked`;
+      return { code: "cap_exceeded", reason, rules: [this.name] };
+    } catch (thrown) {
+      return namedError(this.name, thrown);
+    }
+  }
+
+  /** `caps[name]` in CEL. It can be read even where the cap's `when` does not hold. */
+  value(occasion: Occasion): unknown {
+    return lazyMap(["used", "max"], (name) =>
+      BigInt(name === "used" ? this.#standing(occasion).used : toInteger(this.#max(occasion.variables))),
+    );
+  }
+
+  #standing({ subject, variables, usage }: Occasion): { counter: string; per: string[]; used: number } {
+    const per = this.#per.map((program) => toName(program(variables)));
+    const mission = this.#window.kind === "mission" ? [subject.mission.id] : [];
+    const counter = JSON.stringify([...this.#identity, per, ...mission]);
+    const base = this.#base ? toInteger(this.#base(variables)) : 0;
+    return { counter, per, used: base + usage(counter, this.#since(subject.at)) };
+  }
+
+  #since(now: number): Since {
+    const window = this.#window;
+    switch (window.kind) {
+      case "rolling":
+        return { kind: "time", at: now - window.ms + 1 };
+      case "day": {
+        const zone = new Zone(window.zone, this.#zones);
+        return { kind: "time", at: zone.instant(zone.midnight(now)) };
+      }
+      case "base":
+        return { kind: "facts-requested" };
+      default:
+        return { kind: "ever" };
+    }
+  }
+}
+
+function retention(window: Window): Pick<Charge, "keepMs" | "sliceMs"> {
+  switch (window.kind) {
+    case "rolling":
+      return { keepMs: window.ms, sliceMs: Math.floor(window.ms / 1000) };
+    case "day":
+      // Every zone's midnight falls on a quarter of an hour, and a clock change can add up to three hours to a day.
+      return { keepMs: 28 * HOUR_MS, sliceMs: 15 * MINUTE_MS };
+    case "base":
+      return { keepMs: window.keepMs, sliceMs: 0 };
+    default:
+      return { keepMs: null, sliceMs: MAX_COUNT };
+  }
+}
+
+function span(window: Window): string {
+  if (window.kind === "rolling") return ` in any ${formatDuration(window.ms)}`;
+  if (window.kind === "day") return ` a day (${window.zone})`;
+  return window.kind === "mission" ? " in one mission" : "";
+}

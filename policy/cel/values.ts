@@ -1,0 +1,150 @@
+// JSON to CEL and back. A field is converted when a rule first reads it, and by its schema, never by its value.
+import { isJsonObject, type Json, type JsonObject } from "../../schemas/values/json.ts";
+import { isArtifact } from "../../schemas/values/template.ts";
+import type { Shape } from "./shape.ts";
+
+/**
+ * A CEL map whose values are computed on demand. It overrides what cel-js reads a map with, but not `entries`, which
+ * cel-js uses only to guess the type of the values, and which would compute one that no rule asked for.
+ */
+export abstract class LazyMap extends Map<string, unknown> {
+  protected abstract names(): string[];
+  /** Undefined where there is no such key. */
+  protected abstract compute(name: string): unknown;
+
+  override get(name: string): unknown {
+    let value = super.get(name);
+    if (value === undefined && typeof name === "string") {
+      value = this.compute(name);
+      super.set(name, value);
+    }
+    return value;
+  }
+
+  override has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  override get size(): number {
+    return this.names().length;
+  }
+
+  override keys(): MapIterator<string> {
+    return this.names().sort().values();
+  }
+
+  override *[Symbol.iterator](): MapIterator<[string, unknown]> {
+    for (const name of this.keys()) yield [name, this.get(name)];
+  }
+}
+
+/** cel-js knows a map by its `constructor`, so each subclass of LazyMap must pass through here. */
+export function passAsMap(subclass: { prototype: LazyMap }): void {
+  Object.defineProperty(subclass.prototype, "constructor", { value: Map });
+}
+
+class JsonMap extends LazyMap {
+  readonly #json: JsonObject;
+  readonly #shape: Shape;
+  readonly #path: string;
+
+  constructor(json: JsonObject, shape: Shape, path: string) {
+    super();
+    this.#json = json;
+    this.#shape = shape;
+    this.#path = path;
+  }
+
+  protected names(): string[] {
+    return Object.keys(this.#json);
+  }
+
+  protected compute(name: string): unknown {
+    const value = Object.hasOwn(this.#json, name) ? this.#json[name] : undefined;
+    return value === undefined ? undefined : toCel(value, this.#shape.field(name), `${this.#path}.${name}`);
+  }
+}
+passAsMap(JsonMap);
+
+class ComputedMap extends LazyMap {
+  protected readonly names: () => string[];
+  protected readonly compute: (name: string) => unknown;
+
+  constructor(names: () => string[], compute: (name: string) => unknown) {
+    super();
+    this.names = names;
+    this.compute = compute;
+  }
+}
+passAsMap(ComputedMap);
+
+/** A map with these keys. `compute` is called at most once for each, and only when a rule reads it. */
+export function lazyMap(names: readonly string[], compute: (name: string) => unknown): Map<string, unknown> {
+  return new ComputedMap(
+    () => [...names],
+    (name) => (names.includes(name) ? compute(name) : undefined),
+  );
+}
+
+/** `path` names the value in an error. */
+export function toCel(json: Json, shape: Shape, path: string): unknown {
+  if (typeof json === "number" && shape.integral) {
+    if (!Number.isSafeInteger(json)) throw new Error(`${path} is ${json}, but its schema says an integer`);
+    return BigInt(json);
+  }
+  if (Array.isArray(json)) return toCelList(json, shape.item(), path);
+  if (isArtifact(json)) throw new Error(`${path} is so large that it is stored apart, where rules cannot read it`);
+  return isJsonObject(json) ? new JsonMap(json, shape, path) : json;
+}
+
+function toCelList(items: Json[], shape: Shape, path: string): unknown[] {
+  const list = new Array<unknown>(items.length);
+  for (const [index, item] of items.entries()) {
+    const convert = () => toCel(item, shape, `${path}[${index}]`);
+    if (isArtifact(item)) Object.defineProperty(list, index, { enumerable: true, get: convert });
+    else list[index] = convert();
+  }
+  return list;
+}
+
+export function toJson(value: unknown): Json {
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "bigint") return toInteger(value);
+  if (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  if (value instanceof Date) return value.toISOString();
+  if (Array.isArray(value)) return value.map(toJson);
+  if (value instanceof Map) return toJsonObject([...value]);
+  if (typeof value === "object" && Object.getPrototypeOf(value) === Object.prototype) {
+    return toJsonObject(Object.entries(value));
+  }
+  throw new Error(`${describe(value)} cannot be written as JSON`);
+}
+
+function toJsonObject(members: [string, unknown][]): JsonObject {
+  return Object.fromEntries(members.map(([name, member]) => [name, toJson(member)]));
+}
+
+/** A whole double passes too, since that is what a number with no schema is. */
+export function toInteger(value: unknown): number {
+  const number = typeof value === "bigint" ? Number(value) : value;
+  if (typeof number === "number" && Number.isSafeInteger(number)) return number;
+  throw new Error(`expected an integer below 2^53, got ${describe(value)}`);
+}
+
+export function toBoolean(value: unknown): boolean {
+  if (typeof value === "boolean") return value;
+  throw new Error(`expected true or false, got ${describe(value)}`);
+}
+
+/** The name of a lock, or a `per` value. 17 and "17" are the same name. */
+export function toName(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (typeof value === "bigint" || Number.isSafeInteger(value)) return String(value);
+  throw new Error(`expected a string or an integer, got ${describe(value)}`);
+}
+
+function describe(value: unknown): string {
+  if (typeof value === "string") return "a string";
+  if (Array.isArray(value)) return "a list";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}

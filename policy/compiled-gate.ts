@@ -1,0 +1,173 @@
+// One gate, with its expressions compiled.
+import type { Json } from "../schemas/values/json.ts";
+import { Cap, type Occasion } from "./caps.ts";
+import type { Evaluator, Program } from "./cel/evaluator.ts";
+import { lazyMap, toBoolean, toJson, toName } from "./cel/values.ts";
+import type { Assessment, Consent, FactRequest, Facts, Gate, Panel, Refusal, Subject, Usage } from "./gate.ts";
+import { Calendar } from "./hours.ts";
+import type { Limits } from "./limits.ts";
+import { bothConsents, bothPanels, withoutOverlap } from "./oversight.ts";
+import type { Conditional, FactRule, Policy, Requirement, Rules, Target } from "./policy.ts";
+import { namedError, ruleError, together } from "./refusals.ts";
+import { type Bind, binder, type Variables } from "./variables.ts";
+
+export interface Compilation {
+  policy: Policy;
+  cel: Evaluator;
+  limits: Limits;
+}
+
+type Passed = Extract<Assessment, { kind: "pass" }>;
+type Ask<Demand> = { when: Program | undefined; demand: Demand };
+
+export class CompiledGate implements Gate {
+  readonly factsTimeoutMs: number;
+  readonly evidence: string[] | null;
+  readonly #rules: Rules;
+  readonly #limits: Limits;
+  readonly #bind: Bind;
+  readonly #locks: Program[];
+  readonly #locksFrom: Gate | undefined;
+  readonly #facts: (FactRule & { build(variables: Variables): Json })[];
+  readonly #requirements: (Requirement & { program: Program })[];
+  readonly #calendar: Calendar | undefined;
+  readonly #caps: Cap[];
+  readonly #approvals: Ask<Consent>[];
+  readonly #panels: Ask<Panel>[];
+
+  /** `locksFrom` gives the locks where these rules name none. */
+  constructor({ policy, cel, limits }: Compilation, target: Target, rules: Rules, locksFrom?: Gate) {
+    const ask = <Demand>({ when, demand }: Conditional<Demand>): Ask<Demand> => ({
+      when: when === null ? undefined : cel.compile(when),
+      demand,
+    });
+    this.factsTimeoutMs = rules.factsTimeoutMs;
+    this.evidence = rules.evidence;
+    this.#rules = rules;
+    this.#limits = limits;
+    this.#bind = binder(policy.catalog, target, rules, cel);
+    this.#locks = rules.locks.map((source) => cel.compile(source));
+    this.#locksFrom = locksFrom;
+    this.#facts = rules.facts.map((fact) => ({ ...fact, build: inputBuilder(fact, cel) }));
+    this.#requirements = rules.require.map((rule) => ({ ...rule, program: cel.compile(rule.check) }));
+    this.#calendar = rules.hours ? new Calendar(rules.hours, policy.zones) : undefined;
+    this.#caps = rules.caps.map((rule) => new Cap(rule, target, policy.zones, cel));
+    this.#approvals = rules.approvals.map(ask);
+    this.#panels = rules.panels.map(ask);
+  }
+
+  locks(subject: Subject): string[] | Refusal {
+    if (this.#locks.length === 0) return this.#locksFrom?.locks(subject) ?? [];
+    try {
+      const variables = this.#bind(subject, {});
+      return [...new Set(this.#locks.flatMap((program) => program(variables)).map(toName))];
+    } catch (thrown) {
+      return ruleError("the lock", thrown);
+    }
+  }
+
+  nextFacts(subject: Subject, facts: Facts): FactRequest[] | Refusal {
+    const atHand = (name: string) => Object.hasOwn(facts, name);
+    const ready = this.#facts.filter(({ name, needs }) => !atHand(name) && needs.every(atHand));
+    if (ready.length === 0) return [];
+    const variables = this.#bind(subject, facts);
+    const requests: FactRequest[] = [];
+    for (const { name, fact, build } of ready) {
+      try {
+        requests.push({ name, fact, input: build(variables) });
+      } catch (thrown) {
+        return ruleError(`the arguments of the fact ${name}`, thrown);
+      }
+    }
+    return requests;
+  }
+
+  assess(subject: Subject, facts: Facts, usage: Usage): Assessment {
+    const variables = this.#bind(subject, facts);
+    const refusal = this.#missing(facts) ?? this.#limits.check(subject, variables) ?? this.#broken(variables);
+    if (refusal) return refuse(refusal);
+
+    const validUntil = this.#validUntil(subject.at);
+    if (typeof validUntil !== "number") return validUntil;
+
+    const occasion = { subject, variables, usage };
+    const charges: Passed["charges"] = [];
+    const exceeded: Refusal[] = [];
+    for (const cap of this.#caps) {
+      const charge = cap.charge(occasion);
+      if (charge && "code" in charge) exceeded.push(charge);
+      else if (charge) charges.push(charge);
+    }
+    const overCap = together(exceeded);
+    if (overCap) return refuse(overCap);
+
+    try {
+      return { kind: "pass", charges, ...this.#oversight(occasion), validUntil };
+    } catch (thrown) {
+      return refuse(ruleError("the condition for approval or verification", thrown));
+    }
+  }
+
+  /** Without this, `!has(facts.fraud)` would pass when the fetch had failed. */
+  #missing(facts: Facts): Refusal | undefined {
+    const missing = this.#facts.find(({ name }) => !Object.hasOwn(facts, name));
+    return missing && { code: "fact_unavailable", reason: `the fact ${missing.name} is not at hand`, rules: [] };
+  }
+
+  #broken(variables: Variables): Refusal | undefined {
+    const refusals: Refusal[] = [];
+    for (const { name, check, message, program } of this.#requirements) {
+      try {
+        if (toBoolean(program(variables))) continue;
+        const reason = message === null ? `${name} requires ${check}` : `${name}: ${message}`;
+        refusals.push({ code: "rule_failed", reason, rules: [name] });
+      } catch (thrown) {
+        refusals.push(namedError(name, thrown));
+      }
+    }
+    return together(refusals);
+  }
+
+  #validUntil(now: number): number | Assessment {
+    const horizon = now + this.#rules.validForMs;
+    if (!this.#calendar) return horizon;
+    try {
+      const answer = this.#calendar.at(now, horizon);
+      if (answer.open) return answer.until;
+      if (this.#rules.hours?.outside === "hold") return { kind: "hold", until: answer.opensAt, reason: answer.reason };
+      return refuse({ code: "outside_hours", reason: answer.reason, rules: [] });
+    } catch (thrown) {
+      return refuse(ruleError("the hours", thrown));
+    }
+  }
+
+  #oversight(occasion: Occasion): Pick<Passed, "panel" | "consent"> {
+    if (this.#approvals.length + this.#panels.length === 0) return { panel: null, consent: null };
+    const names = this.#caps.map(({ name }) => name);
+    const caps = lazyMap(names, (name) => this.#caps[names.indexOf(name)]?.value(occasion));
+    const variables = occasion.variables.with("caps", caps);
+    const applying = <Demand>(asks: Ask<Demand>[]) =>
+      asks.filter(({ when }) => !when || toBoolean(when(variables))).map(({ demand }) => demand);
+    const panels = applying(this.#panels);
+    const consents = applying(this.#approvals);
+    return {
+      panel: panels.length > 0 ? withoutOverlap(panels.reduce(bothPanels)) : null,
+      consent: consents.length > 0 ? consents.reduce(bothConsents) : null,
+    };
+  }
+}
+
+function inputBuilder({ input }: FactRule, cel: Evaluator): (variables: Variables) => Json {
+  if (typeof input === "string") {
+    const program = cel.compile(input);
+    return (variables) => toJson(program(variables));
+  }
+  const fields = Object.entries(input)
+    .sort(([left], [right]) => (left < right ? -1 : 1))
+    .map(([name, source]) => ({ name, program: cel.compile(source) }));
+  return (variables) => Object.fromEntries(fields.map(({ name, program }) => [name, toJson(program(variables))]));
+}
+
+function refuse(refusal: Refusal): Assessment {
+  return { kind: "refuse", refusal };
+}

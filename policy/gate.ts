@@ -1,0 +1,122 @@
+// What the council asks of a policy. Every answer is pure: no clock, no Intl, no user code, and nothing is thrown.
+import type { Json } from "../schemas/values/json.ts";
+
+export interface Refusal {
+  /** Stable, such as `rule_failed`, `rule_error`, `cap_exceeded` or `outside_hours`. */
+  code: string;
+  /** A sentence that a person, or a model about to retry, can act on. */
+  reason: string;
+  /** The names of all rules and caps that were broken. */
+  rules: string[];
+}
+
+/** An argument limit of a capability: CEL that must hold, with `task` bound to the task that set it. */
+export interface Limit {
+  check: string;
+  /** The worker that set it, whose input schema types `task.input`. */
+  worker: string;
+  taskInput: Json;
+}
+
+/** What is being judged. */
+export interface Subject {
+  /** The decision's time, in milliseconds since the epoch: `now` in CEL. */
+  at: number;
+  /** `input` for an action or an undo, `output` for a result. */
+  value: Json;
+  /** For an undo, the receipt of the effect that it undoes. Otherwise null. */
+  receipt: Json;
+  mission: { id: string; scope: string; input: Json };
+  task: { path: string; worker: string; input: Json };
+  limits: Limit[];
+  /** The mission's applied effects of one action, oldest first. Null once there are too many to keep. */
+  effects(action: string): { input: Json; receipt: Json }[] | null;
+}
+
+/** The facts fetched so far, under the names that the policy gave them. */
+export type Facts = Record<string, Json>;
+
+export interface FactRequest {
+  /** Its name in `facts.<name>`. */
+  name: string;
+  /** The colony's fact that answers it. */
+  fact: string;
+  input: Json;
+}
+
+/** What an approval would add to one counter. */
+export interface Charge {
+  /** Unique within a scope: the cap, its `per` value, and the mission where the window is one mission. */
+  counter: string;
+  cap: string;
+  amount: number;
+  max: number;
+  /** How long an applied amount can still matter. Null is for ever. */
+  keepMs: number | null;
+  /** Amounts applied within one such slice of time may be stored as one. 0 keeps each apart. */
+  sliceMs: number;
+}
+
+/** Which applied amounts count, besides every open reservation. */
+export type Since = { kind: "ever" } | { kind: "time"; at: number } | { kind: "facts-requested" };
+
+/** What others have used or reserved of a counter. A `time` counts amounts applied at or after it. */
+export type Usage = (counter: string, since: Since) => number;
+
+export interface Panel {
+  /** Verifiers whose votes count, of which `needed` must approve. */
+  by: string[];
+  needed: number;
+  /** Each must approve. */
+  veto: string[];
+  /** Asked and recorded, but never counted or waited for. */
+  shadow: string[];
+  timeoutMs: number;
+  allowSameModel: boolean;
+}
+
+export interface Consent {
+  role: string | null;
+  /** How many different people must approve. */
+  needed: number;
+  expiresInMs: number | null;
+}
+
+export type Assessment =
+  | { kind: "refuse"; refusal: Refusal }
+  | { kind: "hold"; until: number; reason: string }
+  | {
+      kind: "pass";
+      /** With what was used of each, for the record. */
+      charges: (Charge & { used: number })[];
+      panel: Panel | null;
+      consent: Consent | null;
+      /** `validFor` from now, or the close of the hours if that is sooner. */
+      validUntil: number;
+    };
+
+/** The policy for one action, for its undo, or for one worker's results. */
+export interface Gate {
+  readonly factsTimeoutMs: number;
+  /** See `Rules.evidence`. */
+  readonly evidence: string[] | null;
+  /** Lock names, without repeats. They depend on no fact. */
+  locks(subject: Subject): string[] | Refusal;
+  /** The facts that can be asked for next, given those at hand. Empty once all are at hand. */
+  nextFacts(subject: Subject, facts: Facts): FactRequest[] | Refusal;
+  /** Limits, rules, hours and caps, in that order, and then who else must agree. */
+  assess(subject: Subject, facts: Facts, usage: Usage): Assessment;
+}
+
+export interface Gates {
+  /** Undefined where the policy does not list the action. */
+  action(name: string): Gate | undefined;
+  undo(action: string): Gate | undefined;
+  /** Undefined where the policy asks nothing of this worker's results. */
+  result(worker: string): Gate | undefined;
+  /**
+   * Checks the limits of a worker's own read of a fact, whose arguments are `subject.value`. Before the fetch,
+   * `output` is undefined and limits that mention it are left for after.
+   */
+  read(fact: string, subject: Subject, output: Json | undefined): Refusal | undefined;
+}

@@ -1,0 +1,89 @@
+// The `caps` key.
+import { parseDuration } from "../../schemas/values/duration.ts";
+import type { CapRule, Window } from "../policy.ts";
+import { type Checker, CONDITION, type Expectation, INTEGER } from "./checker.ts";
+import type { WrittenCap, WrittenCel } from "./format.ts";
+import type { Place } from "./place.ts";
+import { suggest } from "./suggest.ts";
+import type { UseZone } from "./zones.ts";
+
+const KEY: Expectation = { types: /^(string|int)$/, description: "a string or an integer" };
+
+export interface PlacedCap {
+  rule: CapRule;
+  place: Place;
+}
+
+/** The expressions of a key that takes one or a list. */
+export function eachOf(written: WrittenCel | WrittenCel[] | undefined, place: Place): [WrittenCel, Place][] {
+  if (Array.isArray(written)) return written.map((source, index) => [source, place.in(index)]);
+  return written === undefined ? [] : [[written, place]];
+}
+
+/** `baseKeepMs` is longer than any verdict of this gate can come after its facts were requested. */
+export function readCap(
+  cap: WrittenCap,
+  place: Place,
+  checker: Checker,
+  useZone: UseZone,
+  baseKeepMs: number,
+): CapRule {
+  if ((cap.sum === undefined) === (cap.count === undefined)) {
+    place.report(`the cap ${cap.name} needs either sum or count: true`);
+  }
+  if (cap.zone !== undefined && cap.window !== "day") place.in("zone").report("zone goes only with window: day", "key");
+  let window = readWindow(cap, place, useZone);
+  if (cap.base !== undefined) {
+    if (cap.window !== undefined) place.in("window").report("a cap with base cannot have a window", "key");
+    const base = checker.check(cap.base, place.in("base"), INTEGER);
+    if (base.needs?.length === 0) {
+      place.in("base").report("base must read a fact: applied amounts are forgotten once the target's figure has them");
+    }
+    window = { kind: "base", base: base.source, keepMs: baseKeepMs };
+  }
+  return {
+    name: cap.name,
+    sum: checker.check(cap.sum ?? 1, place.in("sum"), INTEGER).source,
+    per: eachOf(cap.per, place.in("per")).map(([source, at]) => checker.check(source, at, KEY).source),
+    window,
+    when: cap.when === undefined ? null : checker.check(cap.when, place.in("when"), CONDITION).source,
+    max: checker.check(cap.max, place.in("max"), INTEGER).source,
+    shared: cap.shared ?? false,
+  };
+}
+
+function readWindow({ window, zone }: WrittenCap, place: Place, useZone: UseZone): Window {
+  if (window === undefined) return { kind: "ever" };
+  if (window === "mission") return { kind: "mission" };
+  if (window === "day") {
+    const cause = zone === undefined ? "window: day needs a zone, such as zone: UTC" : useZone(zone);
+    if (cause) place.in(zone === undefined ? "window" : "zone").report(cause);
+    return { kind: "day", zone: zone ?? "UTC" };
+  }
+  const ms = parseDuration(window);
+  const hint = suggest(window, ["mission", "day", "a duration above zero such as 24h"]);
+  if (!ms) place.in("window").report(`"${window}" is not a window${hint}`);
+  return { kind: "rolling", ms: ms ?? 0 };
+}
+
+/** Caps that share a counter must count alike, and keep amounts for as long as the slowest of their gates needs. */
+export function reconcileShared(caps: PlacedCap[]): void {
+  const shared = caps.filter(({ rule }) => rule.shared);
+  for (const { rule, place } of shared) {
+    const sharers = shared.map((other) => other.rule).filter(({ name }) => name === rule.name);
+    const [first = rule] = sharers;
+    if (counting(first.window) !== counting(rule.window)) {
+      place.report(`the shared cap ${rule.name} must have the same window, or a base, wherever it is used`);
+    }
+    if (first.per.length !== rule.per.length) {
+      place.report(`the shared cap ${rule.name} must have as many per values wherever it is used`);
+    }
+    if (rule.window.kind === "base") {
+      rule.window.keepMs = Math.max(...sharers.map(({ window }) => (window.kind === "base" ? window.keepMs : 0)));
+    }
+  }
+}
+
+function counting(window: Window): string {
+  return window.kind === "base" ? window.kind : JSON.stringify(window);
+}

@@ -1,0 +1,67 @@
+// The `approval` and `verify` keys, of an action and of its default.
+import type { Catalog } from "../../schemas/definitions/catalog.ts";
+import type { Consent, Panel } from "../gate.ts";
+import { isPartial } from "../oversight.ts";
+import type { Conditional } from "../policy.ts";
+import { type Checker, CONDITION } from "./checker.ts";
+import type { WrittenApproval, WrittenCel, WrittenVerify } from "./format.ts";
+import { durationAt, type Place } from "./place.ts";
+import { suggest } from "./suggest.ts";
+
+export function readApprovals(written: [WrittenApproval, Place][], checker: Checker): Conditional<Consent>[] {
+  const firstRole = written[0]?.[0].role;
+  return written.map(([{ when, role, needed, expiresIn }, place]) => {
+    if (role !== undefined && firstRole !== undefined && role !== firstRole) {
+      place.in("role").report(`the default asks for the role ${firstRole}, and one approval cannot need two roles`);
+    }
+    const expiresInMs = expiresIn === undefined ? null : durationAt(place.in("expiresIn"), expiresIn);
+    return { when: readWhen(when, place, checker), demand: { role: role ?? null, needed: needed ?? 1, expiresInMs } };
+  });
+}
+
+export function readPanels(
+  written: [WrittenVerify, Place][],
+  checker: Checker,
+  catalog: Catalog,
+): Conditional<Panel>[] {
+  let partial: Panel | undefined;
+  return written.map(([verify, place]) => {
+    const panel = readPanel(verify, place, Object.keys(catalog.verifiers));
+    if (isPartial(panel)) {
+      partial ??= panel;
+      if (partial.by.join() !== panel.by.join()) {
+        place.report("the default has a quorum over other verifiers; one of the two must be quorum: all", "key");
+      }
+    }
+    return { when: readWhen(verify.when, place, checker), demand: panel };
+  });
+}
+
+function readPanel(verify: WrittenVerify, place: Place, known: string[]): Panel {
+  const { by = [], veto = [], shadow = [], quorum = "all" } = verify;
+  for (const [key, names] of Object.entries({ by, veto, shadow })) {
+    for (const [index, name] of names.entries()) {
+      const at = place.in(key, index);
+      if (!known.includes(name)) at.report(`unknown verifier ${name}${suggest(name, known)}`);
+      else if (names.indexOf(name) < index) at.report(`${name} is listed twice`);
+      else if (key === "shadow" && [...by, ...veto].includes(name))
+        at.report(`${name} cannot both count and be a shadow`);
+    }
+  }
+  if (by.length + veto.length + shadow.length === 0)
+    place.report("verify needs a verifier in by, veto or shadow", "key");
+  const needed = typeof quorum === "number" ? quorum : { all: by.length, any: 1 }[quorum];
+  if (needed > by.length) place.in("quorum").report(`a quorum of ${needed} needs as many verifiers in by`);
+  return {
+    by: by.toSorted(),
+    needed,
+    veto: veto.toSorted(),
+    shadow: shadow.toSorted(),
+    timeoutMs: durationAt(place.in("timeout"), verify.timeout ?? "30s"),
+    allowSameModel: verify.allowSameModel ?? false,
+  };
+}
+
+function readWhen(when: WrittenCel | undefined, place: Place, checker: Checker): string | null {
+  return when === undefined ? null : checker.check(when, place.in("when"), { ...CONDITION, readsCaps: true }).source;
+}

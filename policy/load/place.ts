@@ -1,0 +1,43 @@
+// A place in a policy file, against which problems are reported.
+import { parseDuration } from "../../schemas/values/duration.ts";
+
+export type Path = (string | number)[];
+
+export interface Problem {
+  path: Path;
+  /** The key at the path, the start of its value, or an offset into the value's text. */
+  at: "key" | "value" | number;
+  cause: string;
+}
+
+export class Place {
+  readonly #problems: Problem[];
+  readonly #path: Path;
+  readonly #note: string;
+
+  constructor(problems: Problem[], path: Path = [], note = "") {
+    this.#problems = problems;
+    this.#path = path;
+    this.#note = note;
+  }
+
+  in(...steps: Path): Place {
+    return new Place(this.#problems, [...this.#path, ...steps], this.#note);
+  }
+
+  /** The same place, whose problems and those below it begin with this note. */
+  noting(note: string): Place {
+    return new Place(this.#problems, this.#path, note);
+  }
+
+  report(cause: string, at: Problem["at"] = "value"): void {
+    this.#problems.push({ path: this.#path, at, cause: this.#note + cause });
+  }
+}
+
+/** A positive duration in milliseconds. */
+export function durationAt(place: Place, text: string): number {
+  const ms = parseDuration(text);
+  if (!ms) place.report(`"${text}" is not a duration above zero, such as 30s, 1h30m or 2d`);
+  return ms ?? 0;
+}

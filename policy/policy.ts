@@ -1,0 +1,109 @@
+// A loaded policy: checked, with defaults merged in, as plain JSON. It is logged and hashed, and a verdict needs
+// nothing else. Strings marked CEL hold an expression's source.
+import type { Catalog } from "../schemas/definitions/catalog.ts";
+import type { Consent, Panel } from "./gate.ts";
+
+export interface Policy {
+  catalog: Catalog;
+  /** Every time zone that the rules name, other than UTC. */
+  zones: Record<string, ZoneTable>;
+  actions: Record<string, Rules>;
+  /** One for each listed compensable action. */
+  undos: Record<string, Rules>;
+  results: Record<string, Rules>;
+  containment: Containment;
+}
+
+export interface Containment {
+  /** By `action:`, `fact:` or `model:` and a name. */
+  breakers: Record<string, { after: number; coolDownMs: number }>;
+  debt: { mission: number | null; colony: number | null; rate: { max: number; windowMs: number } | null };
+  /** How often a task may make one and the same call. */
+  repeats: number;
+}
+
+/** From `startsAt[i]` until the next start, or `endsAt`, clocks are `offsetMinutes[i]` ahead of UTC. */
+export interface ZoneTable {
+  startsAt: number[];
+  offsetMinutes: number[];
+  endsAt: number;
+}
+
+export interface Rules {
+  /** Sorted by name. */
+  facts: FactRule[];
+  /** CEL, by name. */
+  lets: Record<string, string>;
+  /** The sources of which a proposal must cite one. Empty is any source, and null asks for none. */
+  evidence: string[] | null;
+  require: Requirement[];
+  caps: CapRule[];
+  hours: Hours | null;
+  /** CEL. An undo that has none takes its action's. */
+  locks: string[];
+  /** The default's and the action's own. Every one whose `when` holds applies. */
+  approvals: Conditional<Consent>[];
+  panels: Conditional<Panel>[];
+  validForMs: number;
+  factsTimeoutMs: number;
+}
+
+export interface FactRule {
+  name: string;
+  fact: string;
+  /** CEL for the whole input, or for each of its fields. */
+  input: string | Record<string, string>;
+  /** The facts that the input reads, also through `let`. */
+  needs: string[];
+}
+
+export interface Requirement {
+  name: string;
+  /** CEL. */
+  check: string;
+  message: string | null;
+}
+
+export type Window =
+  | { kind: "ever" }
+  | { kind: "mission" }
+  | { kind: "rolling"; ms: number }
+  | { kind: "day"; zone: string }
+  /** `base` is CEL. */
+  | { kind: "base"; base: string; keepMs: number };
+
+/** `sum`, `per`, `when` and `max` are CEL. A count is a sum of 1. */
+export interface CapRule {
+  name: string;
+  sum: string;
+  per: string[];
+  window: Window;
+  when: string | null;
+  max: string;
+  shared: boolean;
+}
+
+/** Times are minutes after the midnight that begins the opening day, so an overnight close is above 1440. */
+export interface Hours {
+  zone: string;
+  fromMinute: number;
+  toMinute: number;
+  /** Sunday is 0. */
+  days: number[];
+  holidays: string[];
+  earlyCloses: Record<string, number>;
+  outside: "refuse" | "hold";
+}
+
+export interface Conditional<Demand> {
+  /** CEL. Null is always. */
+  when: string | null;
+  demand: Demand;
+}
+
+export type Target = { kind: "action" | "undo" | "result" | "fact"; name: string };
+
+/** A record's own entry: a name such as `constructor` finds nothing inherited. */
+export function entry<Value>(record: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(record, name) ? record[name] : undefined;
+}

@@ -1,0 +1,159 @@
+// Checks a whole log: every signature, every chain, what each journal says of the others, and every decision.
+import { Keyring } from "../../infra/keys/keyring.ts";
+import { fingerprintOf } from "../../infra/keys/signer.ts";
+import type { Log } from "../../infra/log/port.ts";
+import { InputError, LogError } from "../../schemas/errors.ts";
+import { MAX_PARTITIONS } from "../../schemas/topics.ts";
+import { departures, formatHead, type Head, parseHead } from "./head.ts";
+import { Lane, type Notes } from "./lane.ts";
+import type { Source } from "./pages.ts";
+import { type Extent, placesOf, recordsIn } from "./places.ts";
+import { type AnyCore, Replay } from "./replay.ts";
+import { Walk } from "./walk.ts";
+
+export interface Audit {
+  ok: boolean;
+  logId: string;
+  /** Compare it with the one you were given when the log was created: whoever holds the root key can sign anything. */
+  rootFingerprint: string;
+  /** Names all that was checked. A later audit that is pinned to it fails if any of that is changed or gone. */
+  head: string;
+  pinned: { root: boolean; head: boolean };
+  records: number;
+  decisions: number;
+  /** Each names a topic and an offset. */
+  problems: string[];
+  /** Records that no service acts on: unreadable, or not authorised. */
+  setAside: string[];
+}
+
+export interface AuditOptions {
+  /** The fingerprint that the root key must have. */
+  root?: string | undefined;
+  /** An earlier head, which the log must still begin with. */
+  head?: string | undefined;
+  onProgress?: ((records: number, total: number) => void) | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Survey extends AuditOptions {
+  /** With none, all is checked but the decisions. */
+  cores: AnyCore[];
+  threads: boolean;
+  /** Leaves out what was written after this time. */
+  until?: number | undefined;
+  /** The head that a bundle gives for itself. */
+  stated?: string | undefined;
+  /** A head to compare the cut with. Unlike a pinned one, it fails nothing. */
+  earlier?: string | undefined;
+}
+
+export interface Surveyed {
+  report: Audit;
+  /** What was checked: on a log that is being written, a consistent part. */
+  cut: Extent[];
+  /** Whether the cut begins with all that `earlier` names. */
+  continuesEarlier: boolean;
+}
+
+const MAX_LISTED = 100;
+
+/** Reads no cache, and keeps nothing. */
+export async function audit(log: Log, survey: Survey): Promise<Surveyed> {
+  const root = survey.root === undefined ? undefined : parseFingerprint(survey.root);
+  const heads = new Map<string, Head>();
+  if (survey.head !== undefined) heads.set("the pinned head", parseHead(survey.head));
+  if (survey.stated !== undefined) heads.set("the bundle's own head", parseHead(survey.stated));
+  const earlier = survey.earlier === undefined ? undefined : parseHead(survey.earlier);
+  const source = await sourceOf(log, survey.threads);
+  const [problems, setAside] = [new Set<string>(), new Set<string>()];
+  let [records, total] = [0, 0];
+  const notes: Notes = {
+    problem: (text) => void (problems.size < MAX_LISTED && problems.add(text)),
+    setAside: (text) => void (setAside.size < MAX_LISTED && setAside.add(text)),
+    progress() {
+      survey.signal?.throwIfAborted();
+      survey.onProgress?.(++records, Math.max(records, total));
+    },
+  };
+  const rootFingerprint = fingerprintOf(source.keyring.genesis?.rootKey ?? "");
+  if (root !== undefined && root !== rootFingerprint)
+    notes.problem(`keys[0] offset 0: the root key is ${rootFingerprint}, and not the pinned ${root}.`);
+
+  const lanes = placesOf(source.partitions).map((place, index) => {
+    const pinned = [...heads.values(), earlier].map((head) => head?.marks[index]?.end ?? 0);
+    return new Lane(source, place, pinned, notes);
+  });
+  for (const lane of lanes) lane.goal = await endOf(log, lane);
+  total = lanes.reduce((sum, { goal }) => sum + goal, 0);
+  const decisions = await walkAll(source, lanes, survey, notes);
+  for (const offset of source.keyring.setAside) notes.setAside(`keys[0] offset ${offset}: the root did not sign it.`);
+
+  const hashedUpTo = ({ marks }: Head) =>
+    lanes.map(({ address, hash }, index) => ({ ...address, ...hash.at(marks[index]?.end) }));
+  for (const [name, head] of heads) {
+    for (const problem of departures(head, hashedUpTo(head), name)) notes.problem(problem);
+  }
+  const continuesEarlier = !earlier || departures(earlier, hashedUpTo(earlier), "the earlier head").length === 0;
+  const cut = lanes.map(({ address: { topic, partition }, hash }) => ({ topic, partition, ...hash.at() }));
+  const report = {
+    ok: problems.size === 0,
+    logId: source.logId,
+    rootFingerprint,
+    head: formatHead(cut),
+    pinned: { root: root !== undefined, head: survey.head !== undefined },
+    records: recordsIn(cut),
+    decisions,
+    problems: [...problems],
+    setAside: [...setAside],
+  };
+  return { report, cut, continuesEarlier };
+}
+
+export async function sourceOf(log: Log, threads: boolean): Promise<Source> {
+  const keyring = new Keyring(log);
+  await keyring.refresh();
+  if (!keyring.genesis) throw new LogError(`${log.location} has no valid genesis record at keys[0] offset 0.`);
+  const { logId, partitions } = keyring.genesis;
+  if (partitions < 1 || partitions > MAX_PARTITIONS)
+    throw new LogError(
+      `keys[0] offset 0: no log has ${partitions} partitions, as the genesis of ${log.location} says.`,
+    );
+  return { log, keyring, logId, partitions, threads };
+}
+
+/** Resolves with the number of decisions that were recomputed. */
+async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Notes): Promise<number> {
+  const { log, logId } = source;
+  const isShared = ({ address }: Lane) => address.topic === "keys" || address.topic === "artifacts";
+  let decisions = 0;
+  for (let partition = 0; partition < source.partitions; partition++) {
+    const own = lanes.filter((lane) => !isShared(lane) && lane.address.partition === partition);
+    const limited = await Promise.all(own.map(async (lane) => ({ lane, limit: await endOf(log, lane) })));
+    const replays = survey.cores.map((core) => new Replay(core, { logId, partition }, notes));
+    try {
+      await new Walk({ lanes: limited, replays, until: survey.until ?? Number.POSITIVE_INFINITY, notes }).run();
+      for (const replay of replays) replay.finish();
+    } finally {
+      for (const replay of replays) replay.stop();
+    }
+    for (const replay of replays) decisions += replay.decisions;
+    for (const lane of own) await lane.close();
+  }
+  // Keys and artifacts are stored before whatever needs them, so their ends are taken last.
+  for (const lane of lanes.filter(isShared).reverse()) {
+    lane.goal = await endOf(log, lane);
+    if (lane.address.topic === "keys") await lane.skim();
+    else await new Walk({ lanes: [{ lane, limit: 0 }], replays: [], until: Number.POSITIVE_INFINITY, notes }).run();
+    await lane.close();
+  }
+  return decisions;
+}
+
+const endOf = (log: Log, { address }: Lane) => log.end(address.topic, address.partition);
+
+function parseFingerprint(text: string): string {
+  const fingerprint = text.trim().toLowerCase();
+  if (/^[0-9a-f]{64}$/.test(fingerprint)) return fingerprint;
+  throw new InputError("That is not a root fingerprint, which is 64 hexadecimal digits.");
+}

@@ -1,0 +1,50 @@
+// A head names every byte of a log up to a cut. It holds each partition's length, so it can be checked against the
+// same log when that has grown, and a short tag of each, so that a mismatch can be traced to its topic.
+import { hash } from "node:crypto";
+import { placeName } from "../../infra/stream/reader.ts";
+import { InputError } from "../../schemas/errors.ts";
+import type { Extent } from "./places.ts";
+
+export interface Head {
+  /** In the order of `placesOf`. */
+  marks: { end: number; tag: string }[];
+  hash: string;
+}
+
+/** The SHA-256 of a partition's first `end` records. */
+export interface Hashed extends Extent {
+  hash: string;
+}
+
+const TAG_DIGITS = 4;
+const HEAD = /^(\d{1,15}-[0-9a-f]{4}\.)+[0-9a-f]{64}$/i;
+
+const hashOf = (cut: Hashed[]) => hash("sha256", cut.map((place) => place.hash).join(""));
+
+export function formatHead(cut: Hashed[]): string {
+  return `${cut.map((place) => `${place.end}-${place.hash.slice(0, TAG_DIGITS)}`).join(".")}.${hashOf(cut)}`;
+}
+
+export const isHead = (text: string) => HEAD.test(text.trim());
+
+export function parseHead(text: string): Head {
+  if (!isHead(text))
+    throw new InputError("That is not a head. Give the whole of one that pawl audit or pawl export printed.");
+  const parts = text.trim().toLowerCase().split(".");
+  const whole = parts.pop() ?? "";
+  const marks = parts.map((part) => ({ end: Number.parseInt(part, 10), tag: part.slice(-TAG_DIGITS) }));
+  return { marks, hash: whole };
+}
+
+/** `found` is hashed as far as the head reaches, or as far as there are records. `name` says whose head it is. */
+export function departures(head: Head, found: Hashed[], name: string): string[] {
+  if (head.marks.length !== found.length) return [`${name} is that of another log: its partitions differ.`];
+  const problems = found.flatMap((place, index) => {
+    const { end = 0, tag = "" } = head.marks[index] ?? {};
+    if (place.end < end) return `${placeName(place, place.end)}: the record is missing, and ${name} has ${end} here.`;
+    if (place.hash.startsWith(tag)) return [];
+    return `${placeName(place, 0)} to ${end - 1}: these are not the records that ${name} names.`;
+  });
+  if (problems.length > 0 || hashOf(found) === head.hash) return problems;
+  return [`The records are not those that ${name} names.`];
+}

@@ -1,0 +1,155 @@
+// One partition of one topic, read once from its start and trusting no cache.
+import type { StoredRecord } from "../../infra/log/port.ts";
+import { type Cursor, START } from "../../infra/stream/chain.ts";
+import { placeName, Reader, type Reading } from "../../infra/stream/reader.ts";
+import type { Address } from "../../infra/stream/seal.ts";
+import type { EventId } from "../../schemas/batches.ts";
+import { LogError } from "../../schemas/errors.ts";
+import { isJournal } from "../../schemas/topics.ts";
+import { type Page, Pages, type Source } from "./pages.ts";
+import type { Place } from "./places.ts";
+import { RunningHash } from "./running-hash.ts";
+import { Sequences } from "./sequences.ts";
+
+export interface Notes {
+  problem(text: string): void;
+  setAside(text: string): void;
+  /** One more record was read. It may throw, to stop the audit. */
+  progress(): void;
+}
+
+export class Lane {
+  readonly address: Address;
+  readonly hash: RunningHash;
+  cursor: Cursor = START;
+  /** Its end when the audit began. */
+  goal = 0;
+  /** A problem in it has been named, so whatever follows from that need not be. */
+  damaged = false;
+  readonly #source: Source;
+  readonly #notes: Notes;
+  readonly #reader: Reader;
+  readonly #pages: Pages;
+  readonly #sequences = new Sequences();
+  #page: Page = { records: [], seals: [] };
+  #index = 0;
+  #peeked: Reading | undefined;
+  /** Nothing after a broken link is history. */
+  #halted = false;
+  #unreadable = false;
+
+  /** `pinned` are the lengths at which its hash will be asked for. */
+  constructor(source: Source, place: Place, pinned: number[], notes: Notes) {
+    this.address = { logId: source.logId, ...place };
+    this.hash = new RunningHash(pinned);
+    this.#source = source;
+    this.#notes = notes;
+    this.#reader = new Reader(this.address, source.keyring);
+    this.#pages = new Pages(source, this.address, this.#reader);
+  }
+
+  has({ writer, number }: Omit<EventId, "topic">): boolean {
+    return number <= (isJournal(this.address.topic) ? this.cursor.count : this.#sequences.last(writer));
+  }
+
+  /** The unreadable records that no later link has shown to be junk. */
+  suspects(): number[] {
+    return this.cursor.suspects.filter((offset) => !this.#source.keyring.isVoided(this.address, offset));
+  }
+
+  /** What the next record comes to. Undefined at the end, and at a broken link. */
+  async peek(): Promise<Reading | undefined> {
+    if (this.#peeked || this.#halted) return this.#peeked;
+    const record = this.#page.records[this.#index] ?? (await this.#turnPage());
+    try {
+      this.#peeked = record && this.#reader.read(this.cursor, record, this.#page.seals[this.#index]);
+    } catch (error) {
+      if (!(error instanceof LogError)) throw error;
+      this.#halted = true;
+      if (this.suspects().length > 0) this.blameSuspects();
+      else this.#problem(error.message);
+    }
+    return this.#peeked;
+  }
+
+  /** Moves past the record that `peek` gave. Its events are returned without those that were stored twice. */
+  take(reading: Reading): Reading {
+    const { offset } = this.cursor;
+    const record = this.#page.records[this.#index] as StoredRecord;
+    this.#peeked = undefined;
+    this.#pass(record);
+    this.cursor = reading.cursor;
+    if (reading.setAside !== undefined) {
+      this.#notes.setAside(`${placeName(this.address, offset)}: ${reading.setAside}.`);
+      this.#sequences.setAside(this.address, record, this.#source.keyring);
+    }
+    const [first] = reading.deliveries;
+    if (!first || isJournal(this.address.topic)) return reading;
+    const last = this.#sequences.last(first.writer);
+    if (first.number > last + 1) this.lost({ writer: first.writer, number: last + 1 }, offset, "this record follows");
+    this.#sequences.advance(first.writer, first.number + reading.deliveries.length - 1, offset);
+    return first.number > last
+      ? reading
+      : { ...reading, deliveries: reading.deliveries.slice(last - first.number + 1) };
+  }
+
+  /** Names the place of an event that should have come before `offset`. `needing` says what shows that. */
+  lost({ writer, number }: Omit<EventId, "topic">, offset: number, needing: string): void {
+    if (this.damaged) return;
+    if (this.suspects().length > 0) return this.blameSuspects();
+    const changed = isJournal(this.address.topic) ? undefined : this.#sequences.unreadableAfter(writer);
+    const event = `event ${number}${writer && ` of the writer ${writer}`}, which ${needing}`;
+    this.#problem(
+      changed === undefined
+        ? `${placeName(this.address, offset)}: a record was dropped, moved or cut off: nothing before here holds ${event}.`
+        : `${placeName(this.address, changed)}: the record was changed: it is unreadable, and no other holds ${event}.`,
+    );
+  }
+
+  blameSuspects(): void {
+    for (const offset of this.suspects())
+      this.#problem(
+        `${placeName(this.address, offset)}: the record is unreadable, and the chain does not go on without it.`,
+      );
+  }
+
+  /** Hashes what is left up to the goal, without reading it. */
+  async skim(): Promise<void> {
+    while (this.hash.length < this.goal) {
+      const record = this.#page.records[this.#index] ?? (await this.#turnPage());
+      if (!record) return;
+      this.#pass(record);
+    }
+  }
+
+  /** Lets go of the records in hand. Those past a broken link are hashed, so that a damaged log has a head too. */
+  async close(): Promise<void> {
+    if (this.#halted) await this.skim();
+    this.#page = { records: [], seals: [] };
+  }
+
+  #pass(record: StoredRecord): void {
+    this.#index++;
+    this.hash.add(record);
+    this.#notes.progress();
+  }
+
+  async #turnPage(): Promise<StoredRecord | undefined> {
+    if (this.#unreadable) return undefined;
+    try {
+      this.#page = await this.#pages.next(this.hash.length, this.goal);
+      this.#index = 0;
+      return this.#page.records[0];
+    } catch (error) {
+      if (!(error instanceof LogError)) throw error;
+      this.#unreadable = true;
+      this.#problem(`${placeName(this.address, this.hash.length)}: the record cannot be read: ${error.message}`);
+      return undefined;
+    }
+  }
+
+  #problem(text: string): void {
+    this.damaged = true;
+    this.#notes.problem(text);
+  }
+}

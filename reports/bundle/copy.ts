@@ -1,0 +1,76 @@
+// Copies a cut of one log into another, record for record and at the same offsets.
+//
+// Nothing starts on a log that has missions and no genesis. So a mission record goes first and the keys go last, and a
+// copy that stops in between can only be taken up again.
+import type { Log, StoredRecord } from "../../infra/log/port.ts";
+import { placeName } from "../../infra/stream/reader.ts";
+import { InputError, LogError } from "../../schemas/errors.ts";
+import { type Extent, pagesOf, recordsIn } from "../audit/places.ts";
+
+/** Resolves with how many records an earlier copy had left there. */
+export async function copyLog(from: Log, to: Log, cut: Extent[], onRecords: (count: number) => void): Promise<number> {
+  const partitions = Math.max(...cut.map(({ partition }) => partition)) + 1;
+  const inForce = await to.create(partitions);
+  if (inForce !== partitions) throw occupied(to, `its partition count is ${inForce}, and this log's is ${partitions}`);
+  const held = await heldPart(from, to, cut);
+  onRecords(recordsIn(held));
+
+  async function copy(place: Extent): Promise<void> {
+    for await (const page of pagesOf(from, place, await to.end(place.topic, place.partition))) {
+      // An exclusive log takes a page in one commit. Elsewhere, order needs one write in flight.
+      if (to.exclusive) await Promise.all(page.map((record) => append(to, place, record)));
+      else for (const record of page) await append(to, place, record);
+      onRecords(page.length);
+    }
+  }
+
+  for (const place of cut.slice(0, 1)) await copy({ ...place, end: Math.min(place.end, 1) });
+  for (let partition = 0; partition < partitions; partition++) {
+    const places = cut.filter((place) => place.partition === partition && place.topic !== "keys");
+    // Every write has ended before a failure is passed on, so that none lands behind the next copy's back.
+    for (const outcome of await Promise.allSettled(places.map(copy)))
+      if (outcome.status === "rejected") throw outcome.reason;
+  }
+  for (const place of cut.filter(({ topic }) => topic === "keys")) await copy(place);
+  return recordsIn(held);
+}
+
+async function append(log: Log, place: Extent, { seal, body, offset }: StoredRecord): Promise<void> {
+  const landed = await log.append(place.topic, place.partition, { seal, body });
+  if (landed === offset) return;
+  throw new LogError(
+    `${placeName(place, offset)} landed at offset ${landed}: something else writes to ${log.location}. Import into an empty log.`,
+  );
+}
+
+/** What `to` already holds. Throws unless that is nothing, or what a stopped copy of the same cut would have left. */
+async function heldPart(from: Log, to: Log, cut: Extent[]): Promise<Extent[]> {
+  const held: Extent[] = [];
+  for (const place of cut) held.push({ ...place, end: await to.end(place.topic, place.partition) });
+  const lacking = held.filter(({ end }, index) => end < (cut[index]?.end ?? 0));
+  const founded = held.some(({ topic, end }) => topic === "keys" && end > 0);
+  const longer = held.some(({ end }, index) => end > (cut[index]?.end ?? 0));
+  if (longer || (founded && lacking.some(({ topic }) => topic !== "keys")))
+    throw occupied(to, "it holds a log already");
+  for (const place of held) {
+    for await (const page of pagesOf(to, place)) {
+      if (!(await holds(from, place, page))) throw occupied(to, "it holds records of another log");
+    }
+  }
+  if (lacking.length > 0) return held;
+  throw occupied(to, "it holds all of this log already. If it is a restored copy, run: pawl restore begin");
+}
+
+async function holds(log: Log, place: Extent, records: StoredRecord[]): Promise<boolean> {
+  const first = records[0]?.offset ?? 0;
+  for await (const page of pagesOf(log, { ...place, end: first + records.length }, first)) {
+    const same = ({ offset, seal, body }: StoredRecord) =>
+      records[offset - first]?.seal.equals(seal) && records[offset - first]?.body.equals(body);
+    if (!page.every(same)) return false;
+  }
+  return true;
+}
+
+function occupied(log: Log, why: string): InputError {
+  return new InputError(`Nothing was imported into ${log.location}, which is not empty: ${why}.`);
+}

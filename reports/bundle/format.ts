@@ -1,0 +1,43 @@
+// A bundle is JSON Lines: a header, then every record that the header's head names, in order.
+import { z } from "zod";
+import type { StoredRecord } from "../../infra/log/port.ts";
+import { MAX_PARTITIONS } from "../../schemas/topics.ts";
+import type { Place } from "../audit/places.ts";
+
+export const BUNDLE_FORMAT = 1;
+/** Three times what the largest record takes. */
+export const MAX_LINE_BYTES = 4_000_000;
+
+/** Enough to tell a bundle of any format from another file. */
+export const Label = z.object({ pawl: z.literal("bundle"), format: z.int() });
+export const Header = z.strictObject({
+  ...Label.shape,
+  partitions: z.int().min(1).max(MAX_PARTITIONS),
+  head: z.string(),
+});
+export type Header = z.infer<typeof Header>;
+
+export const Line = z.strictObject({
+  topic: z.string(),
+  partition: z.int(),
+  offset: z.int(),
+  seal: z.string(),
+  body: z.string(),
+});
+
+export function lineOf({ topic, partition }: Place, { offset, seal, body }: StoredRecord): string {
+  return `${JSON.stringify({ topic, partition, offset, seal: seal.toString("base64"), body: body.toString("base64") })}\n`;
+}
+
+export function recordOf({ offset, seal, body }: z.infer<typeof Line>): StoredRecord {
+  return { offset, seal: Buffer.from(seal, "base64"), body: Buffer.from(body, "base64") };
+}
+
+/** Undefined unless `text` is JSON of that shape. */
+export function parseLine<Value>(schema: z.ZodType<Value>, text: string): Value | undefined {
+  try {
+    return schema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,114 @@
+// Opens a bundle as a log. One pass checks that it holds exactly the records that its header names, and notes where
+// each page of them starts.
+import { type FileHandle, open, stat } from "node:fs/promises";
+import type { Log, StoredRecord } from "../../infra/log/port.ts";
+import { placeName } from "../../infra/stream/reader.ts";
+import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
+import { clip } from "../../schemas/events/parts.ts";
+import type { Topic } from "../../schemas/topics.ts";
+import { parseHead } from "../audit/head.ts";
+import { type Extent, placesOf, samePlace } from "../audit/places.ts";
+import { BUNDLE_FORMAT, Header, Label, Line, parseLine, recordOf } from "./format.ts";
+import { frozen } from "./frozen.ts";
+import { firstLine, linesOf, type TextLine } from "./lines.ts";
+
+const PAGE_BYTES = 500_000;
+
+interface Section extends Extent {
+  /** The offset of each page's first record, and the bytes that the page takes. */
+  pages: { first: number; start: number; end: number }[];
+}
+
+/** Throws an InputError if the file is no bundle, and a LogError if it is one that has lost or gained a line. */
+export async function openBundle(path: string): Promise<{ log: Log; head: string }> {
+  const file = await openFile(path);
+  try {
+    const { head, sections, line } = await readHeader(file, path);
+    await index(file, path, sections, line);
+    const read = (topic: Topic, partition: number, from: number) =>
+      readPage(
+        file,
+        path,
+        sections.find((section) => samePlace(section, { topic, partition })),
+        from,
+      );
+    return { log: frozen({ location: path, read, close: () => file.close() }, sections), head };
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}
+
+async function openFile(path: string): Promise<FileHandle> {
+  try {
+    if (!(await stat(path)).isFile()) throw new Error("it is not a regular file. For a log's folder, use --data");
+    return await open(path);
+  } catch (error) {
+    const absent = (error as NodeJS.ErrnoException).code === "ENOENT";
+    throw new InputError(`${path}: ${absent ? "there is no such file" : messageOf(error)}.`);
+  }
+}
+
+async function readHeader(file: FileHandle, path: string) {
+  const line = await firstLine(file);
+  const label = line && parseLine(Label, line.text);
+  if (!label) throw new InputError(`${path}: it is not a bundle. Its first line is not one that pawl export writes.`);
+  if (label.format > BUNDLE_FORMAT)
+    throw new InputError(
+      `${path}: it is in format ${label.format}, and this release reads up to ${BUNDLE_FORMAT}. Upgrade Pawl.`,
+    );
+  try {
+    const { head, partitions } = Header.parse(JSON.parse(line.text));
+    const [places, { marks }] = [placesOf(partitions), parseHead(head)];
+    if (marks.length !== places.length) throw new Error("the head does not fit the partitions");
+    const sections: Section[] = places.map((place, index) => ({ ...place, end: marks[index]?.end ?? 0, pages: [] }));
+    return { head, sections, line };
+  } catch (cause) {
+    throw new LogError(`${path}:${line.number}: the bundle's header is damaged.`, { cause });
+  }
+}
+
+function* expectedIn(sections: Section[]): Generator<{ section: Section; offset: number }, undefined> {
+  for (const section of sections) for (let offset = 0; offset < section.end; offset++) yield { section, offset };
+}
+
+async function index(file: FileHandle, path: string, sections: Section[], header: TextLine): Promise<void> {
+  const expected = expectedIn(sections);
+  const { size } = await file.stat();
+  const cutShort = (place: string) => new LogError(`${place}: the record is missing: ${path} is cut short there.`);
+  for await (const lines of linesOf(file, header.end)) {
+    for (const { text, number, start, end } of lines) {
+      const where = `${path}:${header.number + number}`;
+      const { value: next } = expected.next();
+      if (!next) throw new LogError(`${where}: the bundle goes on past the last record that its header names.`);
+      const { section, offset } = next;
+      const line = parseLine(Line, text);
+      if (!line && end === size) throw cutShort(placeName(section, offset));
+      if (line?.topic !== section.topic || line.partition !== section.partition || line.offset !== offset) {
+        const found = line ? `holds ${clip(line.topic, 20)}[${line.partition}] offset ${line.offset}` : "is no record";
+        throw new LogError(
+          `${placeName(section, offset)}: the record was changed, dropped or moved: ${where} ${found}.`,
+        );
+      }
+      const page = section.pages.at(-1);
+      if (page && end - page.start <= PAGE_BYTES) page.end = end;
+      else section.pages.push({ first: offset, start, end });
+    }
+  }
+  const { value: missing } = expected.next();
+  if (missing) throw cutShort(placeName(missing.section, missing.offset));
+}
+
+async function readPage(file: FileHandle, path: string, section: Section | undefined, from: number) {
+  const page = section?.pages.findLast(({ first }) => first <= from);
+  if (!page) return [];
+  const records: StoredRecord[] = [];
+  for await (const lines of linesOf(file, page.start, page.end)) {
+    for (const { text } of lines) {
+      const line = parseLine(Line, text);
+      if (line?.offset !== page.first + records.length) throw new LogError(`${path} changed while it was being read.`);
+      records.push(recordOf(line));
+    }
+  }
+  return records.slice(from - page.first);
+}

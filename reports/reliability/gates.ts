@@ -1,0 +1,80 @@
+// What the policy does to check a worker's results, as far as it bears on reliability.
+
+import type { Catalog } from "../../schemas/definitions/catalog.ts";
+import { sharedModel } from "../../schemas/definitions/models.ts";
+import { PROPOSER } from "../../schemas/definitions/plan.ts";
+import type { Panel } from "../../schemas/events/verdicts.ts";
+import type { Gate } from "./flow.ts";
+import type { Model } from "./model.ts";
+
+interface Checks {
+  require: unknown[];
+  approvals: { when: string | null }[];
+  panels: { when: string | null; demand: Panel }[];
+}
+
+/** The part of a logged policy that is read here. */
+export interface Rubric {
+  catalog: Catalog;
+  actions: Record<string, Checks>;
+  results: Record<string, Checks>;
+}
+
+export function checksOf(rubric: Rubric, kind: "actions" | "results", name: string): Checks | undefined {
+  return Object.hasOwn(rubric[kind], name) ? rubric[kind][name] : undefined;
+}
+
+export interface JudgedGate extends Gate {
+  /** Those of its checks that have no declared rates, and were given the model's. */
+  assumed: string[];
+}
+
+/**
+ * Null unless every result gets an independent check of its content: a rule, a person, or a verifier on another model.
+ * A schema, a shadow, and a check under a `when` do not count. Checks are taken to err independently.
+ */
+export function gateOf(rubric: Rubric, worker: string, model: Model): JudgedGate | null {
+  const checks = worker.startsWith(PROPOSER)
+    ? checksOf(rubric, "actions", worker.slice(PROPOSER.length))
+    : checksOf(rubric, "results", worker);
+  const ownModel = rubric.catalog.workers[worker]?.model ?? null;
+  const assumed = new Set<string>();
+  const judge = (name: string): Gate => {
+    const declared = rubric.catalog.verifiers[name];
+    const wronglyRefuses = declared?.wronglyRefuses ?? model.wronglyRefuses;
+    if (sharedModel(declared?.model ?? null, ownModel)) return { catches: 0, wronglyRefuses, cost: 0 };
+    if ((declared?.catches ?? null) === null) assumed.add(name);
+    return { catches: declared?.catches ?? model.catches, wronglyRefuses, cost: 0 };
+  };
+
+  const hurdles: Gate[] = [];
+  const always = ({ when }: { when: string | null }) => when === null;
+  if (checks?.require.length || checks?.approvals.some(always)) {
+    assumed.add(`the ${checks.require.length > 0 ? "rules" : "approval"} for ${worker}`);
+    hurdles.push({ catches: model.catches, wronglyRefuses: 0, cost: 0 });
+  }
+  for (const { demand } of checks?.panels.filter(always) ?? []) {
+    hurdles.push(quorum(demand.by.map(judge), demand.needed), ...demand.veto.map(judge));
+  }
+  const all = quorum(hurdles, hurdles.length);
+  return all.catches > 0 ? { ...all, cost: model.checkCost, assumed: [...assumed] } : null;
+}
+
+function quorum(members: Gate[], needed: number): Gate {
+  const refuses = (chance: (member: Gate) => number) => {
+    // For each count, the chance that so many approve.
+    let approvals = [1];
+    for (const member of members) {
+      const before = approvals;
+      approvals = [...before, 0].map(
+        (own, count) => own * chance(member) + (before[count - 1] ?? 0) * (1 - chance(member)),
+      );
+    }
+    return approvals.slice(0, needed).reduce((sum, each) => sum + each, 0);
+  };
+  return {
+    catches: refuses(({ catches }) => catches),
+    wronglyRefuses: refuses((each) => each.wronglyRefuses),
+    cost: 0,
+  };
+}

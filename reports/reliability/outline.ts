@@ -1,0 +1,129 @@
+// A plan's steps by name, and which of them hand their outputs to which.
+
+import {
+  blocksOf,
+  type PlanGraph,
+  type Step,
+  type StepOf,
+  templatesOf,
+  type WorkerSpec,
+} from "../../schemas/definitions/plan.ts";
+import { isJsonObject, type Json } from "../../schemas/values/json.ts";
+import { member, REFERENCE, type Source } from "../../schemas/values/template.ts";
+
+export type Reference = [source: Source, number: number, ...path: Json[]];
+
+/** A loop could lengthen a path for ever. A shorter one stands for more of the value, so nothing is missed. */
+const MAX_PATH = 4;
+
+export function referenceOf(template: Json): Reference | undefined {
+  return isJsonObject(template) && Array.isArray(template[REFERENCE]) ? (template[REFERENCE] as Reference) : undefined;
+}
+
+/** What one part of a template reads. */
+export function referencesIn(template: Json, path: Json[] = []): Reference[] {
+  const reference = referenceOf(template);
+  if (reference) return [[...reference, ...path].slice(0, 2 + MAX_PATH) as Reference];
+  if (typeof template !== "object" || template === null) return [];
+  const [key, ...rest] = path;
+  if (key !== undefined) return referencesIn(member(template, key) ?? null, rest);
+  return Object.values(template).flatMap((part) => referencesIn(part));
+}
+
+export class Outline {
+  readonly graph: PlanGraph;
+  /** The steps that have a worker. */
+  readonly runs: [id: number, step: StepOf<"run">][] = [];
+  readonly #labels = new Map<number, string>();
+  readonly #homes = new Map<number, number>();
+  readonly #owners = new Map<number, Step>();
+  readonly #feeders = new Map<number, number[]>();
+
+  constructor(graph: PlanGraph) {
+    this.graph = graph;
+    this.#index(0, "");
+  }
+
+  /** A task's path without its rounds and items, so that it names the step in every mission and version of the plan. */
+  label(step: number): string {
+    return this.#labels.get(step) ?? String(step);
+  }
+
+  /** The block that a step is in. */
+  home(step: number): number {
+    return this.#homes.get(step) ?? 0;
+  }
+
+  stepsOf(block: number): [id: number, step: Step][] {
+    return (this.graph.blocks[block]?.steps ?? []).map((id) => [id, this.graph.steps[id] as Step]);
+  }
+
+  outputOf(block: number): Json {
+    return this.graph.blocks[block]?.output ?? null;
+  }
+
+  worker(name: string): WorkerSpec {
+    return this.graph.workers[name] as WorkerSpec;
+  }
+
+  /** The steps with a worker whose outputs can be part of what this step is given. */
+  feeders(step: number): number[] {
+    const known = this.#feeders.get(step);
+    if (known) return known;
+    const found = new Set<number>();
+    const seen = new Set<string>();
+    const open = templatesOf(this.graph.steps[step] as Step).flatMap((template) => referencesIn(template));
+    for (const reference of open) {
+      const [source, number] = reference;
+      if (seen.has(reference.join())) continue;
+      seen.add(reference.join());
+      if (source === "step" && this.graph.steps[number]?.kind === "run") found.add(number);
+      else open.push(...this.#madeOf(reference));
+    }
+    this.#feeders.set(step, [...found]);
+    return [...found];
+  }
+
+  /** Whether it is the branch that fails a mission on the completion check's word, and so is part of that check. */
+  actsOnCheck(step: number): boolean {
+    return this.runs.some(([id, { role }]) => role === "check" && this.feeders(step).includes(id));
+  }
+
+  /** The values with which a loop's block may be left. */
+  breaksIn(block: number): Json[] {
+    return this.stepsOf(block).flatMap(([, step]) => {
+      if (step.kind === "break") return [step.value];
+      return step.kind === "branch" ? blocksOf(step).flatMap((inner) => this.breaksIn(inner)) : [];
+    });
+  }
+
+  /** The references that this one stands for, one level nearer to the workers. */
+  #madeOf([source, number, ...path]: Reference): Reference[] {
+    const step = source === "block" ? this.#owners.get(number) : this.graph.steps[number];
+    if (!step) return [];
+    const outputs = blocksOf(step).map((block) => this.outputOf(block));
+    const readBy = (templates: Json[], part: Json[] = []) => templates.flatMap((each) => referencesIn(each, part));
+    if (step.kind === "loop") {
+      return readBy([...outputs, ...(source === "block" ? [step.state] : this.breaksIn(step.block))], path);
+    }
+    if (source === "block") {
+      if (step.kind === "each") return readBy([step.items]);
+      return step.kind === "explore" ? readBy([step.leads, ...outputs]) : [];
+    }
+    if (step.kind === "fork" && step.join === "all") return readBy([outputs], path);
+    return readBy(outputs, step.kind === "branch" ? path : []);
+  }
+
+  #index(block: number, prefix: string): void {
+    for (const [id, step] of this.stepsOf(block)) {
+      this.#labels.set(id, prefix + step.name);
+      this.#homes.set(id, block);
+      if (step.kind === "run") this.runs.push([id, step]);
+      const inner = blocksOf(step);
+      for (const [place, opened] of inner.entries()) {
+        this.#owners.set(opened, step);
+        this.#index(opened, `${prefix}${step.name}${inner.length > 1 ? `[${place}]` : ""}/`);
+      }
+    }
+  }
+}

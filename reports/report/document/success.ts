@@ -1,0 +1,150 @@
+// The report's sections on what succeeded.
+import type { BarChart, Chart, Section } from "../../../schemas/pages/document.ts";
+import { counted, figure, percent } from "../../pages/figures.ts";
+import type { Rate } from "../../reliability/rate.ts";
+import type { PlanOutcome } from "../outcomes.ts";
+import type { Report } from "../report.ts";
+import type { Parts, Performance } from "../success.ts";
+import { duration, money, table, withInterval } from "./cells.ts";
+
+const MAX_BARS = 12;
+const MAX_LINES = 6;
+
+export function endToEnd({ plans }: Report): Section {
+  const name = ({ plan, version }: PlanOutcome) =>
+    plans.filter((other) => other.plan === plan).length > 1 ? `${plan}@${version.slice(0, 6)}` : plan;
+  const outcomes = table(
+    plans,
+    { plan: name },
+    {
+      missions: ({ observed }) => observed.of,
+      done: ({ observed }) => withInterval(observed),
+      "predicted, declared": ({ predicted }) => percent(predicted.declared),
+      "predicted, measured": ({ predicted }) => percent(predicted.measured),
+      "tokens per done": ({ perCompleted }) => perCompleted.tokens,
+      "money per done": ({ perCompleted }) => money(perCompleted.costMicros),
+    },
+  );
+  const repeated = plans.filter(({ passK }) => passK.length > 1);
+  const trials = table(
+    repeated,
+    { plan: name, "pass^1 and up": ({ passK }) => passK.map(({ value }) => figure(value, 3)).join(" ") },
+    {
+      cases: ({ passK }) => [...new Set([passK[0]?.cases, passK.at(-1)?.cases])].join(" to "),
+      "plurality vote": ({ plurality }) => figure(plurality, 3),
+    },
+  );
+  const series = repeated.slice(0, MAX_LINES).map((plan) => ({
+    name: name(plan),
+    points: plan.passK.map(({ k, value }): [number, number] => [k, value]),
+  }));
+  const curve: Chart = {
+    kind: "lines",
+    title: "pass^k",
+    xLabel: "k trials of one case",
+    yLabel: "all pass",
+    unit: "share",
+    series,
+  };
+  const hollow = plans
+    .filter((plan) => plan.hollow.count > 0)
+    .map(
+      (plan) =>
+        `${name(plan)}: ${counted(plan.hollow.count, "mission")} passed every task and failed the completion check, such as ${plan.hollow.examples.slice(0, 3).join(", ")}.`,
+    );
+  return {
+    title: "End to end",
+    notes: hollow,
+    charts: [
+      ...bars(
+        "Missions done",
+        plans.map((plan) => [name(plan), plan.observed]),
+      ),
+      ...(series.length > 0 ? [curve] : []),
+    ],
+    tables: [outcomes, trials],
+  };
+}
+
+export function performance(noun: string, rows: Performance[]): Section {
+  const stages = rows.flatMap(({ name, tasks, attempts, firstTry, afterRetries }) => [
+    { name, stage: "first", parts: firstTry },
+    ...(attempts > tasks ? [{ name: "", stage: "last", parts: afterRetries }] : []),
+  ]);
+  const part = (key: keyof Parts) => (row: { parts: Parts }) => withInterval(row.parts[key]);
+  const success = table(
+    stages,
+    { [noun]: ({ name }) => name, try: ({ stage }) => stage },
+    {
+      "all four": part("all"),
+      "solved its task": part("task"),
+      "was handed enough": part("handoff"),
+      "valid output": part("output"),
+      "accepted downstream": part("downstream"),
+    },
+  );
+  const effort = table(
+    rows,
+    { [noun]: ({ name }) => name },
+    {
+      tasks: ({ tasks }) => tasks,
+      attempts: ({ attempts }) => attempts,
+      repeats: ({ repeats }) => percent(repeats.rate),
+      "claims rejected": ({ rejectedClaims }) => percent(rejectedClaims.rate),
+      verified: ({ verifiedResults }) => verifiedResults,
+      tokens: ({ tokens }) => tokens,
+      money: ({ costMicros }) => money(costMicros),
+      time: ({ busyMs }) => duration(busyMs),
+    },
+  );
+  const charts = [
+    ...bars(
+      "Success at the first try",
+      rows.map(({ name, firstTry }) => [name, firstTry.all]),
+    ),
+    ...bars(
+      "Success after retries",
+      rows.map(({ name, afterRetries }) => [name, afterRetries.all]),
+    ),
+  ];
+  return { title: `By ${noun}`, charts: noun === "step" ? charts : [], tables: [success, effort] };
+}
+
+export function tools(report: Report): Section {
+  const uses = table(
+    report.tools,
+    { tool: ({ name }) => name, kind: ({ kind }) => kind },
+    {
+      calls: ({ calls }) => calls,
+      refused: ({ refused }) => refused,
+      failed: ({ failed }) => failed,
+      repeats: ({ repeats }) => percent(repeats.rate),
+      "a task's first call": ({ firstTry }) => withInterval(firstTry),
+      "its last call": ({ afterRetries }) => withInterval(afterRetries),
+    },
+  );
+  return { title: "By tool", tables: [uses] };
+}
+
+export function handoffs(report: Report): Section {
+  const links = table(
+    report.handoffs,
+    { plan: ({ plan }) => plan, from: ({ from }) => from, to: ({ to }) => to },
+    {
+      made: ({ sufficient }) => sufficient.of,
+      "was enough": ({ sufficient }) => withInterval(sufficient),
+      "receiver's first try": ({ firstTry }) => withInterval(firstTry),
+      "tokens lost": ({ tokensLost }) => tokensLost,
+    },
+  );
+  return { title: "Handoffs, weakest first", tables: [links] };
+}
+
+/** The lowest rates, or no chart if there are none. */
+function bars(title: string, rates: [name: string, rate: Rate][]): BarChart[] {
+  const known = rates.flatMap(([name, { rate, low, high }]) =>
+    rate === null ? [] : [{ name, value: rate, low, high }],
+  );
+  const lowest = new Set(known.toSorted((first, second) => first.value - second.value).slice(0, MAX_BARS));
+  return known.length > 0 ? [{ kind: "bars", title, bars: known.filter((bar) => lowest.has(bar)) }] : [];
+}

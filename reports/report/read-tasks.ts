@@ -1,0 +1,159 @@
+// Turns one mission's events about tasks into rows. It holds only the tasks and blocks that are open.
+import type { Of } from "../../schemas/batches.ts";
+import type { MissionEvent } from "../../schemas/events/missions.ts";
+import { unpack } from "../../schemas/events/parts.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { canonical } from "../../schemas/values/json.ts";
+import { member } from "../../schemas/values/template.ts";
+import type { Outline } from "../reliability/outline.ts";
+import { grantId, type Scratch, sampleOf } from "./scratch.ts";
+
+/** What the missions of one reading share. */
+export interface Desk {
+  scratch: Scratch;
+  nextId(): number;
+}
+
+export type TaskEvent = Extract<MissionEvent, { task: string }>;
+
+interface OpenTry {
+  id: number;
+  grant: Of<MissionEvent, "AttemptGranted">;
+  started: number;
+  busyMs: number;
+  runningSince: number | null;
+}
+
+interface OpenTask {
+  id: number;
+  label: string;
+  opening: Of<MissionEvent, "TaskOpened">;
+  opened: number;
+  tries: number;
+  current?: OpenTry;
+}
+
+export class MissionTasks {
+  /** The digest of the output that the completion check was shown. */
+  shown: string | null = null;
+  readonly #desk: Desk;
+  readonly #mission: { id: number; partition: number; outline: Outline };
+  readonly #open = new Map<string, OpenTask>();
+  /** For each open block, the last task of each step that was done within it. */
+  readonly #latest = new Map<string, Map<number, number>>();
+
+  constructor(desk: Desk, mission: { id: number; partition: number; outline: Outline }) {
+    this.#desk = desk;
+    this.#mission = mission;
+  }
+
+  take(event: TaskEvent, at: number): void {
+    const task = this.#open.get(event.task);
+    if (event.type === "TaskOpened") return this.#opened(event, at);
+    if (!task) return;
+    switch (event.type) {
+      case "AttemptGranted":
+        return this.#granted(task, event, at);
+      case "AttemptEnded":
+        if (event.how === "lost" || event.how === "parked") return pause(task.current, at);
+        return this.#endTry(task, at, false, event.reason);
+      case "TaskWoken":
+        return event.failure === null ? undefined : this.#endTry(task, at, false, event.failure);
+      case "TaskEscalated":
+        return this.#endTry(task, at, false, event.reason);
+      case "TaskEnded":
+        return this.#ended(task, event, at);
+    }
+  }
+
+  blockEnded(path: string): void {
+    this.#latest.delete(path);
+  }
+
+  /** Writes what is still open where the log ends. */
+  finish(at: number): void {
+    for (const task of this.#open.values()) this.#ended(task, undefined, at);
+  }
+
+  #opened(opening: Of<MissionEvent, "TaskOpened">, at: number): void {
+    const { scratch, nextId } = this.#desk;
+    const { outline } = this.#mission;
+    const { task: path, step, worker, delegation, evidence, input } = opening;
+    const id = nextId();
+    const parent = delegation ? this.#open.get(delegation.parent) : undefined;
+    const label = step === null ? `${parent?.label}>${worker}` : outline.label(step);
+    this.#open.set(path, { id, label, opening, opened: at, tries: 0 });
+    if (this.#roleOf(opening) === "check") this.shown = digest(canonical(member(unpack(input), "output")));
+
+    const nearest = (feeder: number) =>
+      blocksAround(path).flatMap((block) => this.#latest.get(block)?.get(feeder) ?? [])[0];
+    for (const giver of step === null ? [parent?.id] : outline.feeders(step).map(nearest)) {
+      if (giver !== undefined) scratch.insert("handoffs", { giver, receiver: id });
+    }
+    for (const item of evidence) scratch.insert("rests", { task: id, evidence: item });
+  }
+
+  #granted(task: OpenTask, grant: Of<MissionEvent, "AttemptGranted">, at: number): void {
+    const { id: mission, partition } = this.#mission;
+    const { attempt, objective, rubric } = grant;
+    task.current ??= { id: this.#desk.nextId(), grant, started: at, busyMs: 0, runningSince: null };
+    Object.assign(task.current, { grant, runningSince: at });
+    this.#desk.scratch.insert("grants", {
+      id: grantId(partition, attempt),
+      try: task.current.id,
+      mission,
+      objective,
+      rubric,
+    });
+  }
+
+  #endTry(task: OpenTask, at: number, accepted: boolean | null, reason: string): void {
+    const { current } = task;
+    if (!current) return;
+    delete task.current;
+    pause(current, at);
+    const { id, started, busyMs, grant } = current;
+    const [, code = null] = /^(?:the result was refused: )?([a-z_]+): /.exec(reason) ?? [];
+    // biome-ignore format: in the order of the table
+    this.#desk.scratch.insert("tries", {
+      id, task: task.id, mission: this.#mission.id, number: ++task.tries, worker: grant.worker,
+      declaredModel: grant.model, model: grant.model, rubric: grant.rubric, started, busyMs,
+      accepted, code, answer: digest(reason.replace(/ \(the last of \d+ \w+ attempts\)$/, "")),
+    });
+  }
+
+  #ended(task: OpenTask, ending: Of<MissionEvent, "TaskEnded"> | undefined, at: number): void {
+    const { id, label, opening, opened } = task;
+    const status = ending?.status ?? "open";
+    this.#endTry(task, at, status === "done" || (status === "failed" ? false : null), ending?.reason ?? "");
+    // biome-ignore format: in the order of the table
+    this.#desk.scratch.insert("tasks", {
+      id, mission: this.#mission.id, plan: this.#mission.outline.graph.name, step: label, role: this.#roleOf(opening),
+      worker: opening.worker, parent: this.#open.get(opening.delegation?.parent ?? "")?.id ?? null,
+      input: digest(opening.input.text), sample: sampleOf(opening.input.text), closed: this.#desk.nextId(),
+      tookMs: at - opened, status, output: ending && status === "done" ? digest(ending.output.text) : null,
+    });
+    this.#open.delete(opening.task);
+    if (status !== "done" || opening.step === null) return;
+    for (const block of blocksAround(opening.task)) {
+      this.#latest.set(block, (this.#latest.get(block) ?? new Map()).set(opening.step, id));
+    }
+  }
+
+  #roleOf({ step }: Of<MissionEvent, "TaskOpened">): string {
+    const planned = this.#mission.outline.graph.steps[step ?? -1];
+    return planned?.kind === "run" ? planned.role : "work";
+  }
+}
+
+function pause(current: OpenTry | undefined, at: number): void {
+  if (!current || current.runningSince === null) return;
+  current.busyMs += at - current.runningSince;
+  current.runningSince = null;
+}
+
+/** The paths of the blocks that hold a task, innermost first. */
+function blocksAround(path: string): string[] {
+  const parts = path.split("/");
+  return parts.map((_, dropped) => parts.slice(0, -1 - dropped).join("/"));
+}

@@ -1,0 +1,121 @@
+// The report's working tables. They live in a nameless SQLite file that is gone once closed, so that a log of any
+// length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
+import { closeDatabase, openDatabase, type Statement } from "../../infra/files/sqlite.ts";
+import { MAX_PARTITIONS } from "../../schemas/topics.ts";
+
+/** SQLite uses an index for a join only if both columns have the same affinity, so each reference to an id is typed. */
+const TABLES = `
+  create table missions (
+    id integer primary key, part, name, plan, version, started, ended, status, messages,
+    trial,   -- missions of one plan and trial are tries at the same case
+    answer,  -- the output, or the one that the completion check was shown
+    passed,  -- for pass^k
+    judged,  -- null without a completion check's verdict, or whether it passed
+    debt default 0);
+  create index named on missions (part, name);
+  create table tasks (
+    id integer primary key, mission integer, plan, step, role, worker, parent integer, input, sample, tookMs, status,
+    output,
+    closed,              -- from the same counter as ids, so that it tells which tasks were opened after this one ended
+    reopened default 0, repeated default 0,
+    echoed default 0,    -- its output is what it was given
+    sourced default 0,   -- it read a fact or kept an artifact
+    verified default 0,
+    blamed default 0);   -- its accepted result was found wanting downstream
+  -- An attempt, with any before it that were lost or parked and so cost no retry.
+  create table tries (
+    id integer primary key, task integer, mission integer, number integer, worker, declaredModel, model, rubric,
+    started, busyMs,
+    accepted,  -- null if it never came to an end of its own
+    code, answer, sample, fault, debt default 0, tokens default 0, micros default 0,
+    sameCall default 0, sameSource default 0, sameApproach default 0);
+  create table grants (id integer primary key, try integer, mission integer, objective, rubric);
+  create table handoffs (giver integer, receiver integer);
+  -- A place of -1 counts the times that the step ran.
+  create table openings (mission integer, step, branches, place, count);
+  create table proposals (
+    id primary key, seq, try integer, task integer, mission integer, kind, name, value, outcome, size, status, code,
+    tookMs,
+    checked,  -- a rule, a verifier or a person judged its content
+    consented, repeated default 0) without rowid;
+  create table rules (proposal, name);
+  create table rests (task integer, evidence);
+  create table retractions (evidence primary key, root) without rowid;
+  create table votes (
+    proposal, verifier, shadow, asked, opinion, model, fault, tokens default 0, micros default 0, tookMs default 0,
+    primary key (proposal, verifier)) without rowid;
+  create table spends (id primary key, try integer, mission integer, model, tokens, micros) without rowid;
+  create table samples (try integer, answer);
+  create table debts (part, mission integer, cause, at, cleared);
+  create index uncleared on debts (part, cause) where cleared is null;`;
+
+/** The most rows in one of the report's tables. Names come from the log, so there could be any number. */
+export const MAX_ROWS = 200;
+
+type Cell = string | number | boolean | null;
+
+export class Scratch {
+  readonly #database = openDatabase();
+  readonly #statements = new Map<string, Statement>();
+
+  constructor() {
+    this.#database.exec(
+      `pragma journal_mode = off; pragma temp_store = file; pragma cache_size = -16000; ${TABLES} begin`,
+    );
+  }
+
+  /** A row whose key is taken is dropped. Every row of one table must have the same columns. */
+  insert(table: string, row: Record<string, Cell>): void {
+    const statement = this.#prepared(table, () => {
+      const columns = Object.keys(row);
+      return `insert or ignore into ${table} (${columns.join()}) values (${columns.map(() => "?").join()})`;
+    });
+    statement.run(...Object.values(row).map(stored));
+  }
+
+  run(sql: string, values: Cell[] = []): void {
+    this.#prepared(sql).run(...values.map(stored));
+  }
+
+  script(sql: string): void {
+    this.#database.exec(sql);
+  }
+
+  /** For a query whose rows do not grow with the log. */
+  all<Row>(sql: string, values: Cell[] = []): Row[] {
+    return this.#prepared(sql).all(...values.map(stored)) as Row[];
+  }
+
+  /** For a query that always gives a row. */
+  one<Row>(sql: string, values: Cell[] = []): Row {
+    return this.#prepared(sql).get(...values.map(stored)) as Row;
+  }
+
+  define(name: string, compute: (...values: number[]) => number): void {
+    this.#database.function(name, { deterministic: true, varargs: true }, compute);
+  }
+
+  close(): void {
+    closeDatabase(this.#database);
+  }
+
+  #prepared(key: string, sql = () => key): Statement {
+    const statement = this.#statements.get(key) ?? this.#database.prepare(sql());
+    this.#statements.set(key, statement);
+    return statement;
+  }
+}
+
+const stored = (cell: Cell) => (typeof cell === "boolean" ? Number(cell) : cell);
+
+/** One number for an attempt, across partitions. */
+export function grantId(partition: number, attempt: number): number {
+  return attempt * MAX_PARTITIONS + partition;
+}
+
+const MAX_SAMPLE_LENGTH = 2_000;
+
+/** A value's JSON, or if that is long only its length. */
+export function sampleOf(text: string): string | number {
+  return text.length > MAX_SAMPLE_LENGTH ? text.length : text;
+}

@@ -1,0 +1,46 @@
+// Six ways to do the same steps. The work itself costs 1 in each: all the rest is handoffs, gates, votes and retries.
+import { type Flow, type Gate, repeat, type Step, sequence } from "../reliability/flow.ts";
+import type { Model } from "../reliability/model.ts";
+
+export interface Job {
+  steps: number;
+  /** Of one sample of one step, with its handoff. */
+  reliability: number;
+  /** For a step that has a gate. */
+  attempts: number;
+  /** The k of a vote on each step. 1 is no vote. */
+  lead: number;
+}
+
+export const UNGATED_CHAIN = "ungated chain";
+
+export function designsOf({ steps, reliability, attempts, lead }: Job, model: Model): Map<string, Flow> {
+  const { catches, wronglyRefuses, checkCost, briefingCost, historyCost, handoffErrors } = model;
+  const gate: Gate = { catches, wronglyRefuses, cost: checkCost };
+  const error = 1 - reliability;
+  const first: Step = {
+    kind: "step",
+    error,
+    failure: { first: 0, retry: 0 },
+    attempts,
+    gate: null,
+    lead,
+    cost: { own: 1 / steps, perEarlierStep: 0 },
+  };
+  const briefed: Step = { ...first, cost: { own: 1 / steps + briefingCost, perEarlierStep: 0 } };
+  const rereading: Step = { ...first, cost: { ...briefed.cost, perEarlierStep: historyCost } };
+  const coordinating: Step = { ...first, cost: { own: briefingCost, perEarlierStep: historyCost } };
+  const chain = (changes: Partial<Step>) =>
+    sequence({ ...first, ...changes }, repeat(steps - 1, { ...rereading, ...changes }));
+
+  return new Map([
+    ["one worker", repeat(steps, { ...first, error: error * (1 - handoffErrors) })],
+    [UNGATED_CHAIN, chain({})],
+    ["gated chain", chain({ gate })],
+    ["plan and execute", sequence({ ...coordinating, gate }, repeat(steps, { ...briefed, gate }))],
+    // The supervisor reads all that went before, to judge each result. Nothing judges its routing or its merging.
+    ["supervisor", sequence(coordinating, repeat(steps, { ...rereading, gate }), coordinating)],
+    // Each worker also chooses who goes next, which is a second chance of a bad handoff.
+    ["swarm", chain({ error: Math.min(1, error * (1 + handoffErrors)) })],
+  ]);
+}

@@ -1,0 +1,63 @@
+// Many seeded runs of a flow, summed up.
+import { chancesOf } from "../reliability/chances.ts";
+import type { Flow } from "../reliability/flow.ts";
+import type { Model } from "../reliability/model.ts";
+import { rate, ratio } from "../reliability/rate.ts";
+import { seededRandom } from "./random.ts";
+import { Run } from "./run.ts";
+
+export interface Sampling {
+  runs: number;
+  seed: number;
+  /** No run is begun after this many visits to parts of the flow, which bounds the time that a long plan takes. */
+  maxVisits: number;
+}
+
+export interface Estimate {
+  /** The share of runs that finished with no escaped error, and its 95% interval. */
+  success: number;
+  interval: [low: number, high: number];
+  /** The same chance, computed. */
+  exact: number;
+  /** The share of runs that finished with an error that no gate saw. */
+  finishedWrong: number;
+  /** The mean tokens of a run that finishes. Null if none did. */
+  cost: number | null;
+  /** All the tokens spent, over the runs that succeeded. */
+  costPerSuccess: number | null;
+  /** The mean, over all runs. */
+  debt: number;
+  /** The share of runs that cascaded. */
+  cascades: number;
+  runs: number;
+}
+
+export function estimate(flow: Flow, model: Model, { runs: wanted, seed, maxVisits }: Sampling): Estimate {
+  const random = seededRandom(seed);
+  const total = { runs: 0, visits: 0, right: 0, finished: 0, finishedCost: 0, cost: 0, debt: 0, cascades: 0 };
+  for (; total.runs < wanted && total.visits < maxVisits; total.runs++) {
+    const run = new Run(model, random);
+    if (run.follow(flow)) {
+      total.finished++;
+      total.finishedCost += run.cost;
+      if (run.escaped === 0) total.right++;
+    }
+    if (run.cascaded) total.cascades++;
+    total.cost += run.cost;
+    total.debt += run.debt;
+    total.visits += run.visits;
+  }
+  const { runs, right, finished } = total;
+  const { low, high } = rate(right, runs);
+  return {
+    success: right / runs,
+    interval: [low, high],
+    exact: chancesOf(flow, model).right,
+    finishedWrong: (finished - right) / runs,
+    cost: ratio(total.finishedCost, finished),
+    costPerSuccess: ratio(total.cost, right),
+    debt: total.debt / runs,
+    cascades: total.cascades / runs,
+    runs,
+  };
+}

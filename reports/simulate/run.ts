@@ -1,0 +1,136 @@
+// One simulated run of a flow: its errors, retries, tokens and debt.
+import { type Errors, errorsOf, type Flow, type Join, NO_GATE, type Step } from "../reliability/flow.ts";
+import { CALIBRATED_STEPS, type Model } from "../reliability/model.ts";
+
+export class Run {
+  /** Errors that no gate saw. One is enough for the run to count as failed. */
+  escaped = 0;
+  debt = 0;
+  cost = 0;
+  cascaded = false;
+  /** How many parts of the flow were sampled one by one: a measure of the work done. */
+  visits = 0;
+  readonly #model: Model;
+  readonly #random: () => number;
+  readonly #misread: boolean;
+  #stepsBehind = 0;
+  /** Within a branch that may yet be dropped, errors are only counted. They are patched if the branch is used. */
+  #tentative = 0;
+
+  constructor(model: Model, random: () => number) {
+    this.#model = model;
+    this.#random = random;
+    this.#misread = random() < model.misreading;
+  }
+
+  /** False if the run stops within this flow. */
+  follow(flow: Flow): boolean {
+    this.visits++;
+    switch (flow.kind) {
+      case "step":
+        return this.#steps(flow, 1);
+      case "sequence":
+        return flow.parts.every((part) => this.follow(part));
+      case "repeat":
+        if (flow.body.kind === "step") return this.#steps(flow.body, flow.times);
+        for (let done = 0; done < flow.times; done++) if (!this.follow(flow.body)) return false;
+        return true;
+      case "join":
+        return this.#join(flow);
+      case "either": {
+        let left = this.#random();
+        for (const { share, flow: way } of flow.ways) {
+          left -= share;
+          if (left < 0) return this.follow(way);
+        }
+        return true;
+      }
+      case "optional":
+        return this.#patch(this.#branch(flow.body) ?? 0);
+      case "completion":
+        if (!this.follow(flow.body)) return false;
+        this.cost += flow.cost;
+        return this.#random() >= (this.escaped > 0 ? flow.gate.catches : flow.gate.wronglyRefuses);
+    }
+  }
+
+  /** Leaps over each stretch of steps that pass at the first try, so that a million steps cost only their faults. */
+  #steps(step: Step, times: number): boolean {
+    const gate = step.gate ?? NO_GATE;
+    for (let left = times; left > 0; left--) {
+      this.visits++;
+      const errors = errorsOf(step, this.#model, this.#misread, 1 + this.#model.degradation * this.debt);
+      const smooth = (1 - errors.shared) * (1 - step.failure.first) * (1 - errors.fresh) * (1 - gate.wronglyRefuses);
+      const stretch = smooth === 1 ? left : Math.min(left, Math.floor(Math.log1p(-this.#random()) / Math.log(smooth)));
+      const middle = this.#stepsBehind + (stretch - 1) / 2;
+      this.cost += stretch * sampleCost(step, middle) * (errors.samples + gate.cost);
+      this.#stepsBehind += stretch;
+      left -= stretch;
+      if (left === 0) return true;
+      if (!this.#roughStep(step, errors, 1 - smooth)) return false;
+      this.#stepsBehind++;
+    }
+    return true;
+  }
+
+  /** A step whose first attempt is known not to pass with a right result, which happens with a chance of `rough`. */
+  #roughStep(step: Step, errors: Errors, rough: number): boolean {
+    const gate = step.gate ?? NO_GATE;
+    const shared = this.#random() * rough < errors.shared;
+    const error = shared ? 1 : errors.fresh;
+    const cost = sampleCost(step, this.#stepsBehind) * ((shared ? step.lead : errors.samples) + gate.cost);
+    for (let attempt = 1; attempt <= step.attempts; attempt++) {
+      this.cost += cost;
+      const answers = 1 - (attempt === 1 ? step.failure.first : step.failure.retry);
+      const [right, wrong] = [answers * (1 - error) * (1 - gate.wronglyRefuses), answers * error * (1 - gate.catches)];
+      const draw = this.#random() * (attempt === 1 ? 1 - right : 1);
+      if (draw < wrong) return this.#patch(1);
+      if (draw >= 1 - right) return true;
+    }
+    return false;
+  }
+
+  #join({ needed, branches, inTurn }: Join): boolean {
+    const start = this.#stepsBehind;
+    let [used, escaped, furthest] = [0, 0, start];
+    for (const branch of branches) {
+      if (inTurn && used === needed) break;
+      this.#stepsBehind = start;
+      const errors = this.#branch(branch);
+      if (errors === undefined || used === needed) continue;
+      used++;
+      escaped += errors;
+      furthest = Math.max(furthest, this.#stepsBehind);
+    }
+    this.#stepsBehind = furthest;
+    return used === needed && this.#patch(escaped);
+  }
+
+  /** The errors that escape in a branch, or undefined if it stops. The run is charged only its tokens. */
+  #branch(flow: Flow): number | undefined {
+    const before = this.escaped;
+    this.#tentative++;
+    const finished = this.follow(flow);
+    this.#tentative--;
+    const errors = this.escaped - before;
+    this.escaped = before;
+    return finished ? errors : undefined;
+  }
+
+  /** False if one of the errors ends the run. */
+  #patch(errors: number): boolean {
+    this.escaped += errors;
+    if (this.#tentative > 0) return true;
+    const { cascadeDebt, patchable, patchDebt, debtGrowth } = this.#model;
+    for (let patched = 0; patched < errors; patched++) {
+      this.cascaded = this.debt > cascadeDebt;
+      if (this.cascaded || this.#random() >= patchable) return false;
+      this.debt += patchDebt * (1 + debtGrowth * Math.min(this.#stepsBehind, CALIBRATED_STEPS));
+    }
+    return true;
+  }
+}
+
+function sampleCost({ cost }: Step, stepsBehind: number): number {
+  return cost.own + cost.perEarlierStep * stepsBehind;
+}

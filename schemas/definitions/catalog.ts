@@ -1,0 +1,35 @@
+// What a colony offers, as data. It is logged with the policy, so that a verdict can be recomputed without the colony.
+import type { JsonObject } from "../values/json.ts";
+
+/** As `z.toJSONSchema` writes it. `{}` is "anything". */
+export type JsonSchema = JsonObject;
+
+export type Reversibility = "reversible" | "compensable" | "irreversible";
+
+export interface CatalogAction {
+  /** The declared version and a fingerprint of the input schema. An approval is bound to it. */
+  version: string;
+  reversibility: Reversibility;
+  input: JsonSchema;
+  receipt: JsonSchema;
+}
+
+export interface CatalogWorker {
+  input: JsonSchema;
+  output: JsonSchema;
+  /** The model that it runs on, where it declares one. */
+  model: string | null;
+}
+
+export interface Catalog {
+  /** The colony's name. The first release did not log it. */
+  colony?: string;
+  missionInput: JsonSchema;
+  actions: Record<string, CatalogAction>;
+  facts: Record<string, { input: JsonSchema; output: JsonSchema }>;
+  workers: Record<string, CatalogWorker>;
+  verifiers: Record<
+    string,
+    { model: string | null; catches?: number | undefined; wronglyRefuses?: number | undefined }
+  >;
+}

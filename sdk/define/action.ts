@@ -1,0 +1,118 @@
+import { z } from "zod";
+import type { Accepted, Action, EffectContext, List, Performer } from "../../schemas/definitions/actions.ts";
+import { InputError } from "../../schemas/errors.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { canonical, type Stored } from "../../schemas/values/json.ts";
+import { Callback, check, Milliseconds, PartName, plainJsonSchema, Schema } from "./checks.ts";
+
+type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: Logged<Receipt> | null }>;
+/** `accepted(…)` is never a receipt: that comes later, from a lookup or from `settle`. */
+type Logged<Receipt> = [Receipt] extends [Accepted] ? unknown : Stored<Exclude<Receipt, Accepted>>;
+
+export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.output<Input>, Receipt> & {
+  name: string;
+  /** What a model is told of it. */
+  description?: string;
+  /** Plain JSON: no transforms, dates or bigints. */
+  input: Input;
+  /** Checks and trims what the target returns before it is logged. */
+  receipt?: z.ZodType<Receipt>;
+  /** Raise it when the input's meaning changes. Whatever was proposed under another version is then refused. */
+  version?: number | string;
+  /**
+   * A model that makes the same call twice means it twice, as with a dice roll or a poll. By default, an equal call gets
+   * the first call's receipt.
+   */
+  repeatable?: boolean;
+  /** The target's own records of this action, for `pawl reconcile`. */
+  list?: List;
+} & (
+    | { reversibility: "reversible" | "irreversible"; compensate?: never }
+    | {
+        reversibility: "compensable";
+        /** Undoes the effect if its mission fails or is cancelled. As an object, it can have its own recovery. */
+        compensate: Undo<z.output<Input>, NoInfer<Receipt>>["execute"] | Undo<z.output<Input>, NoInfer<Receipt>>;
+      }
+  );
+
+const performer = {
+  timeoutMs: Milliseconds.optional(),
+  execute: Callback,
+  lookup: Callback.optional(),
+  landsWithinMs: z.int().nonnegative().optional(),
+  idempotent: z.strictObject({ forMs: Milliseconds }).optional(),
+  applied: Callback.optional(),
+  checksAnswers: z.boolean().optional(),
+  needsProof: z.boolean().optional(),
+};
+const paired = (given: { lookup?: unknown; landsWithinMs?: unknown }) =>
+  (given.lookup === undefined) === (given.landsWithinMs === undefined);
+const UNPAIRED = "lookup and landsWithinMs go together: an absent effect may still land for that long";
+
+const Shape = z
+  .strictObject({
+    ...performer,
+    name: PartName,
+    description: z.string().optional(),
+    input: Schema,
+    receipt: Schema.optional(),
+    list: Callback.optional(),
+    repeatable: z.boolean().optional(),
+    version: z.union([z.int(), z.string().regex(/^[\w.-]{1,40}$/)]).optional(),
+    reversibility: z.enum(["reversible", "compensable", "irreversible"]),
+    compensate: z.union([Callback, z.strictObject(performer).refine(paired, UNPAIRED)]).optional(),
+  })
+  .refine(paired, UNPAIRED)
+  .refine(
+    (given) => (given.reversibility === "compensable") === (given.compensate !== undefined),
+    "a compensable action, and no other, has a compensate",
+  );
+
+/**
+ * A typed effect on an outside system. Only the executor runs it, and only on the council's verdict.
+ *
+ * @example
+ * const refund = action({
+ *   name: "refund",
+ *   input: z.object({ orderId: z.string(), amountCents: z.int().positive() }),
+ *   reversibility: "irreversible",
+ *   execute: (input, { key, signal }) => payments.refund(input, key, signal),
+ *   lookup: (_input, { key }) => payments.find(key),
+ *   landsWithinMs: 30_000,
+ * });
+ */
+export function action<Input extends z.ZodType, Receipt>(
+  definition: ActionDefinition<Input, Receipt>,
+): Action<z.input<Input>, Logged<Receipt>> {
+  check("action", Shape, definition);
+  const { name, input, receipt, reversibility, compensate, version = 1 } = definition;
+  const schema = plainJsonSchema(input);
+  if (!schema)
+    throw new InputError(
+      `action("${name}"): input must describe plain JSON, with no transform, Date or bigint, so that what is judged is what is performed`,
+    );
+  const undo: Undo<z.output<Input>, Receipt> | undefined =
+    typeof compensate === "function"
+      ? { execute: compensate, ...(definition.timeoutMs && { timeoutMs: definition.timeoutMs }) }
+      : compensate;
+  const made: Action = {
+    kind: "action",
+    name,
+    version: `${version}+${digest(canonical(schema), 8)}`,
+    reversibility,
+    repeatable: definition.repeatable ?? false,
+    input,
+    receipt,
+    effect: definition,
+    list: definition.list,
+    description: definition.description,
+    undo: undo && { ...undo, reads: wordsIn(undo.execute, undo.lookup) },
+    only: (...checks) => ({ target: made, checks }),
+  };
+  return made as Action<z.input<Input>, Logged<Receipt>>;
+}
+
+/** The names in the source code of these functions, among which are the fields that they read. */
+export function wordsIn(...functions: unknown[]): string[] {
+  return [...new Set(functions.join(" ").match(/[A-Za-z_]\w*/g))];
+}

@@ -1,0 +1,141 @@
+import { dirname, isAbsolute } from "node:path";
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import type { Action, Fact } from "../../schemas/definitions/actions.ts";
+import type { Parts, Verifier, Worker } from "../../schemas/definitions/workers.ts";
+import { InputError } from "../../schemas/errors.ts";
+import { type Plan, plan, withDelegates } from "../plans/plan.ts";
+import { checkPrices } from "./budget.ts";
+import { check, madeBy, PartName } from "./checks.ts";
+
+/** A YAML file's path or URL, YAML text with a line break in it, or the same as an object. */
+export type PolicySource = string | URL | object;
+
+export interface ColonyDefinition {
+  name: string;
+  /** With one worker and no plan, a mission is that one task. Workers that a plan runs need not be listed. */
+  workers?: readonly Worker[];
+  /** A mission follows the first, unless it names another. */
+  plans?: readonly Plan[];
+  /** The facts that the policy uses. */
+  facts?: readonly Fact[];
+  verifiers?: readonly Verifier[];
+  /** Actions that the policy lists though no worker may propose them. */
+  actions?: readonly Action[];
+  /** A relative path starts at the file that calls `colony`. */
+  policy: PolicySource;
+  /** The field of a mission's input that names its scope. Caps and locks hold within one scope. */
+  scope?: string;
+}
+
+export interface Colony<Input = unknown, Output = unknown> {
+  readonly kind: "colony";
+  readonly name: string;
+  readonly parts: Parts;
+  readonly plans: readonly [Plan<Input, Output>, ...Plan[]];
+  readonly policy: PolicySource;
+  /** Where a relative policy path starts. */
+  readonly folder: string;
+  readonly scope: string | undefined;
+}
+
+type Entry<Definition> = Definition extends { plans: readonly [infer Only] }
+  ? Only
+  : Definition extends { plans: unknown }
+    ? unknown
+    : Definition extends { workers: readonly [infer First, ...unknown[]] }
+      ? First
+      : unknown;
+
+type ColonyOf<Start> =
+  Start extends Plan<infer Input, infer Output>
+    ? Colony<Input, Output>
+    : Start extends Worker<infer Input, infer Output>
+      ? Colony<Input, Output>
+      : Colony;
+
+const Shape = z.strictObject({
+  name: PartName,
+  workers: z.array(madeBy("worker")).optional(),
+  plans: z.array(madeBy("plan")).optional(),
+  facts: z.array(madeBy("fact")).optional(),
+  verifiers: z.array(madeBy("verifier")).optional(),
+  actions: z.array(madeBy("action")).optional(),
+  policy: z.custom(
+    (value) => Boolean(value) && ["string", "object"].includes(typeof value),
+    "must be the path of a policy file",
+  ),
+  scope: z.string().optional(),
+});
+
+/** A verifier's key is named after it, and these names are the services'. */
+const RESERVED = ["root", "operator", "orchestrator", "worker", "facts", "council", "executor", "ledger"];
+
+/**
+ * An application: its workers, what they may do, and the policy that they answer to.
+ *
+ * @example
+ * export default colony({ name: "shop", workers: [support], facts: [order], policy: "policy.yaml" });
+ */
+export function colony<const Definition extends ColonyDefinition>(definition: Definition): ColonyOf<Entry<Definition>> {
+  check("colony", Shape, definition);
+  const { name, plans = [], facts = [], verifiers = [], actions = [], policy, scope } = definition;
+  const refuse = (problem: string) => new InputError(`colony("${name}"): ${problem}`);
+  const byName = <Part extends { kind: string; name: string }>(parts: readonly Part[]) => {
+    const named = new Map(parts.map((part) => [part.name, part]));
+    const twin = parts.find((part) => named.get(part.name) !== part);
+    if (twin) throw refuse(`two different ${twin.kind}s are named ${twin.name}`);
+    return named;
+  };
+
+  const listed = definition.workers ?? [];
+  const planned = plans.flatMap((each) => each.workers);
+  const workers = withDelegates([...listed, ...planned]).filter(
+    (worker) => !planned.some(({ narrows }) => narrows === worker),
+  );
+  const parts = {
+    workers: byName(workers),
+    actions: byName([...actions, ...workers.flatMap(({ may }) => may.map(({ target }) => target))]),
+    facts: byName([...facts, ...workers.flatMap(({ reads }) => reads.map(({ target }) => target))]),
+    verifiers: byName(verifiers),
+  };
+  const clash = verifiers.find((verifier) => RESERVED.includes(verifier.name) || parts.workers.has(verifier.name));
+  if (clash)
+    throw refuse(`the verifier ${clash.name} has the name of a worker or a service; nobody judges their own work`);
+
+  for (const each of plans) checkPrices(`plan("${each.name}")`, each.budget, withDelegates(each.workers));
+
+  const [first = soleTask(listed), ...others] = byName(plans).values();
+  if (!first) throw refuse("it needs one worker, or a plan that says in which order its workers run");
+  const made: Colony = {
+    kind: "colony",
+    name,
+    parts,
+    plans: [first, ...others],
+    policy,
+    folder: callersFolder(),
+    scope,
+  };
+  return made as ColonyOf<Entry<Definition>>;
+}
+
+/** The plan of a colony that has none: its first worker, if all the others only take delegations. */
+function soleTask([only, ...others]: readonly Worker[]): Plan | undefined {
+  const delegated = (worker: Worker) => [only, ...others].some((other) => other?.delegates.includes(worker));
+  if (!only || !others.every(delegated)) return undefined;
+  return plan({ name: only.name, input: only.input, steps: (input, p) => p.run(only, input) });
+}
+
+function callersFolder(): string {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  try {
+    Error.stackTraceLimit = 1;
+    Error.prepareStackTrace = (_error, frames) => frames[0]?.getFileName();
+    const trace: { stack?: string } = {};
+    Error.captureStackTrace(trace, colony);
+    const file = trace.stack?.startsWith("file:") ? fileURLToPath(trace.stack) : trace.stack;
+    return file && isAbsolute(file) ? dirname(file) : process.cwd();
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
+}

@@ -1,0 +1,110 @@
+// A colony as the log keeps it: its policy with the catalog, and each plan with its workers' capabilities.
+import { readFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { decodeText } from "../../infra/files/text.ts";
+import { checkLimit, loadPolicy } from "../../policy/load.ts";
+import type { Catalog } from "../../schemas/definitions/catalog.ts";
+import type { PlanGraph, WorkerSpec } from "../../schemas/definitions/plan.ts";
+import type { Worker } from "../../schemas/definitions/workers.ts";
+import { InputError, messageOf } from "../../schemas/errors.ts";
+import { type Capability, type Payload, pack } from "../../schemas/events/parts.ts";
+import { type Plan, withDelegates } from "../plans/plan.ts";
+import { budgetOf } from "./budget.ts";
+import { describedSchema, loggedSchema } from "./checks.ts";
+import type { Colony, PolicySource } from "./colony.ts";
+
+/** Throws an InputError that names the file and line of each problem. */
+export function policyDocument(colony: Colony, source: PolicySource = colony.policy): Payload {
+  const { text, name } = readSource(source, colony.folder);
+  const policy = loadPolicy(text, name, catalogOf(colony));
+  for (const worker of colony.parts.workers.values()) {
+    for (const { on, name: target, check } of capabilityOf(worker).limits)
+      checkLimit(policy, { kind: on, name: target }, worker.name, check);
+  }
+  return pack(policy);
+}
+
+export function planDocument(plan: Plan): Payload {
+  return pack(graphOf(plan));
+}
+
+function graphOf({ name, steps, blocks, workers, messages, objective, budget, requires }: Plan): PlanGraph {
+  return {
+    name,
+    steps,
+    blocks,
+    requires,
+    objective: objective ?? null,
+    budget: budget ? budgetOf(budget) : null,
+    workers: Object.fromEntries(withDelegates(workers).map((worker) => [worker.name, specOf(worker)])),
+    messages: Object.fromEntries(messages.map((message) => [message.name, describedSchema(message.payload)])),
+  };
+}
+
+function specOf(worker: Worker): WorkerSpec {
+  const { attempts, model, goal, done, budget, once, reliability, votes, audited } = worker;
+  const delegates = worker.delegates.map(({ name }) => name);
+  return {
+    capability: capabilityOf(worker),
+    delegates,
+    attempts,
+    model,
+    goal,
+    done,
+    budget,
+    once,
+    reliability,
+    votes,
+    audited,
+  };
+}
+
+function capabilityOf({ name: worker, may, reads }: Worker): Capability {
+  const limits = [...may, ...reads].flatMap(({ target, checks }) =>
+    checks.map((check) => ({ on: target.kind, name: target.name, check, worker, taskInput: null })),
+  );
+  return { actions: may.map(({ target }) => target.name), facts: reads.map(({ target }) => target.name), limits };
+}
+
+function catalogOf({ name, parts, plans }: Colony): Catalog {
+  const each = <Part, Entry>(named: ReadonlyMap<string, Part>, describe: (part: Part) => Entry) =>
+    Object.fromEntries([...named].map(([name, part]) => [name, describe(part)]));
+  return {
+    colony: name,
+    missionInput: plans.every(({ input }) => input === plans[0].input) ? loggedSchema(plans[0].input, "input") : {},
+    actions: each(parts.actions, ({ version, reversibility, input, receipt }) => ({
+      version,
+      reversibility,
+      input: loggedSchema(input, "output"),
+      receipt: loggedSchema(receipt, "output"),
+    })),
+    facts: each(parts.facts, ({ input, output }) => ({
+      input: loggedSchema(input, "input"),
+      output: loggedSchema(output, "output"),
+    })),
+    workers: each(parts.workers, ({ input, output, model }) => ({
+      input: loggedSchema(input, "input"),
+      output: loggedSchema(output, "output"),
+      model,
+    })),
+    verifiers: each(parts.verifiers, ({ model, catches, wronglyRefuses }) => ({ model, catches, wronglyRefuses })),
+  };
+}
+
+export function readSource(source: PolicySource, folder: string): { text: string; name: string } {
+  if (typeof source === "string" && /[\r\n]/.test(source)) return { text: source, name: "policy" };
+  if (typeof source !== "string" && !(source instanceof URL))
+    return { text: JSON.stringify(source, null, 2), name: "policy" };
+  const path = source instanceof URL ? fileURLToPath(source) : resolve(folder, source);
+  const name = relative(".", path).startsWith("..") ? path : relative(".", path);
+  return { text: decodeText(readPolicyFile(path, name), name), name };
+}
+
+function readPolicyFile(path: string, name: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new InputError(`${name}: the policy cannot be read: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import type { CallContext, Fact } from "../../schemas/definitions/actions.ts";
+import { RECORD_FACT } from "../../schemas/records.ts";
+import type { Stored } from "../../schemas/values/json.ts";
+import { Callback, check, PartName, Schema } from "./checks.ts";
+
+export interface FactDefinition<Input extends z.ZodType, Output extends z.ZodType> {
+  name: string;
+  /** What a model is told of it. */
+  description?: string;
+  input: Input;
+  /** What it leaves out never reaches the log. */
+  output: Output;
+  /** If it throws or times out, whatever needs the fact is refused. */
+  fetch(input: z.output<Input>, context: CallContext): z.input<Output> | PromiseLike<z.input<Output>>;
+}
+
+const FactName = PartName.refine((name) => !name.startsWith(RECORD_FACT), `must not start with ${RECORD_FACT}`);
+const Shape = z.strictObject({
+  name: FactName,
+  description: z.string().optional(),
+  input: Schema,
+  output: Schema,
+  fetch: Callback,
+});
+
+/**
+ * A typed read of an outside system. A verifier fetches it, so that rules never rest on the proposer's word.
+ *
+ * @example
+ * const order = fact({
+ *   name: "order",
+ *   input: z.object({ orderId: z.string() }),
+ *   output: z.object({ customerId: z.string(), paidCents: z.int() }),
+ *   fetch: ({ orderId }, { signal }) => shop.order(orderId, signal),
+ * });
+ */
+export function fact<Input extends z.ZodType, Output extends z.ZodType>(
+  definition: FactDefinition<Input, Output>,
+): Fact<z.input<Input>, Stored<z.output<Output>>> {
+  check("fact", Shape, definition);
+  const made: Fact = { kind: "fact", ...definition, only: (...checks) => ({ target: made, checks }) };
+  return made as Fact<z.input<Input>, Stored<z.output<Output>>>;
+}

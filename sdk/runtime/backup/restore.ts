@@ -1,0 +1,31 @@
+// Declares that a log was put back from a backup, so that nothing is sent that may already have been.
+import type { Host } from "../../../infra/shell/host.ts";
+import { eachPartition } from "../../../infra/shell/running.ts";
+import { InputError } from "../../../schemas/errors.ts";
+import { OPERATOR } from "../client/client.ts";
+
+/**
+ * Pauses the colony, and puts every effect in doubt until `endRestore`. It needs the root key, and every process that
+ * ran on the lost log must have stopped: the time of this call is taken for the last at which one could send.
+ */
+export async function beginRestore(host: Host): Promise<void> {
+  await host.authority.declareRestore(host.hub.clock.now(), true);
+  await pauseColony(host, "the log was restored from a backup");
+}
+
+/** Leaves the command for a council that is not running. It reads no view, and so needs no cache. */
+export async function pauseColony({ hub, authority }: Host, reason: string): Promise<void> {
+  const credential = await authority.credential(OPERATOR);
+  const by = { name: OPERATOR.principal, roles: [] };
+  for (const writer of eachPartition(hub, (partition) => hub.writer("commands", partition, credential))) {
+    writer.send({ type: "SetPause", kind: "colony", name: "", paused: true, reason, by });
+  }
+  await hub.guard(hub.synced());
+}
+
+/** Says that no work from the lost part of the log will be run again, so that new effects are sent without asking. */
+export async function endRestore({ hub, authority }: Host): Promise<void> {
+  const { restore } = hub.keyring;
+  if (!restore?.open) throw new InputError(`No restore of ${hub.log.location} is under way.`);
+  await authority.declareRestore(restore.at, false);
+}

@@ -1,0 +1,116 @@
+// What a mission came to, from the ledger's view.
+import { unpack } from "../../../schemas/events/parts.ts";
+import type { Json } from "../../../schemas/values/json.ts";
+import { endingKey } from "../../../views/overview/state.ts";
+import { type Waiting, waitsOf } from "../../../views/overview/waiting.ts";
+import type { Client, Found } from "./client.ts";
+
+export interface Effect {
+  /** The proposal. */
+  id: string;
+  action: string;
+  input: Json;
+  key: string;
+  /** `pending` is under way, accepted by the target, or unknown. */
+  status: "applied" | "failed" | "pending";
+  /** It is the compensation of an earlier effect. */
+  undo?: true;
+  receipt?: Json;
+  code?: string;
+  reason?: string;
+}
+
+export interface Refusal {
+  id: string;
+  action: string;
+  input: Json;
+  undo?: true;
+  code: string;
+  reason: string;
+}
+
+export interface MissionResult<Output = unknown> {
+  id: string;
+  status: "done" | "failed" | "cancelled" | "waiting";
+  /** Null unless it is done. */
+  output: Output | null;
+  effects: Effect[];
+  refusals: Refusal[];
+  /** Why it failed or was cancelled. */
+  reason?: string;
+  /** What it waits for. */
+  waiting?: Waiting[];
+  /** How many earlier effects and refusals are not listed. `pawl explain` has them all. */
+  omitted?: number;
+}
+
+export interface ResultOptions {
+  /** `waiting` also returns once nothing in the mission can move without a person. The default is `ended`. */
+  until?: "ended" | "waiting";
+}
+
+const MAX_LISTED = 10_000;
+
+export async function resultOf(
+  client: Client,
+  id: string,
+  { until = "ended" }: ResultOptions = {},
+): Promise<MissionResult> {
+  const { view } = await client.mustFind(id);
+  const waits = () =>
+    until === "ended" || !view.unread.entries().next().done
+      ? []
+      : waitsOf(view, view.missions.must(id), client.host.hub.clock.now());
+  const rests = () => view.missions.must(id).ended || waits().length > 0;
+  for (;;) {
+    await client.until(id, rests);
+    // An answer may be in the log already, and not yet in the view.
+    if (!view.missions.must(id).ended) await client.catchUp();
+    if (rests()) return describe(client, await client.mustFind(id), waits());
+  }
+}
+
+export async function describe(client: Client, { view, row }: Found, waiting: Waiting[]): Promise<MissionResult> {
+  const { id, ended, closing, endings, reason } = row;
+  const effects: Effect[] = [];
+  const refusals: Refusal[] = [];
+  const omitted = Math.max(0, endings - MAX_LISTED);
+  for (let index = omitted + 1; index <= endings; index++) {
+    const { proposal, action, undo, input, key, status, receipt, code, reason } = view.endings.must(
+      endingKey(id, index),
+    );
+    const what = { action, input: unpack(input), ...(undo && { undo }) };
+    if (status === "refused") refusals.push({ id: proposal, ...what, code, reason });
+    else
+      effects.push({
+        id: proposal,
+        ...what,
+        key,
+        status,
+        ...(receipt ? { receipt: unpack(receipt) } : { code, reason }),
+      });
+  }
+  for (const open of row.open.map((proposal) => view.proposals.must(proposal)).filter(({ approved }) => approved)) {
+    const undo = open.kind === "undo";
+    effects.push({
+      id: open.id,
+      action: open.name,
+      input: unpack(open.value),
+      ...(undo && { undo }),
+      key: open.key,
+      status: "pending",
+    });
+  }
+  const status = (ended && closing) || "waiting";
+  const output = status === "done" && row.output ? await client.host.artifacts.load(row.output) : null;
+  return {
+    id,
+    status,
+    output,
+    effects,
+    refusals,
+    ...(reason && { reason }),
+    ...(!ended && { waiting }),
+    ...(omitted > 0 && { omitted }),
+  };
+}

@@ -1,0 +1,191 @@
+// Starts missions, each id once.
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { asStored } from "../../../infra/shell/artifacts.ts";
+import type { PlanGraph } from "../../../schemas/definitions/plan.ts";
+import { InputError, messageOf } from "../../../schemas/errors.ts";
+import { MAX_NAME_LENGTH, type Payload, unpack } from "../../../schemas/events/parts.ts";
+import { digest, partitionOf } from "../../../schemas/values/digest.ts";
+import { checkDigits } from "../../../schemas/values/json.ts";
+import { validate } from "../../../schemas/values/validation.ts";
+import { budgetOf, checkPrices, MissionBudget } from "../../define/budget.ts";
+import { plainJsonSchema } from "../../define/checks.ts";
+import type { Colony } from "../../define/colony.ts";
+import { planDocument } from "../../define/documents.ts";
+import { type Plan, withDelegates } from "../../plans/plan.ts";
+import type { Client } from "./client.ts";
+import { type ObjectiveInput, objectiveOf } from "./steering.ts";
+
+export interface StartOptions {
+  /** Starting an id again with the same input joins that mission. With other input or another plan it is an error. */
+  id?: string | undefined;
+  /** The name of a plan other than the colony's first. */
+  plan?: string | undefined;
+  /** The person who asks for the mission, who can then approve nothing in it. */
+  by?: string | undefined;
+  /** From -100 to 100. Its tasks get free slots before those of a lower one. The default is 0. */
+  priority?: number | undefined;
+  /** Each limit given here replaces the plan's. */
+  budget?: MissionBudget | undefined;
+  /** In place of the plan's. */
+  objective?: ObjectiveInput | undefined;
+}
+
+interface Prepared {
+  plan: Plan;
+  document: Payload;
+  hash: string;
+  /** Its input schema gives plain JSON, so the parsed input is logged, with its defaults and without unknown fields. */
+  plain: boolean;
+  published: Map<number, Promise<unknown>>;
+}
+
+/** A mission's input as the log keeps it. */
+interface Logged {
+  value: unknown;
+  inputDigest: string;
+  scope: string;
+}
+
+export class Starter {
+  readonly #client: Client;
+  readonly #colony: Colony;
+  readonly #plans = new Map<string, Prepared>();
+  readonly #planNames = new Map<string, string>();
+  readonly #underWay = new Map<string, Promise<unknown>>();
+
+  constructor(client: Client, colony: Colony) {
+    this.#client = client;
+    this.#colony = colony;
+  }
+
+  /** Resolves with the mission's id once its start is on record. */
+  async start(input: unknown, options: StartOptions = {}): Promise<string> {
+    const { id = randomUUID() } = options;
+    // Starts of one id take turns. In different scopes they would reach different orchestrators, and both would run.
+    const begin = () => this.#start(id, input, options);
+    const turn = this.#underWay.get(id)?.then(begin, begin) ?? begin();
+    this.#underWay.set(id, turn);
+    try {
+      await turn;
+      return id;
+    } finally {
+      if (this.#underWay.get(id) === turn) this.#underWay.delete(id);
+    }
+  }
+
+  /** Whether the mission was started before. It throws if that was with other input or another plan. */
+  started(id: string, input: unknown, plan?: string): boolean {
+    const prepared = this.#prepared(plan);
+    return this.#exists(id, this.#logged(id, input, prepared), prepared.plan);
+  }
+
+  /** The name of the plan that a mission follows. A plan that was edited keeps its name, and is still that plan. */
+  planOf(id: string): string | undefined {
+    const found = this.#client.find(id);
+    if (!found) return undefined;
+    const hash = found.row.plan;
+    if (!this.#planNames.has(hash)) this.#planNames.set(hash, (unpack(found.view.plans.must(hash)) as PlanGraph).name);
+    return this.#planNames.get(hash);
+  }
+
+  async #start(id: string, input: unknown, options: StartOptions): Promise<void> {
+    const { by = null } = options;
+    const prepared = this.#prepared(options.plan);
+    const terms = termsOf(prepared.plan, options);
+    const logged = this.#logged(id, input, prepared);
+    if (this.#exists(id, logged, prepared.plan)) return;
+    const { value, scope } = logged;
+    const { hub, artifacts } = this.#client.host;
+    const credential = await this.#client.operator();
+    const partition = partitionOf(scope, hub.partitions);
+    await this.#publish(prepared, partition);
+    const stored = await hub.guard(Promise.resolve(artifacts.store(value, credential)));
+    await this.#client.command(
+      partition,
+      { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by, ...terms },
+      credential,
+    );
+    // Another process may have started this id meanwhile, and the orchestrator compares only the input.
+    this.#exists(id, logged, prepared.plan);
+  }
+
+  #exists(id: string, { inputDigest }: Logged, plan: Plan): boolean {
+    const earlier = this.#client.find(id)?.row;
+    if (!earlier) return false;
+    const taken = (how: string) => new InputError(`id_taken: mission ${id} was already started with ${how}`);
+    if (this.planOf(id) !== plan.name) throw taken(`the plan ${this.planOf(id)}, so ${plan.name} needs another id`);
+    if (earlier.inputDigest !== inputDigest) throw taken("other input");
+    return true;
+  }
+
+  #logged(id: string, input: unknown, { plan, plain }: Prepared): Logged {
+    checkName("A mission's id", id);
+    const checked = validate(plan.input, input);
+    if (!checked.ok) throw new InputError(`The input of mission ${id} does not fit: ${checked.problem}`);
+    const value = plain ? checked.value : input;
+    let inputDigest: string;
+    try {
+      checkDigits(input);
+      inputDigest = digest(asStored(value).text);
+    } catch (error) {
+      throw new InputError(`The input of mission ${id} cannot be logged: ${messageOf(error)}`);
+    }
+    return { value, inputDigest, scope: this.#scopeOf(id, value) };
+  }
+
+  #scopeOf(id: string, value: unknown): string {
+    const field = this.#colony.scope;
+    if (field === undefined) return "";
+    const scope = (value as Record<string, unknown> | null)?.[field];
+    const name = typeof scope === "number" ? String(scope) : scope;
+    return checkName(`The scope of mission ${id}, its input's ${field},`, name);
+  }
+
+  #prepared(name = this.#colony.plans[0].name): Prepared {
+    const known = this.#plans.get(name);
+    if (known) return known;
+    const plan = planNamed(this.#colony, name);
+    const document = planDocument(plan);
+    const prepared = {
+      plan,
+      document,
+      hash: digest(document.text),
+      plain: plainJsonSchema(plan.input) !== undefined,
+      published: new Map(),
+    };
+    this.#plans.set(name, prepared);
+    return prepared;
+  }
+
+  async #publish({ document, hash, published }: Prepared, partition: number): Promise<void> {
+    if (this.#client.views[partition]?.plans.get(hash)) return;
+    const credential = await this.#client.operator();
+    if (!published.has(partition))
+      published.set(partition, this.#client.command(partition, { type: "PublishPlan", plan: document }, credential));
+    await published.get(partition);
+  }
+}
+
+const Terms = z.object({ priority: z.int().min(-100).max(100).default(0), budget: MissionBudget.optional() });
+
+function termsOf(plan: Plan, options: StartOptions) {
+  const checked = validate(Terms, options);
+  if (!checked.ok) throw new InputError(`invalid_input: ${checked.problem}`);
+  const { priority, budget } = checked.value;
+  checkPrices("The mission", budget, withDelegates(plan.workers));
+  const objective = options.objective ? objectiveOf(options.objective) : null;
+  return { priority, budget: budget ? budgetOf({ ...plan.budget, ...budget }) : null, objective };
+}
+
+export function planNamed({ plans }: Colony, name: string | undefined): Plan {
+  const plan = name === undefined ? plans[0] : plans.find((each) => each.name === name);
+  if (!plan)
+    throw new InputError(`There is no plan ${name}. The colony has: ${plans.map((each) => each.name).join(", ")}.`);
+  return plan;
+}
+
+function checkName(what: string, name: unknown): string {
+  if (typeof name === "string" && name.length <= MAX_NAME_LENGTH && /^[^\p{Cc}\p{Cs}]+$/u.test(name)) return name;
+  throw new InputError(`${what} must be text of 1 to ${MAX_NAME_LENGTH} characters, with no control characters.`);
+}

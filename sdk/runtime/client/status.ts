@@ -1,0 +1,98 @@
+// The state of a whole colony, at a glance.
+
+import type { Finding } from "../../../schemas/events/findings.ts";
+import type { Total, View } from "../../../views/overview/state.ts";
+import { type Waiting, waitsOf } from "../../../views/overview/waiting.ts";
+import type { Client } from "./client.ts";
+
+export interface Status {
+  /** The version in force. */
+  policy: string | null;
+  missions: { running: number; waiting: number; done: number; failed: number; cancelled: number };
+  proposals: { applied: number; failed: number; refused: number; open: number };
+  /** The first of what waits. */
+  waiting: (Waiting & { mission: string })[];
+  locks: { name: string; heldBy: string; mission: string; queued: string[] }[];
+  pauses: { kind: string; name: string; by: string; reason: string }[];
+  /** What was worked around and is not fixed, by cause, with the latest reason. */
+  debts: { cause: string; units: number; reason: string }[];
+  /** Missions that debt has halted. With no mission, it is intake that is halted. */
+  halts: { mission: string | null; reason: string }[];
+  /** Open breakers. Each needs a person's look. */
+  breakers: { breaker: string; failures: number; until: string; reason: string }[];
+  /** Commands that are on record, and that no council has read yet. */
+  queuedCommands: number;
+  /** Authentic inputs that a service refused, such as a proposal under a revoked capability. */
+  turnedAway: number;
+  /** The first of the records that were unreadable or unauthorised. */
+  setAside: { topic: string; partition: number; offset: number; reason: string }[];
+  /** The first of the places where the log and a target disagree, as of the last reconciliation. */
+  findings: Finding[];
+}
+
+const MAX_LISTED = 1_000;
+
+export async function statusOf(client: Client): Promise<Status> {
+  await client.catchUp();
+  const { views } = client;
+  const total = (name: Total) => views.reduce((sum, view) => sum + (view.totals.get(name) ?? 0), 0);
+  const pauses = new Map(views.flatMap((view) => [...view.pauses.entries()]));
+  const status: Status = {
+    policy: views[0]?.policy.get("current")?.hash ?? null,
+    missions: {
+      running: 0,
+      waiting: 0,
+      done: total("missions.done"),
+      failed: total("missions.failed"),
+      cancelled: total("missions.cancelled"),
+    },
+    proposals: {
+      applied: total("proposals.applied"),
+      failed: total("proposals.failed"),
+      refused: total("proposals.refused"),
+      open: 0,
+    },
+    waiting: [],
+    locks: [],
+    pauses: [...pauses.values()],
+    queuedCommands: 0,
+    turnedAway: total("turnedAway"),
+    setAside: [],
+    findings: [],
+    debts: debtsOf(views),
+    halts: views.flatMap((view) => [...view.halts.values()]),
+    breakers: views.flatMap(breakersOf),
+  };
+  for (const [partition, view] of views.entries()) {
+    status.proposals.open += [...view.proposals.values()].length;
+    status.queuedCommands += [...view.unread.values()].length;
+    for (const mission of view.unfinished.scan()) {
+      const waits = waitsOf(view, view.missions.must(mission), client.host.hub.clock.now());
+      status.missions[waits.length > 0 ? "waiting" : "running"]++;
+      if (status.waiting.length < MAX_LISTED) status.waiting.push(...waits.map((wait) => ({ mission, ...wait })));
+    }
+    for (const { name, queue } of view.locks.values()) {
+      const [heldBy = "", ...queued] = queue;
+      status.locks.push({ name, heldBy, mission: view.proposals.must(heldBy).mission, queued });
+    }
+    for (const finding of view.setAside.scan())
+      if (status.setAside.push({ ...finding, partition }) >= MAX_LISTED) break;
+  }
+  for (const finding of views[0]?.findings.scan() ?? []) if (status.findings.push(finding) >= MAX_LISTED) break;
+  return status;
+}
+
+function debtsOf(views: View[]): Status["debts"] {
+  const debts = new Map<string, Status["debts"][number]>();
+  for (const debt of views.flatMap((view) => [...view.debts.scan()])) {
+    debts.set(debt.cause, { ...debt, units: debt.units + (debts.get(debt.cause)?.units ?? 0) });
+  }
+  return [...debts.values()].sort((a, b) => b.units - a.units).slice(0, MAX_LISTED);
+}
+
+function breakersOf(view: View): Status["breakers"] {
+  return Array.from(view.breakers.values(), ({ openUntil, ...open }) => ({
+    ...open,
+    until: new Date(openUntil).toISOString(),
+  }));
+}

@@ -1,0 +1,140 @@
+// The gateway's operations, on the client and the ledger's view. The caller is who goes on record.
+import { KeyedQueue } from "../../../infra/async/keyed-queue.ts";
+import type { Delivery } from "../../../infra/stream/delivery.ts";
+import { GatewayError, noSuchMission } from "../../../schemas/api/errors.ts";
+import type { EventTopic, Operations, Progress, RequestOf } from "../../../schemas/api/operations.ts";
+import { type Caller, permissionsOf } from "../../../schemas/api/roles.ts";
+import type { Approval, OpenEffect } from "../../../schemas/api/shapes.ts";
+import { unpack } from "../../../schemas/events/parts.ts";
+import { digest } from "../../../schemas/values/digest.ts";
+import { waitsOf } from "../../../views/overview/waiting.ts";
+import { narrate } from "../../../views/story/narrate.ts";
+import { storyOf } from "../../../views/story/story.ts";
+import type { Colony } from "../../define/colony.ts";
+import { planDocument } from "../../define/documents.ts";
+import type { Client, Found } from "../client/client.ts";
+import { type Acting, answer, approvals, cancel, setPause, settle } from "../client/operations.ts";
+import { describe } from "../client/results.ts";
+import { Starter } from "../client/starting.ts";
+import { statusOf } from "../client/status.ts";
+import { recordFix, recordsOf, retract, reviseObjective, sendMessage } from "../client/steering.ts";
+
+export function gatewayOperations(client: Client, colony: Colony): Operations<Delivery> {
+  const plans = new Map(colony.plans.map((plan) => [digest(planDocument(plan).text), plan]));
+  const acting = ({ name, roles }: Caller, note?: string): Acting => ({ by: name, roles, note });
+  const decided = async (operation: Promise<boolean>) => ({ decided: await operation });
+  const inMission = (id: string, command: () => Promise<boolean>) => decided(find(client, id).then(command));
+
+  async function pausing(paused: boolean, { mission, action, note }: RequestOf<"pause">, caller: Caller) {
+    if (mission !== undefined) await find(client, mission);
+    return decided(setPause(client, paused, { mission, action, ...acting(caller, note) }));
+  }
+
+  return {
+    colony: colony.name,
+    passed: {
+      status: () => statusOf(client),
+      start: missionStarter(client, colony),
+      records: ({ id, ...page }) => find(client, id).then(() => recordsOf(client, id, page)),
+      async send({ id, name, payload, messageId }) {
+        const { row } = await find(client, id);
+        // The logged schema has no refinements, so the plan's own is used while this release has that plan.
+        const message = plans.get(row.plan)?.messages.find((each) => each.name === name) ?? name;
+        return decided(sendMessage(client, id, message, payload, messageId));
+      },
+      revise: ({ id, objective }, caller) =>
+        inMission(id, () => reviseObjective(client, id, objective, acting(caller))),
+      retract: ({ id, evidence, note }, caller) =>
+        inMission(id, () => retract(client, id, evidence, acting(caller, note))),
+      cancel: ({ id, note }, caller) => inMission(id, () => cancel(client, id, acting(caller, note))),
+      fix: ({ cause, note }, caller) => decided(recordFix(client, cause, acting(caller, note))),
+      approvals: async () => ({ approvals: await approvalsInFull(client) }),
+      approve: ({ id, note }, caller) => decided(answer(client, id, "approve", acting(caller, note))),
+      reject: ({ id, note }, caller) => decided(answer(client, id, "reject", acting(caller, note))),
+      change: ({ id, input, note }, caller) => decided(answer(client, id, { change: input }, acting(caller, note))),
+      effects: async () => ({ effects: await openEffects(client) }),
+      resolve: ({ id, note, ...how }, caller) => decided(settle(client, "person", id, how, acting(caller, note))),
+      settle: ({ reference, note, ...how }, caller) =>
+        decided(settle(client, "target", reference, how, acting(caller, note))),
+      pause: (request, caller) => pausing(true, request, caller),
+      resume: (request, caller) => pausing(false, request, caller),
+    },
+    catchUp: () => client.catchUp(),
+    whyWaiting(mission) {
+      const found = client.find(mission);
+      return found && waitsNow(client, found)[0]?.reason;
+    },
+    progress: (request, signal) => progressOf(client, request, signal),
+    async *story(mission, from) {
+      const { view, partition, row } = await find(client, mission);
+      const rest = (topic: EventTopic) =>
+        row.spans[topic]
+          .filter(([, last]) => last >= from[topic])
+          .map(([first, last]): [number, number] => [Math.max(first, from[topic]), last]);
+      const spans = { missions: rest("missions"), verdicts: rest("verdicts"), effects: rest("effects") };
+      yield* storyOf(client.host.hub, view, partition, { ...row, spans });
+    },
+    narrate,
+  };
+}
+
+function missionStarter(client: Client, colony: Colony): Operations<Delivery>["passed"]["start"] {
+  const starter = new Starter(client, colony);
+  const starts = new KeyedQueue();
+
+  return ({ id, plan, input, ...terms }, caller) => {
+    if (id === "." || id === "..") throw new GatewayError("invalid_request", `id: no URL can name "${id}"`);
+    const [overridden] = Object.keys(terms);
+    if (overridden && !permissionsOf(caller).includes("operate"))
+      throw new GatewayError("not_permitted", `${caller.name} needs the role operator to set the ${overridden}.`);
+    const start = async () => {
+      const started = await starter.start(input, { id, plan, by: caller.name, ...terms });
+      return { id: started, decided: client.find(started) !== undefined };
+    };
+    if (id === undefined || colony.scope === undefined) return start();
+    // Other input may mean another scope and partition, whose orchestrator would not know that the id is taken.
+    return starts.run(id, () => client.catchUp().then(start));
+  };
+}
+
+async function find(client: Client, mission: string): Promise<Found> {
+  await client.catchUp();
+  const found = client.find(mission);
+  if (!found) throw noSuchMission(mission);
+  return found;
+}
+
+const waitsNow = (client: Client, { view, row }: Found) => waitsOf(view, row, client.host.hub.clock.now());
+
+async function progressOf(client: Client, request: RequestOf<"mission">, signal: AbortSignal): Promise<Progress> {
+  const { id, waitMs, until } = request;
+  const { view, partition } = await find(client, id);
+  const now = (): Found => ({ view, partition, row: view.missions.must(id) });
+  const nothingUnread = () => view.unread.entries().next().done === true;
+  const rests = () => now().row.ended || (until === "waiting" && nothingUnread() && waitsNow(client, now()).length > 0);
+  if (waitMs > 0 && !rests() && !signal.aborted) {
+    const over = new AbortController();
+    const cancelTimer = client.host.hub.clock.after(waitMs, () => over.abort());
+    signal.addEventListener("abort", () => over.abort());
+    await client.until(id, rests, over.signal).finally(cancelTimer);
+  }
+  const { waiting = [], ...result } = await describe(client, now(), waitsNow(client, now()));
+  return { ...result, waiting };
+}
+
+async function approvalsInFull(client: Client): Promise<Approval[]> {
+  return (await approvals(client)).flatMap((approval) => {
+    const row = client.find(approval.mission)?.view.proposals.get(approval.id);
+    return row?.consent ? { ...approval, task: row.task, proposer: row.proposer, barred: row.consent.barred } : [];
+  });
+}
+
+async function openEffects(client: Client): Promise<OpenEffect[]> {
+  await client.catchUp();
+  const rows = client.views.flatMap((view) => [...view.proposals.values()]);
+  return rows.flatMap(({ id, mission, name, value, key, parked, reference, locks }) => {
+    if (parked?.on !== "unknown" && parked?.on !== "target") return [];
+    const state = parked.on === "unknown" ? "unknown" : "accepted";
+    return { id, mission, action: name, input: unpack(value), key, state, reason: parked.reason, reference, locks };
+  });
+}

@@ -1,0 +1,170 @@
+// How each event changes the ledger's view.
+import { keyOf } from "../../infra/shell/table.ts";
+import { causeOf, type Delivery } from "../../infra/stream/delivery.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { Catalog } from "../../schemas/definitions/catalog.ts";
+import type { Command } from "../../schemas/events/commands.ts";
+import type { MissionEvent } from "../../schemas/events/missions.ts";
+import { unpack } from "../../schemas/events/parts.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { onMissionEvent } from "./missions.ts";
+import { addTo, endingKey, type ProposalRow, pauseKey, type StoryTopic, type View } from "./state.ts";
+
+/** Offsets this close share a span, and a mission has no more spans than this, so its row stays small. */
+const SPAN_GAP = 32;
+const MAX_SPANS = 200;
+
+export function project(view: View, delivery: Delivery): void {
+  const { event, topic } = delivery as Delivery<StoryTopic | "findings" | "commands">;
+  const cause = causeOf(delivery);
+  if (cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
+  if (topic === "commands") {
+    const command = event as Command;
+    const steers =
+      command.type !== "PublishPlan" && command.type !== "StartMission" && command.type !== "ReportFindings";
+    if (steers) view.unread.set(keyOf(delivery.writer, delivery.number), command);
+  } else if (event.type === "InputRefused") {
+    addTo(view, "turnedAway");
+  } else if (event.type === "RecordSetAside") {
+    const { topic, offset, reason } = event;
+    view.setAside.set(keyOf(topic, offset), { topic, offset, reason });
+  } else if (event.type === "FindingRaised") {
+    const { type: _, ...finding } = event;
+    view.findings.set(keyOf(event.action, event.key), finding);
+  } else if (event.type === "FindingCleared") {
+    view.findings.delete(keyOf(event.action, event.key));
+  } else if (event.type === "EffectAccepted" && view.proposals.get(event.proposal)) {
+    Object.assign(view.proposals.edit(event.proposal), { reference: event.reference, lookupAt: event.lookupAt });
+  } else if (topic === "missions") {
+    onMissionEvent(view, event as MissionEvent, delivery.entry.at);
+  } else if (topic === "verdicts") {
+    onVerdict(view, event as VerdictEvent);
+  }
+}
+
+export function noteOffset(view: View, mission: string, topic: StoryTopic, offset: number): void {
+  if (!view.missions.get(mission)) return;
+  const spans = view.missions.edit(mission).spans[topic];
+  const last = spans.at(-1);
+  if (last && (offset - last[1] <= SPAN_GAP || spans.length >= MAX_SPANS)) last[1] = offset;
+  else spans.push([offset, offset]);
+}
+
+function onVerdict(view: View, event: VerdictEvent): void {
+  if (event.type === "PolicyAdopted") {
+    const { catalog } = unpack(event.policy) as unknown as { catalog: Catalog };
+    view.policy.set("current", { hash: event.hash, actions: Object.keys(catalog.actions) });
+    view.policies.set(event.hash, event.policy);
+  } else if (event.type === "DebtAdded") {
+    const { cause, reason } = event;
+    view.debts.set(cause, { cause, units: (view.debts.get(cause)?.units ?? 0) + 1, reason });
+  } else if (event.type === "DebtCleared") {
+    view.debts.delete(event.cause);
+  } else if (event.type === "BreakerSet") {
+    const { breaker, failures, openUntil, reason } = event;
+    if (openUntil === null) view.breakers.delete(breaker);
+    else view.breakers.set(breaker, { breaker, failures, openUntil, reason });
+  } else if (event.type === "HaltSet") {
+    const { mission, reason } = event;
+    if (event.halted) view.halts.set(mission ?? "", { mission, reason });
+    else view.halts.delete(mission ?? "");
+  } else if (event.type === "PauseSet") {
+    const { kind, name, by, reason } = event;
+    if (event.paused) view.pauses.set(pauseKey(kind, name), { kind, name, by, reason });
+    else view.pauses.delete(pauseKey(kind, name));
+  } else if (event.type === "ProposalAdmitted") {
+    const { proposal: id, mission, task, kind, name, value, key, proposer } = event;
+    const fresh = {
+      approved: false,
+      parked: null,
+      locks: [],
+      charges: [],
+      consent: null,
+      reference: null,
+      lookupAt: null,
+    };
+    view.proposals.set(id, { id, mission, task, kind, name, value, key, proposer, ...fresh });
+    view.missions.edit(mission).open.push(id);
+  } else if ("wakes" in event) {
+    onEnding(view, event);
+  } else if ("proposal" in event && view.proposals.get(event.proposal)) {
+    onProgress(view, view.proposals.edit(event.proposal), event);
+  }
+}
+
+function onProgress(view: View, row: ProposalRow, event: VerdictEvent): void {
+  switch (event.type) {
+    case "LocksRequested":
+      return setLocks(view, row, event.locks);
+    case "CapsReserved":
+      row.charges = event.charges;
+      return;
+    case "VotesRequested":
+      return event.deadline === null ? undefined : setLocks(view, row, []);
+    case "ConsentRequested": {
+      const { facts, role, needed, barred } = event;
+      row.consent = { facts, role, needed, barred, approvers: row.consent?.approvers ?? [] };
+      return;
+    }
+    case "SettlementOrdered":
+      row.parked = null;
+      return;
+    case "ConsentGiven":
+      row.consent?.approvers.push({ name: event.by, roles: event.roles });
+      return;
+    case "ProposalParked":
+      row.parked = { on: event.on, reason: event.reason, until: event.until };
+      return event.on === "lock" || event.on === "unknown" ? undefined : setLocks(view, row, []);
+    case "ProposalResumed":
+      row.parked = null;
+      if (event.why === "unblocked") return;
+      row.approved = false;
+      return setLocks(view, row, []);
+    case "ProposalApproved":
+      row.approved = true;
+  }
+}
+
+function setLocks(view: View, row: ProposalRow, names: string[]): void {
+  for (const name of new Set([...row.locks, ...names])) {
+    const key = keyOf(view.missions.must(row.mission).scope, name);
+    const others = view.locks.get(key)?.queue.filter((id) => id !== row.id) ?? [];
+    const queue = names.includes(name) ? [...others, row.id] : others;
+    if (queue.length > 0) view.locks.set(key, { name, queue });
+    else view.locks.delete(key);
+  }
+  row.locks = names;
+}
+
+function onEnding(
+  view: View,
+  event: Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">,
+): void {
+  const row = view.proposals.get(event.proposal);
+  const mission = view.missions.edit(event.mission);
+  if (row) {
+    setLocks(view, row, []);
+    view.proposals.delete(row.id);
+    mission.open = mission.open.filter((id) => id !== row.id);
+  }
+  const asked = row ?? (event.type === "ProposalRefused" ? event.unadmitted : null);
+  if (!asked || (event.kind !== "action" && event.kind !== "undo")) return;
+  const ending =
+    event.type === "ProposalFulfilled"
+      ? ({ status: "applied", receipt: event.value, code: "", reason: "" } as const)
+      : ({
+          status: event.type === "ProposalFailed" ? "failed" : "refused",
+          receipt: null,
+          code: event.code,
+          reason: event.reason,
+        } as const);
+  view.endings.add(endingKey(mission.id, ++mission.endings), {
+    proposal: event.proposal,
+    action: asked.name,
+    undo: event.kind === "undo",
+    input: asked.value,
+    key: row?.key ?? "",
+    ...ending,
+  });
+  addTo(view, `proposals.${ending.status}`);
+}

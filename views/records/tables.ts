@@ -1,0 +1,84 @@
+// The ledger's tables for the six records: a head for each mission, and numbered rows for whatever grows.
+import type { Tables } from "../../infra/shell/store.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import type { Cost } from "../../schemas/events/parts.ts";
+import type { Records } from "../../schemas/records.ts";
+
+export type ListName = "evidence" | "attempts" | "backlog" | "verifications";
+export type Row<Name extends ListName> = Records[Name][number];
+
+interface Head extends Pick<Records, "objective" | "budget"> {
+  lengths: Record<ListName, number>;
+}
+
+/** What is known of a proposal before its verdict. */
+type Open = Pick<Row<"verifications">, "name" | "value" | "by">;
+
+export function openRecords(tables: Tables) {
+  return {
+    heads: tables.paged<Head>("heads"),
+    rows: tables.paged<Row<ListName>>("rows"),
+    /** The number of each row that can change, by its own name. */
+    numbers: tables.paged<number>("numbers"),
+    /** What was proposed, until its verdict. */
+    open: tables.resident<Open>("open"),
+    reservations: tables.paged<Cost>("reservations"),
+  };
+}
+
+export type RecordTables = ReturnType<typeof openRecords>;
+
+/** Adds a row, or replaces the one that has this `name`. */
+export function put<Name extends ListName>(
+  tables: RecordTables,
+  mission: string,
+  list: Name,
+  name: string | null,
+  row: Row<Name>,
+): void {
+  const known = name === null ? undefined : tables.numbers.get(keyOf(mission, list, name));
+  const number = known ?? ++tables.heads.edit(mission).lengths[list];
+  if (name !== null && known === undefined) tables.numbers.set(keyOf(mission, list, name), number);
+  tables.rows.set(keyOf(mission, list, number), row);
+}
+
+export function edit<Name extends ListName>(
+  tables: RecordTables,
+  mission: string,
+  list: Name,
+  name: string,
+): Row<Name> | undefined {
+  const number = tables.numbers.get(keyOf(mission, list, name));
+  return number === undefined ? undefined : (tables.rows.edit(keyOf(mission, list, number)) as Row<Name>);
+}
+
+export interface Page {
+  /** The most rows of each list. The default is 100. */
+  limit?: number | undefined;
+  /** Leaves out this many of the latest rows. */
+  skip?: number | undefined;
+}
+
+/** Each list holds its latest rows, oldest first. */
+export function recordsOf(tables: RecordTables, mission: string, { limit = 100, skip = 0 }: Page) {
+  const head = tables.heads.get(mission);
+  if (!head) return undefined;
+  const latest = <Name extends ListName>(list: Name) => {
+    const end = Math.max(0, head.lengths[list] - skip);
+    const length = Math.min(limit, end);
+    return Array.from(
+      { length },
+      (_, index) => tables.rows.must(keyOf(mission, list, end - length + index + 1)) as Row<Name>,
+    );
+  };
+  const { objective, budget, lengths: totals } = head;
+  return structuredClone({
+    objective,
+    evidence: latest("evidence"),
+    attempts: latest("attempts"),
+    backlog: latest("backlog"),
+    budget,
+    verifications: latest("verifications"),
+    totals,
+  });
+}
