@@ -25,8 +25,8 @@ export function objectionTo(
   if (answer !== "approve") return undefined;
   if (request.barred.includes(name))
     return { code: "self_approval", reason: `${name} asked for this, so someone else must approve it` };
-  const again = request.approvers.some((approver) => approver.name === name && qualified(approver.roles));
-  return again
-    ? { code: "already_approved", reason: `${name} has already approved it, and someone else must too` }
-    : undefined;
+  const isRepeat = request.approvers.some((approver) => approver.name === name && qualified(approver.roles));
+  if (isRepeat)
+    return { code: "already_approved", reason: `${name} has already approved it, and someone else must too` };
+  return undefined;
 }

@@ -14,7 +14,7 @@ export interface CatalogAction {
   receipt: JsonSchema;
 }
 
-export interface CatalogWorker {
+interface CatalogWorker {
   input: JsonSchema;
   output: JsonSchema;
   /** The model that it runs on, where it declares one. */

@@ -9,8 +9,8 @@ import { sourcesOf } from "../values/template.ts";
 export const PROPOSER = "propose.";
 
 /** The most blocks and tasks that one mission may have open at once. */
-export const MAX_WIDTH = 2_000;
-export const MAX_ITEMS = 10_000;
+const MAX_WIDTH = 2_000;
+const MAX_ITEMS = 10_000;
 export const MAX_OBJECTIVE_BYTES = 50_000;
 
 const Template: z.ZodType<Json> = z.json();
@@ -212,7 +212,7 @@ export function flawOf(drawing: Drawing): string | undefined {
       widths.push(widthOfStep(step, known.add(`gathered ${id}`), inLoop));
     }
     checkReads([block.output], new Set([...outer, ...block.steps.map((id) => `step ${id}`)]), "an output");
-    const inSequence = block.steps.every((id, place) => before.get(id)?.length === place);
+    const inSequence = block.steps.every((id, position) => before.get(id)?.length === position);
     return Math.max(1, inSequence ? Math.max(0, ...widths) : sum(widths));
   }
 

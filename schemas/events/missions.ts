@@ -19,7 +19,7 @@ import {
 const mission = z.string();
 const task = { mission, task: z.string() };
 /** `block` is the path of an open block, empty for the mission's own. `step` is a step's number in the plan. */
-const step = { mission, block: z.string(), step: Count };
+export const stepFields = { mission, block: z.string(), step: Count };
 
 /** `broke` leaves the nearest loop. */
 export const StepEnding = named("StepEnding", z.enum(["done", "failed", "cancelled", "broke"]));
@@ -104,18 +104,18 @@ export const MissionEvent = z.discriminatedUnion("type", [
   }),
   event("RetractionNoted", "Evidence was withdrawn, so no earlier task of the mission is reused.", { mission }),
   event("StepBegan", "A step that opens blocks began, with its items, state, times or nothing.", {
-    ...step,
+    ...stepFields,
     value: Payload,
     evidence: EvidenceIds,
   }),
   event("StepWaiting", "A step waits for a time, a message, or the end of the mission's open effects.", {
-    ...step,
+    ...stepFields,
     on: named("StepWait", z.enum(["timer", "message", "settled"])),
     message: z.string().nullable(),
     until: Time.nullable(),
   }),
   event("BlockOpened", "A step opened one of its blocks: a case, an item, a round or a tick.", {
-    ...step,
+    ...stepFields,
     /** The block's number in the plan, and which of the step's openings this is. */
     opens: Count,
     index: Count,
@@ -129,14 +129,14 @@ export const MissionEvent = z.discriminatedUnion("type", [
     ...outcome,
   }),
   event("BacklogChanged", "A search's leads changed, and a finished round gave these new findings.", {
-    ...step,
+    ...stepFields,
     leads: z.array(Lead),
     round: Count.nullable(),
     findings: z.array(Payload),
     evidence: EvidenceIds,
   }),
   event("StepEnded", "A step that has no task of its own is over.", {
-    ...step,
+    ...stepFields,
     path: z.string(),
     ...outcome,
     /** The message that it took, or the earlier task whose ending it shares. */

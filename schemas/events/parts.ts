@@ -37,13 +37,7 @@ export function clip(text: string, length = MAX_TEXT_LENGTH): string {
 export const Payload = named("Payload", z.object({ encoding: named("Encoding", z.enum(["json"])), text: z.string() }));
 export type Payload = z.infer<typeof Payload>;
 
-/** The text last written here needs no second check when its writer sends it. */
-let lastPacked = "null";
-
-export function pack(value: unknown): Payload {
-  lastPacked = canonical(value);
-  return { encoding: "json", text: lastPacked };
-}
+export const pack = (value: unknown): Payload => ({ encoding: "json", text: canonical(value) });
 export const unpack = (payload: Payload): Json => parse(payload.text);
 
 /** Below this length, parsing again is cheaper than remembering. */
@@ -71,7 +65,7 @@ export const CheckedPayload = checkedPayload(MAX_PAYLOAD_BYTES);
 
 function isCanonical(text: string): boolean {
   try {
-    return text === lastPacked || canonical(parse(text)) === text;
+    return canonical(parse(text)) === text;
   } catch {
     return false;
   }

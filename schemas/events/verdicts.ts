@@ -1,6 +1,6 @@
 // The council's journal: every proposal's way from admission to its end.
 import { z } from "zod";
-import { AttemptEnding, grant } from "./missions.ts";
+import { AttemptEnding, grant, stepFields } from "./missions.ts";
 import {
   Budget,
   Cost,
@@ -20,7 +20,6 @@ import { Fault, Opinion } from "./votes.ts";
 
 const mission = z.string();
 const proposal = { mission, proposal: z.string() };
-const step = { mission, block: z.string(), step: Count };
 /** The hash of the policy that was in force. */
 const policy = z.string();
 const ending = {
@@ -88,8 +87,8 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     by: z.string().nullable(),
     budget: Budget.nullable(),
   }),
-  event("SettlingNoted", "A step waits for the mission's open effects to end.", step),
-  event("MissionSettled", "No effect of the mission is open.", step),
+  event("SettlingNoted", "A step waits for the mission's open effects to end.", stepFields),
+  event("MissionSettled", "No effect of the mission is open.", stepFields),
   event("MissionStopped", "A person cancelled the mission. Nothing more is approved in it, but its undoing.", {
     mission,
     reason: z.string(),

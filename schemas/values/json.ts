@@ -67,8 +67,10 @@ function write(value: unknown, path: (string | number)[]): string {
   if (path.length >= MAX_DEPTH) throw refusal(path.slice(0, 3), `nested over ${MAX_DEPTH} levels deep, or circular`);
   let members = "";
   if (Array.isArray(value)) {
-    for (let index = 0; index < value.length; index++)
-      members += `${members && ","}${writeAt(index, value[index], path)}`;
+    for (let index = 0; index < value.length; index++) {
+      if (index > 0) members += ",";
+      members += writeAt(index, value[index], path);
+    }
     return `[${members}]`;
   }
   if ("toJSON" in value && typeof value.toJSON === "function") return write(value.toJSON(), path);
@@ -77,7 +79,9 @@ function write(value: unknown, path: (string | number)[]): string {
   }
   for (const key of Object.keys(value).sort()) {
     const member = (value as Record<string, unknown>)[key];
-    if (member !== undefined) members += `${members && ","}${JSON.stringify(key)}:${writeAt(key, member, path)}`;
+    if (member === undefined) continue;
+    if (members !== "") members += ",";
+    members += `${JSON.stringify(key)}:${writeAt(key, member, path)}`;
   }
   return `{${members}}`;
 }

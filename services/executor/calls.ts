@@ -6,7 +6,7 @@ import { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
 import { within } from "../../infra/time/clock.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { isRefused, referenceOf } from "../../schemas/definitions/actions.ts";
+import { isFinalAnswer, isRefused, referenceOf } from "../../schemas/definitions/actions.ts";
 import type { Parts } from "../../schemas/definitions/workers.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import { unpack } from "../../schemas/events/parts.ts";
@@ -14,7 +14,6 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { misfit } from "../../schemas/values/validation.ts";
 import { AppliedEffects, type Sent } from "./applied.ts";
 import { type Call, type CallResult, doubt, resultOf } from "./results.ts";
-import { Sends } from "./sends.ts";
 import type { Effect } from "./state.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -43,9 +42,20 @@ export function inspect(
   return { type: "ActionFound", recovery, restoredAt };
 }
 
+/** What this process knows of its own calls of `execute` for one effect, beyond what the journal records. */
+interface SendHistory {
+  /** Calls that have neither returned nor thrown. A time-out does not stop user code. */
+  running: number;
+  /** When the last call returned or threw. */
+  endedAt: number;
+  /** What the target answered, if it said that it would answer this key in the same way again. */
+  finalAnswer?: unknown;
+}
+
 /** One for all the partitions of a process, so that what it knows of a call outlasts a change of lease. */
 export class Caller {
-  readonly sends: Sends;
+  /** By idempotency key. */
+  readonly #sends = new Map<string, SendHistory>();
   readonly #hub: Hub;
   readonly #parts: Parts;
   readonly #applied: AppliedEffects;
@@ -54,7 +64,6 @@ export class Caller {
   constructor(host: Host, parts: Parts) {
     this.#hub = host.hub;
     this.#parts = parts;
-    this.sends = new Sends(host.hub.clock);
     this.#applied = new AppliedEffects(host);
     this.#redactor = new Redactor(host, "executor");
   }
@@ -62,7 +71,7 @@ export class Caller {
   /** Begins the call before it returns. `onLate` gets an answer that comes after the time-out. */
   send(effect: Effect, onLate: (result: CallResult) => void): Promise<CallResult> {
     // The core fails an effect on a refusal only if no earlier send is in doubt.
-    const finalAnswer = this.sends.of(effect.key)?.finalAnswer;
+    const finalAnswer = this.#sends.get(effect.key)?.finalAnswer;
     if (finalAnswer) return Promise.resolve({ result: "refused", detail: reasonOf(finalAnswer) });
     return this.#attempt("send", effect, (call) => this.#run(call, onLate));
   }
@@ -79,7 +88,7 @@ export class Caller {
       let ended = await this.#run(call, onLateFind);
       if (ended.result !== "absent" || !isConclusive) return ended;
 
-      const sent = this.sends.of(effect.key);
+      const sent = this.#sends.get(effect.key);
       if (sent?.running) return doubt("it is absent so far, but execute has not returned yet");
       // A request that left just before `execute` ended can land for `landsWithinMs` more.
       if (sent && begunAt < sent.endedAt + landsWithinMs) {
@@ -90,6 +99,11 @@ export class Caller {
       }
       return !call.performer.needsProof || (await this.#findsApplied(call)) ? ended : doubt(UNPROVEN);
     });
+  }
+
+  /** Call this once the effect has been applied or has failed. */
+  forget(key: string): void {
+    this.#sends.delete(key);
   }
 
   async finish(): Promise<void> {
@@ -133,12 +147,27 @@ export class Caller {
         },
       };
       const returned = await (kind === "send"
-        ? this.sends.track(key, () => performer.execute(input, context))
+        ? this.#trackSend(key, () => performer.execute(input, context))
         : performer.lookup?.(input, context));
       const result = await resultOf(this.#hub, this.#redactor, call, returned);
       if (limit.aborted) onLate(result);
       return result;
     });
+  }
+
+  async #trackSend<T>(key: string, execute: () => T | PromiseLike<T>): Promise<T> {
+    const history = this.#sends.get(key) ?? { running: 0, endedAt: 0 };
+    this.#sends.set(key, history);
+    history.running++;
+    try {
+      return await execute();
+    } catch (error) {
+      if (isFinalAnswer(error)) history.finalAnswer = error;
+      throw error;
+    } finally {
+      history.running--;
+      history.endedAt = this.#hub.clock.now();
+    }
   }
 
   /** Asked each time, since a route that worked an hour ago may be answering 404 to everything now. */
@@ -169,4 +198,5 @@ export class Caller {
   }
 }
 
+/** A version is the declared version, a plus sign, and the fingerprint of the input schema. */
 const declared = (version: string) => version.split("+")[0];

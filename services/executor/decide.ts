@@ -79,11 +79,9 @@ function* onTimer(effect: Effect, at: number): Decision {
   } else if (effect.next === "resend" && canResend(effect, at)) {
     yield { type: "EffectResent", ...nameOf(effect), deadline: at + sendWindowMs(effect.recovery) };
   } else {
-    yield* doubt(
-      effect,
-      at,
-      effect.next === "recover" ? "the executor stopped during the call" : "it can no longer be sent again",
-    );
+    const reason =
+      effect.next === "recover" ? "the executor stopped during the call" : "it can no longer be sent again";
+    yield* doubt(effect, at, reason);
   }
 }
 
@@ -91,12 +89,8 @@ function* onCallEnded(effect: Effect, ended: CallEnded, at: number): Decision {
   // A receipt is true however late it comes. Anything else counts only from the call under way.
   if (ended.result === "applied") {
     const knownBy = ended.call === "send" ? "call" : "lookup";
-    return yield {
-      type: "EffectApplied",
-      ...nameOf(effect),
-      receipt: { encoding: "json", text: ended.detail },
-      knownBy,
-    };
+    const receipt = { encoding: "json", text: ended.detail } as const;
+    return yield { type: "EffectApplied", ...nameOf(effect), receipt, knownBy };
   }
   if (ended.result === "accepted") return yield* stillAccepted(effect, at, ended.detail);
   if (effect.call?.kind !== ended.call || effect.call.stamp !== ended.stamp) return;

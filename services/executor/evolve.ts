@@ -1,3 +1,4 @@
+// How each event changes the open effects and their timers.
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
 import { noteAbsence, noteRestore } from "./restore.ts";

@@ -41,7 +41,7 @@ function own(host: Host, parts: Parts, caller: Caller, seat: Seat): Running {
     observe: ({ event }) => (event.type === "ProposalApproved" ? inspect(parts, event, restoredAt()) : null),
     onClaimed: () => shell.observe({ type: "Restarted", restoredAt: restoredAt() }),
     onDecided(event) {
-      if (event.type === "EffectApplied" || event.type === "EffectFailed") caller.sends.forget(event.key);
+      if (event.type === "EffectApplied" || event.type === "EffectFailed") caller.forget(event.key);
       if (event.type !== "EffectStarted" && event.type !== "EffectResent" && event.type !== "LookupStarted") return;
       const pending = perform(shell.state.effects.must(event.key))
         .catch(hub.fail)

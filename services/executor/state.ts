@@ -32,8 +32,7 @@ export function openState(tables: Tables) {
 export type State = ReturnType<typeof openState>;
 export type Decision = Generator<EffectEvent, void>;
 
-export const nameOf = ({ mission, proposal, key }: { mission: string; proposal: string; key: string }) => ({
-  mission,
-  proposal,
-  key,
-});
+/** The fields by which an event names its effect. */
+export function nameOf({ mission, proposal, key }: Pick<Effect, "mission" | "proposal" | "key">) {
+  return { mission, proposal, key };
+}

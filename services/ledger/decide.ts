@@ -1,22 +1,11 @@
 // The ledger's core: it keeps one finding for each record that readers set aside, and one for each effect on which the
 // log and its target disagree.
 import type { Core, Input } from "../../infra/shell/core.ts";
-import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
-import { Timers } from "../../infra/shell/timers.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { FindingEvent } from "../../schemas/events/findings.ts";
-
-function openState(tables: Tables) {
-  return {
-    timers: new Timers(tables),
-    found: tables.paged<true>("found"),
-    /** What each open finding says, by its action and key. */
-    raised: tables.paged<string>("raised"),
-  };
-}
-
-export type State = ReturnType<typeof openState>;
+import { evolve } from "./evolve.ts";
+import { openState, type State } from "./state.ts";
 
 export const ledger: Core<"findings", State> = {
   journal: "findings",
@@ -25,12 +14,7 @@ export const ledger: Core<"findings", State> = {
   open: openState,
   takes: ({ event }) => event.type === "ReportFindings",
   decide,
-  evolve(state, event) {
-    if (event.type === "RecordSetAside") state.found.set(keyOf(event.topic, event.offset), true);
-    if (event.type === "FindingRaised")
-      state.raised.set(keyOf(event.action, event.key), keyOf(event.kind, event.detail));
-    if (event.type === "FindingCleared") state.raised.delete(keyOf(event.action, event.key));
-  },
+  evolve,
 };
 
 function* decide(state: State, { cause, observed }: Input<"findings">): Generator<FindingEvent> {

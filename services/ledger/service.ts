@@ -2,7 +2,8 @@ import type { Host } from "../../infra/shell/host.ts";
 import { JournalShell } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Running } from "../../infra/shell/running.ts";
-import { ledger, type State } from "./decide.ts";
+import { ledger } from "./decide.ts";
+import type { State } from "./state.ts";
 
 export async function startLedger(host: Host): Promise<Running> {
   const credential = await host.authority.credential({ principal: "ledger", kind: "ledger", roles: [] });

@@ -37,6 +37,7 @@ export const orchestrator: Core<"missions", State> = {
 
 function takes(delivery: Delivery): boolean {
   const { event } = delivery as Cause;
+  // Only the three events that end a proposal have `wakes`.
   if ("wakes" in event) return event.wakes || event.kind === "result" || ("code" in event && endsAttempt(event.code));
   if (event.type === "PauseSet") return event.kind !== "action";
   if (event.type === "EvidenceRetracted") return event.through === null;
@@ -71,9 +72,9 @@ function* onTimer(state: State, timer: string, at: number): Decision {
 }
 
 function* onCommand(state: State, command: Command, { signer }: Cause): Decision {
-  const operates =
+  const isOperator =
     signer.kind === "operator" || (command.type === "ReviseObjective" && signer.roles.includes("operator"));
-  if (!operates) yield refusal(signer, null, "not_permitted", `only an operator's key can send ${command.type}`);
+  if (!isOperator) yield refusal(signer, null, "not_permitted", `only an operator's key can send ${command.type}`);
   else if (command.type === "PublishPlan") yield* publishPlan(state, command, signer);
   else if (command.type === "StartMission") yield* startMission(state, command, signer);
   else if (command.type === "SendMessage") yield* keepMessage(state, command, signer);
@@ -89,13 +90,10 @@ function* onVerdict(state: State, event: VerdictEvent): Decision {
       const mission = event.kind === "mission" ? event.name : null;
       return yield { type: "PauseNoted", hold: mission === null ? "colony" : "mission", mission, paused: event.paused };
     }
-    case "HaltSet":
-      return yield {
-        type: "PauseNoted",
-        hold: event.mission === null ? "intake" : "debt",
-        mission: event.mission,
-        paused: event.halted,
-      };
+    case "HaltSet": {
+      const { mission, halted } = event;
+      return yield { type: "PauseNoted", hold: mission === null ? "intake" : "debt", mission, paused: halted };
+    }
     case "EvidenceRetracted":
       if (state.missions.get(event.mission)) yield { type: "RetractionNoted", mission: event.mission };
       return;
@@ -104,18 +102,14 @@ function* onVerdict(state: State, event: VerdictEvent): Decision {
       if (place) yield stepEnded(place, done(NOTHING));
       return;
     }
-    case "MissionStopped":
-      return yield* stop(
-        state.missions.must(event.mission),
-        "cancelled",
-        `cancelled by ${event.by}${event.reason && `: ${event.reason}`}`,
-      );
-    case "MissionCleared":
-      return yield {
-        type: "MissionEnded",
-        mission: event.mission,
-        status: state.missions.must(event.mission).closing ?? "failed",
-      };
+    case "MissionStopped": {
+      const reason = `cancelled by ${event.by}${event.reason && `: ${event.reason}`}`;
+      return yield* stop(state.missions.must(event.mission), "cancelled", reason);
+    }
+    case "MissionCleared": {
+      const status = state.missions.must(event.mission).closing ?? "failed";
+      return yield { type: "MissionEnded", mission: event.mission, status };
+    }
   }
 }
 
@@ -136,12 +130,8 @@ function* onAttemptEvent(
   if (!attempt) return;
   const task = state.tasks.must(attempt.task);
   if (attempt.holder !== writer || task.mission !== event.mission) {
-    return yield refusal(
-      signer,
-      task.mission,
-      "capability_forged",
-      `attempt ${event.attempt} was granted to another holder or mission`,
-    );
+    const reason = `attempt ${event.attempt} was granted to another holder or mission`;
+    return yield refusal(signer, task.mission, "capability_forged", reason);
   }
   if (event.type === "TaskDelegated") return yield* delegate(state, task, event, signer);
   if (event.type === "ValueRecorded") {

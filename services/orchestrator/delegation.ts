@@ -27,19 +27,11 @@ export function* delegate(state: State, parent: Task, request: Request, signer: 
   const capability = narrow(state, parent, request);
   if ("code" in capability) {
     yield refusal(signer, mission, capability.code, capability.reason);
-    yield* answerParent(state, parent, name, pack({ status: "refused", ...capability }));
-  } else {
-    yield {
-      type: "TaskOpened",
-      mission,
-      task: path,
-      worker,
-      input,
-      evidence: parent.evidence,
-      step: null,
-      delegation: { parent: parent.path, name, capability },
-    };
+    return yield* answerParent(state, parent, name, pack({ status: "refused", ...capability }));
   }
+  const { evidence } = parent;
+  const delegation = { parent: parent.path, name, capability };
+  yield { type: "TaskOpened", mission, task: path, worker, input, evidence, step: null, delegation };
 }
 
 function narrow(
@@ -54,10 +46,8 @@ function narrow(
   const held = capabilityOf(state, parent);
   const beyond = may?.find((action) => !held.actions.includes(action));
   if (beyond !== undefined) {
-    return {
-      code: "capability_widened",
-      reason: `${parent.path} cannot pass on ${beyond}, which it may not do itself`,
-    };
+    const reason = `${parent.path} cannot pass on ${beyond}, which it may not do itself`;
+    return { code: "capability_widened", reason };
   }
   const wanted = specOf(state, mission, worker).capability;
   // The parent's limits keep the parent's input, or it could loosen them by what it tells its child.

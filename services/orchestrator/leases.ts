@@ -10,9 +10,9 @@ import { lose } from "./tasks.ts";
 
 export function* announce(state: State, holder: string, event: Of<WorkerEvent, "HostAnnounced">): Decision {
   const { workers, slots, leaseMs, sole } = event;
-  const gone = Array.from(state.hosts.values(), (host) => host.holder).filter((other) =>
-    other === holder ? slots === 0 : sole,
-  );
+  // A host with no slots is leaving. A sole host holds the embedded log's lock, so every other host is dead.
+  const isGone = (known: string) => (known === holder ? slots === 0 : sole);
+  const gone = Array.from(state.hosts.values(), (host) => host.holder).filter(isGone);
   for (const other of gone.sort()) yield { type: "HostDropped", holder: other };
   if (slots > 0) yield { type: "HostJoined", holder, workers, slots, leaseMs };
 }
@@ -65,7 +65,7 @@ export function* renew(state: State, holder: string, asked: number[], at: number
 /** A host that lets one lease run out is taken for dead, and loses the rest. */
 export function* expire(state: State, attempt: string): Decision {
   const { task, holder } = state.attempts.must(attempt);
-  const silent = state.hosts.get(holder) !== undefined;
-  if (silent) yield { type: "HostDropped", holder };
-  yield* lose(state, state.tasks.must(task), Number(attempt), silent ? "its lease ran out" : "its process is gone");
+  const isKnown = state.hosts.get(holder) !== undefined;
+  if (isKnown) yield { type: "HostDropped", holder };
+  yield* lose(state, state.tasks.must(task), Number(attempt), isKnown ? "its lease ran out" : "its process is gone");
 }

@@ -48,9 +48,9 @@ function flawIn(text: Payload, graph: PlanGraph): string | undefined {
   const objective = Objective.safeParse(unpack(text)).data;
   if (!objective || Buffer.byteLength(text.text) > MAX_OBJECTIVE_BYTES)
     return `an objective needs a goal, and takes up to ${MAX_OBJECTIVE_BYTES} bytes`;
-  return objective.criteria.length > 0 && checkOf(graph) < 0
-    ? "it has completion criteria, but the plan has no check"
-    : undefined;
+  if (objective.criteria.length > 0 && checkOf(graph) < 0)
+    return "it has completion criteria, but the plan has no check";
+  return undefined;
 }
 
 export function* reviseObjective(state: State, command: Of<Command, "ReviseObjective">, signer: Identity): Decision {
@@ -62,13 +62,8 @@ export function* reviseObjective(state: State, command: Of<Command, "ReviseObjec
   const flaw = checking ? "its final check has begun" : flawIn(objective, graph);
   if (flaw) return yield refusal(signer, id, "invalid_objective", flaw);
   const version = (state.missions.must(id).objective?.version ?? 0) + 1;
-  yield {
-    type: "ObjectiveSet",
-    mission: id,
-    version,
-    objective,
-    by: signer.kind === "person" ? signer.principal : command.by.name,
-  };
+  const by = signer.kind === "person" ? signer.principal : command.by.name;
+  yield { type: "ObjectiveSet", mission: id, version, objective, by };
 }
 
 export function* keepMessage(state: State, command: Of<Command, "SendMessage">, signer: Identity): Decision {

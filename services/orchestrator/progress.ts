@@ -9,7 +9,7 @@ import { editBlock, resultOf, settleStep, stirAll } from "./plan/evolve.ts";
 import { parentPath } from "./plan/place.ts";
 import { memoKey } from "./plan/runs.ts";
 import { dequeue, enqueue } from "./queues.ts";
-import { type State, stepOf, type Task, taskKey } from "./state.ts";
+import { keyOfTask, type State, stepOf, type Task, taskKey } from "./state.ts";
 
 export function progress(state: State, event: Extract<MissionEvent, { task: string }>): void {
   if (event.type === "TaskOpened") return open(state, event);
@@ -92,7 +92,7 @@ function escalate(state: State, task: Task, { worker, reason }: Of<MissionEvent,
   const recorded = task.recorded.filter(({ name }) => !name.startsWith("record:"));
   Object.assign(task, { worker, ownFailures: 0, escalations: task.escalations + 1, recorded });
   state.missions.edit(task.mission).escalations++;
-  enqueue(state, keyOf(task.mission, task.path));
+  enqueue(state, keyOfTask(task));
 }
 
 function end(state: State, task: Task, event: Of<MissionEvent, "TaskEnded">): void {
@@ -124,14 +124,15 @@ function noteFailure(task: Task, reason: string): void {
 
 function requeue(state: State, task: Task): void {
   leaveStage(state, task);
-  enqueue(state, keyOf(task.mission, task.path));
+  enqueue(state, keyOfTask(task));
 }
 
 /** Gives the next task its turn, if the mission's limit of concurrency now allows one. */
 function makeRoom(state: State, id: string): void {
   const { crowded, running, budget } = state.missions.must(id);
-  if (crowded[0] !== undefined && running < (budget?.concurrency ?? 0))
-    state.timers.set(`unhold:${keyOf(id, crowded[0])}`, AT_ONCE);
+  const [next] = crowded;
+  const hasRoom = running < (budget?.concurrency ?? 0);
+  if (next !== undefined && hasRoom) state.timers.set(`unhold:${keyOf(id, next)}`, AT_ONCE);
 }
 
 /** Gives up whatever the task's stage holds: a place in a queue, a slot and a lease, or a hold. */
@@ -139,8 +140,8 @@ function leaveStage(state: State, task: Task): void {
   const mission = state.missions.edit(task.mission);
   if (task.stage === "queued") dequeue(state, task);
   if (task.stage === "held") {
-    state.held.delete(keyOf(task.mission, task.path));
-    state.timers.clear(`unhold:${keyOf(task.mission, task.path)}`);
+    state.held.delete(keyOfTask(task));
+    state.timers.clear(`unhold:${keyOfTask(task)}`);
     mission.crowded = mission.crowded.filter((path) => path !== task.path);
   }
   if (task.attempt === null) return;

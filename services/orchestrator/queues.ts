@@ -3,6 +3,7 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { count, type State, type Task, type WorkerHost } from "./state.ts";
 
 const queueKey = ({ worker, priority }: Task) => keyOf(worker, priority);
+const freeSlots = ({ slots, busy }: WorkerHost) => slots - busy;
 
 export function enqueue(state: State, key: string): void {
   const task = state.tasks.edit(key);
@@ -26,19 +27,24 @@ export function nextMatch(state: State): { task: Task; host: WorkerHost } | unde
   let match: { task: Task; host: WorkerHost } | undefined;
   for (const { worker, first } of state.queues.values()) {
     const host = freestHost(state, worker);
-    const task = host && state.tasks.must(first);
-    if (task && (!match || (task.priority - match.task.priority || match.task.turn - task.turn) > 0))
-      match = { task, host };
+    if (!host) continue;
+    const task = state.tasks.must(first);
+    if (!match || goesBefore(task, match.task)) match = { task, host };
   }
   return match;
 }
 
+function goesBefore(task: Task, other: Task): boolean {
+  return task.priority === other.priority ? task.turn < other.turn : task.priority > other.priority;
+}
+
+/** A tie goes to the first holder by name, so that the decision does not depend on the order of the table. */
 function freestHost(state: State, worker: string): WorkerHost | undefined {
   let freest: WorkerHost | undefined;
   for (const host of state.hosts.values()) {
-    if (host.busy >= host.slots || !host.workers.includes(worker)) continue;
-    const lead = freest ? host.slots - host.busy - (freest.slots - freest.busy) : 1;
-    if (lead > 0 || (lead === 0 && host.holder < (freest?.holder ?? ""))) freest = host;
+    if (freeSlots(host) <= 0 || !host.workers.includes(worker)) continue;
+    const winsTie = freest && freeSlots(host) === freeSlots(freest) && host.holder < freest.holder;
+    if (!freest || freeSlots(host) > freeSlots(freest) || winsTie) freest = host;
   }
   return freest;
 }

@@ -145,6 +145,7 @@ export type State = ReturnType<typeof openState>;
 export type Decision = Generator<MissionEvent, void>;
 
 export const taskKey = (event: { mission: string; task: string }) => keyOf(event.mission, event.task);
+export const keyOfTask = (task: Task) => keyOf(task.mission, task.path);
 export const nameOf = (task: Task) => ({ mission: task.mission, task: task.path });
 export const pauseKey = (hold: Hold, mission: string | null) => keyOf(hold, mission ?? "");
 

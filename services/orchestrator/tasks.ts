@@ -1,6 +1,5 @@
 // How a task ends: with an accepted result, or once its workers have used their attempts.
 import { keyOf } from "../../infra/shell/table.ts";
-import type { Of } from "../../schemas/batches.ts";
 import { clip, originOf, type Payload } from "../../schemas/events/parts.ts";
 import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { cancelled } from "./plan/moves.ts";
@@ -11,9 +10,7 @@ import { type Decision, nameOf, type Sourced, type State, specOf, stepOf, type T
 /** A lost attempt is rarely the task's fault, so it costs no retry. This stops a task that kills its process. */
 const MAX_LOSSES = 20;
 
-type ProposalEnding = Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "ProposalFailed">;
-
-export function* onProposalEnded(state: State, event: ProposalEnding): Decision {
+export function* onProposalEnded(state: State, event: Extract<VerdictEvent, { wakes: boolean }>): Decision {
   const task = state.tasks.get(taskKey(event));
   if (!task) return;
   const current = task.attempt === originOf(event.proposal).attempt;
@@ -65,17 +62,11 @@ export function* lose(state: State, task: Task, attempt: number, reason: string)
 export function* finish(state: State, task: Task, ending: Sourced | string): Decision {
   yield* cancelChildren(state, task);
   const done = typeof ending !== "string";
-  const [{ value: output, evidence }, reason] = done ? [ending, ""] : [NOTHING, ending];
+  const { value: output, evidence } = done ? ending : NOTHING;
+  const reason = done ? "" : ending;
+  const status = done ? "done" : "failed";
   if (done && stepOf(state, task)?.role === "plan") yield { type: "PlanAdopted", ...nameOf(task), plan: output };
-  yield {
-    type: "TaskEnded",
-    ...nameOf(task),
-    attempt: task.attempt,
-    status: done ? "done" : "failed",
-    output,
-    reason,
-    evidence,
-  };
+  yield { type: "TaskEnded", ...nameOf(task), attempt: task.attempt, status, output, reason, evidence };
   if (!task.delegation) return;
   const parent = state.tasks.must(keyOf(task.mission, task.delegation.parent));
   const text = done

@@ -35,12 +35,8 @@ export function factFetcher(parts: Parts, redactor: Redactor): Answerer<Request>
     opens: (event) => (event.type === "FactsRequested" ? { request: event, deadline: event.deadline } : undefined),
     closes: ({ type }) => type === "FactsNoted" || type === "ProposalRefused" || type === "ProposalResumed",
     async answer(asked, limited) {
-      const reply = {
-        type: "FactsFetched",
-        mission: asked.mission,
-        proposal: asked.proposal,
-        request: asked.request,
-      } as const;
+      const { mission, proposal, request } = asked;
+      const reply = { type: "FactsFetched", mission, proposal, request } as const;
       try {
         return { ...reply, facts: await fetchAll(asked, limited), problem: null };
       } catch (error) {

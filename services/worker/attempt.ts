@@ -17,9 +17,9 @@ import { History } from "./replay/history.ts";
 import { Replay } from "./replay/replay.ts";
 
 export type Grant = Of<MissionEvent, "AttemptGranted">;
-type Proposed = Of<WorkerEvent, "Proposed">;
-export type Request = Pick<Proposed, "kind" | "name" | "value"> &
-  Partial<Pick<Proposed, "version" | "label" | "problem" | "evidence">>;
+type ProposedEvent = Of<WorkerEvent, "Proposed">;
+export type Request = Pick<ProposedEvent, "kind" | "name" | "value"> &
+  Partial<Pick<ProposedEvent, "version" | "label" | "problem" | "evidence">>;
 
 /** What an attempt needs of the process that runs it. */
 export interface Desk {
@@ -72,10 +72,8 @@ export class Attempt {
     const { hub, artifacts } = this.desk.host;
     this.#cancelTimeout = hub.clock.after(worker.timeoutMs, () => {
       const awaited = this.#calls.map(({ what }) => what).join(", ");
-      this.#abandon(
-        "failed",
-        `it took over ${worker.timeoutMs} ms${awaited && `, and the council had not yet ended ${awaited}`}`,
-      );
+      const detail = awaited && `, and the council had not yet ended ${awaited}`;
+      this.#abandon("failed", `it took over ${worker.timeoutMs} ms${detail}`);
     });
     let output: unknown;
     try {
@@ -198,10 +196,8 @@ export class Attempt {
     this.ended = true;
     this.#cancelTimeout?.();
     for (const replay of this.#replays) replay.close();
-    this.desk.onEnded(
-      this,
-      this.#calls.map(({ proposal }) => proposal),
-    );
+    const watched = this.#calls.map(({ proposal }) => proposal);
+    this.desk.onEnded(this, watched);
     // The worker's listeners run here, and what they throw is no fault of whoever ended the attempt.
     owningStrays(undefined, () => this.ending.abort(ENDED));
   }
@@ -220,9 +216,9 @@ export class Attempt {
   #parkIfIdle(): void {
     const idle = () =>
       this.#busy <= 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
-    const resting = () => [...this.#replays].every(({ turns }) => !turns.moving);
+    const replaysIdle = () => [...this.#replays].every(({ turns }) => !turns.moving);
     // Checked again a moment later, once the user's code has done what the last answer let it do.
-    if (idle()) this.desk.host.hub.clock.soon(() => idle() && resting() && this.#abandon("parked", ""));
+    if (idle()) this.desk.host.hub.clock.soon(() => idle() && replaysIdle() && this.#abandon("parked", ""));
   }
 
   #fail(error: Error): void {

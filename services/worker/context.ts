@@ -66,7 +66,8 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
   function propose(action: Action, input: unknown, options: { key?: string; wait?: boolean } = {}) {
     const { name, version } = action;
     const { value, problem } = proposed(action.input, input);
-    const [label, evidence] = [options.key ?? null, [...attempt.cites]];
+    const label = options.key ?? null;
+    const evidence = [...attempt.cites];
     const request = { kind: "action", name, version, label, evidence, value, problem } as const;
     return lasting("propose", () =>
       outermost.ask(["propose", name, value.text], (onParked) => {
@@ -122,7 +123,8 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
 
     return lasting("delegate", () =>
       outermost.delegate<unknown>(name, asked, ({ child }) => {
-        const [key, outcome] = [childKey(child), history.outcomes.get(child)];
+        const key = childKey(child);
+        const outcome = history.outcomes.get(child);
         if (!outcome) return { key, get: () => start(child) };
         const get = () => attempt.busyWith(async () => artifacts.load(outcome));
         return { key, get, rank: history.rankOfNewOutcome(child) };

@@ -16,7 +16,7 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Attempt, type Desk, type Grant } from "./attempt.ts";
 import { contextOf } from "./context.ts";
 
-export interface WorkerSettings {
+interface WorkerSettings {
   /** How many attempts run at once, in each partition. */
   slots: number;
   leaseMs: number;

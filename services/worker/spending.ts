@@ -3,7 +3,7 @@ import { reasonOf } from "../../infra/secrets/redact.ts";
 import { type Model, modelName } from "../../schemas/definitions/models.ts";
 import type { Meter } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { Cost, clip, MAX_NAME_LENGTH, originOf, pack } from "../../schemas/events/parts.ts";
+import { addCost, Cost, clip, MAX_NAME_LENGTH, NO_COST, originOf, pack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { canonical } from "../../schemas/values/json.ts";
 import { type Attempt, never } from "./attempt.ts";
@@ -26,28 +26,17 @@ export async function spend<T>(
   const list = (items: string[], item: string) => void (items.length < MAX_LISTED && items.push(item));
   const meter: Meter = {
     charge(cost) {
-      const { tokens = 0, costMicros = 0, toolCalls = 0 } = report.used ?? {};
-      const more = costOf(cost);
-      report.used = {
-        tokens: tokens + more.tokens,
-        costMicros: costMicros + more.costMicros,
-        toolCalls: toolCalls + more.toolCalls,
-      };
+      const total = costOf(cost);
+      addCost(total, report.used ?? NO_COST);
+      report.used = total;
     },
     discard: (reason) => list(report.discards, clip(reason, MAX_NAME_LENGTH)),
     answer: (value) => list(report.answers, digest(canonical(value), 8)),
   };
   function settle(unmetered: Cost, failure: string | null): void {
     const { used = unmetered, discards, answers } = report;
-    attempt.desk.send({
-      type: "SpendReported",
-      mission: attempt.grant.mission,
-      ...originOf(id),
-      used,
-      failure,
-      discards,
-      answers,
-    });
+    const { mission } = attempt.grant;
+    attempt.desk.send({ type: "SpendReported", mission, ...originOf(id), used, failure, discards, answers });
   }
 
   if (attempt.ended) {

@@ -7,34 +7,18 @@ import { type Mission, type OpenBlock, planOf, type Result, type Run, type Sourc
 import { moveOf } from "./moves.ts";
 import { NOTHING } from "./place.ts";
 
-export type PlanEvent = Of<MissionEvent, "StepBegan" | "StepWaiting" | "BlockOpened" | "BacklogChanged" | "StepEnded">;
+type StepEvent = Of<MissionEvent, "StepBegan" | "StepWaiting" | "BlockOpened" | "BacklogChanged" | "StepEnded">;
 
-export const stepTimer = (mission: string, block: string, step: number | string) =>
-  `step:${keyOf(mission, block, step)}`;
+const stepTimer = (mission: string, block: string, step: number | string) => `step:${keyOf(mission, block, step)}`;
 
-export function resultOf({
-  status,
-  output,
-  reason,
-  evidence,
-}: Of<MissionEvent, "StepEnded" | "BlockEnded" | "TaskEnded">): Result {
-  return { status, value: output, reason, evidence };
+export function resultOf(event: Of<MissionEvent, "StepEnded" | "BlockEnded" | "TaskEnded">): Result {
+  return { status: event.status, value: event.output, reason: event.reason, evidence: event.evidence };
 }
 
-export function evolveStep(state: State, event: PlanEvent): void {
+export function evolveStep(state: State, event: StepEvent): void {
   const block = editBlock(state, event.mission, event.block);
   if (event.type === "StepEnded") return endStep(state, block, event);
-  block.runs[event.step] ??= {
-    began: NOTHING,
-    next: 0,
-    open: 0,
-    results: [],
-    failures: 0,
-    waiting: null,
-    leads: [],
-    findings: [],
-    barren: 0,
-  };
+  block.runs[event.step] ??= newStepState();
   const run = block.runs[event.step] as Run;
   switch (event.type) {
     case "StepBegan":
@@ -51,12 +35,15 @@ export function evolveStep(state: State, event: PlanEvent): void {
       if (kind === "loop" || kind === "every") run.results = [];
       Object.assign(run, { next: event.index + 1, open: run.open + 1, waiting: null });
       const parent = { path: event.block, step: event.step, index: event.index };
-      return openBlock(state, event.mission, event.path, event.opens, parent, {
-        value: event.argument,
-        evidence: event.evidence,
-      });
+      const argument = { value: event.argument, evidence: event.evidence };
+      return openBlock(state, event.mission, event.path, event.opens, parent, argument);
     }
   }
+}
+
+function newStepState(): Run {
+  const search = { leads: [], findings: [], barren: 0 };
+  return { began: NOTHING, next: 0, open: 0, results: [], failures: 0, waiting: null, ...search };
 }
 
 export function openBlock(
@@ -67,17 +54,8 @@ export function openBlock(
   parent: OpenBlock["parent"],
   argument: Sourced,
 ): void {
-  state.blocks.add(keyOf(mission, path), {
-    mission,
-    path,
-    number,
-    parent,
-    argument,
-    outputs: {},
-    runs: {},
-    tasks: {},
-    cutShort: null,
-  });
+  const block = { mission, path, number, parent, argument, outputs: {}, runs: {}, tasks: {}, cutShort: null };
+  state.blocks.add(keyOf(mission, path), block);
   state.missions.edit(mission).blocks.push(path);
   editBlock(state, mission, path);
 }
@@ -104,11 +82,10 @@ function endStep(state: State, block: OpenBlock, event: Of<MissionEvent, "StepEn
   const mission = state.missions.edit(event.mission);
   if (block.runs[event.step]?.open) drop(state, mission, `${event.path}[`);
   state.timers.clear(stepTimer(event.mission, event.block, event.step));
-  if (event.took !== null)
-    mission.mailbox.splice(
-      mission.mailbox.findIndex(({ message }) => message === event.took),
-      1,
-    );
+  if (event.took !== null) {
+    const taken = mission.mailbox.findIndex(({ message }) => message === event.took);
+    mission.mailbox.splice(taken, 1);
+  }
   settleStep(block, event.step, resultOf(event));
 }
 

@@ -23,18 +23,18 @@ export function beginSearch(place: Search): MissionEvent[] {
 }
 
 export function continueSearch(place: Search, run: Run): Move | undefined {
-  const { max, concurrency, patience, block } = place.step;
+  const { concurrency, block } = place.step;
   const [finished] = run.results;
   if (finished) return () => [absorb(place, run, finished)];
 
   const statusOf = new Map(run.leads.map(({ name, status }) => [name, status]));
   const waiting = run.leads.filter(({ status }) => status === "open" || status === "promising");
-  const doomed = waiting.find(({ after }) => after.some((name) => statusOf.get(name) === "abandoned"));
-  if (doomed) return () => [backlogChanged(place, [{ ...doomed, status: "abandoned" }])];
+  const blocked = waiting.find(({ after }) => after.some((name) => statusOf.get(name) === "abandoned"));
+  if (blocked) return () => [backlogChanged(place, [{ ...blocked, status: "abandoned" }])];
 
   const free = waiting.filter(({ after }) => after.every((name) => statusOf.get(name) === "explored"));
   const lead = free.find(({ status }) => status === "promising") ?? free[0];
-  const stopped = lead ? (run.next >= max && "max") || (run.barren >= patience && "no_yield") : "exhausted";
+  const stopped = lead ? limitReached(place.step, run) : "exhausted";
   if (lead && !stopped && run.open < concurrency) {
     const taken = backlogChanged(place, [{ ...lead, status: "taken", round: run.next }]);
     return () => [taken, blockOpened(place, block, run.next, derive({ name: lead.name, note: lead.note }, []))];
@@ -42,6 +42,11 @@ export function continueSearch(place: Search, run: Run): Move | undefined {
   if (run.open > 0) return undefined;
   const output = { findings: run.findings.map(read), rounds: run.next, stopped };
   return () => [stepEnded(place, done(derive(output, run.findings)))];
+}
+
+function limitReached({ max, patience }: StepOf<"explore">, run: Run): string | false {
+  if (run.next >= max) return "max";
+  return run.barren >= patience && "no_yield";
 }
 
 /** A lead that failed, or gave neither a finding nor a new lead, is abandoned. */
@@ -64,14 +69,8 @@ function merged(leads: Lead[], suggestions: z.output<typeof Suggestions>): Lead[
   for (const { name, note = "", status = "open", after = [] } of suggestions) {
     const earlier = changed.get(name) ?? known.get(name);
     if (!earlier) changed.set(name, { name, note, status, after, round: null });
-    else if (
-      earlier.round === null &&
-      earlier.status !== "abandoned" &&
-      status !== "open" &&
-      status !== earlier.status
-    ) {
-      changed.set(name, { ...earlier, status });
-    }
+    const canChange = earlier?.round === null && earlier.status !== "abandoned";
+    if (canChange && status !== "open" && status !== earlier.status) changed.set(name, { ...earlier, status });
   }
   return [...changed.values()];
 }

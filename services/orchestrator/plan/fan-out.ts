@@ -57,7 +57,6 @@ function joined(place: FanOut, run: Run, total: number): Result {
   const quorum = quorumOf(join, total);
   if (succeeded.length >= quorum) return done((join === "any" && succeeded[0]) || listed(succeeded));
   if (join === "all" && failed) return failed;
-  return failure(
-    `${pathOf(place)}: ${quorum} of ${total} had to succeed${failed ? `; the last failure: ${failed.reason}` : ""}`,
-  );
+  const last = failed ? `; the last failure: ${failed.reason}` : "";
+  return failure(`${pathOf(place)}: ${quorum} of ${total} had to succeed${last}`);
 }

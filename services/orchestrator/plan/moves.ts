@@ -58,16 +58,8 @@ function nextMove(state: State, mission: Mission): Move | undefined {
 
 export function cancelled(state: State, mission: string, task: string): MissionEvent {
   const { attempt } = state.tasks.must(keyOf(mission, task));
-  return {
-    type: "TaskEnded",
-    mission,
-    task,
-    attempt,
-    status: "cancelled",
-    output: NOTHING.value,
-    reason: "",
-    evidence: [],
-  };
+  const output = NOTHING.value;
+  return { type: "TaskEnded", mission, task, attempt, status: "cancelled", output, reason: "", evidence: [] };
 }
 
 export function missionClosing(mission: string, { status, value, reason }: Result): MissionEvent {
@@ -91,12 +83,10 @@ export function moveOf(state: State, block: OpenBlock): Move | undefined {
     if (step.kind !== "run" || !awaitsTwin({ ...place, step })) return guarded(place, (at) => begin(place, at));
   }
   if (left.length > 0) return undefined;
-  return () => [
-    orElse(
-      () => blockEnded(block, done(resolve(state, block, output))),
-      (reason) => blockEnded(block, failure(`the output of ${block.path || "the plan"}: ${reason}`)),
-    ),
-  ];
+  return catchingBadValues(
+    () => [blockEnded(block, done(resolve(state, block, output)))],
+    (reason) => blockEnded(block, failure(`the output of ${block.path || "the plan"}: ${reason}`)),
+  );
 }
 
 function blockEnded({ mission, path }: OpenBlock, result: Result): MissionEvent {
@@ -106,20 +96,18 @@ function blockEnded({ mission, path }: OpenBlock, result: Result): MissionEvent 
 
 /** A value that does not fit fails its step. */
 function guarded(place: Place, move: Move): Move {
-  return (at) =>
-    orElse(
-      () => move(at),
-      (reason) => [stepFailed(place, reason)],
-    );
+  return catchingBadValues(move, (reason) => stepFailed(place, reason));
 }
 
-function orElse<T>(attempt: () => T, onMisfit: (reason: string) => T): T {
-  try {
-    return attempt();
-  } catch (error) {
-    if (error instanceof InputError) return onMisfit(error.message);
-    throw error;
-  }
+function catchingBadValues(move: Move, onBadValue: (reason: string) => MissionEvent): Move {
+  return (at) => {
+    try {
+      return move(at);
+    } catch (error) {
+      if (error instanceof InputError) return [onBadValue(error.message)];
+      throw error;
+    }
+  };
 }
 
 function begin(place: Place, at: number): MissionEvent[] {
@@ -140,8 +128,10 @@ function begin(place: Place, at: number): MissionEvent[] {
       return beginSearch({ ...place, step });
     case "break":
       return [stepEnded(place, { ...done(resolve(state, block, step.value)), status: "broke" })];
-    case "fail":
-      return [stepEnded(place, failure([inline(resolve(state, block, step.reason))].flat().map(asText).join("")))];
+    case "fail": {
+      const pieces = [inline(resolve(state, block, step.reason))].flat();
+      return [stepEnded(place, failure(pieces.map(asText).join("")))];
+    }
     default:
       return [beginWait({ ...place, step }, at)];
   }
@@ -156,9 +146,8 @@ function choose(place: Place<StepOf<"branch">>): MissionEvent {
   const index = step.cases.findIndex(({ equals }) => equals === text);
   const opens = step.cases[index]?.block ?? step.otherwise;
   if (opens === null) {
-    throw new InputError(
-      `it has no case for ${text.slice(0, 100)}, only for ${step.cases.map(({ equals }) => equals).join(", ")}`,
-    );
+    const cases = step.cases.map(({ equals }) => equals).join(", ");
+    throw new InputError(`it has no case for ${text.slice(0, 100)}, only for ${cases}`);
   }
   const chosen = planOf(state, block.mission).blocks[opens];
   if (chosen?.steps.length === 0 && chosen.output === null) return stepEnded(place, done(NOTHING));

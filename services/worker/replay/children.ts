@@ -30,13 +30,11 @@ export class ChildUses {
     if (same !== undefined) return onMatch(this.#claim(same));
     // An input may change between attempts, as when it comes from a `read`. In a repeated order, its place still tells.
     if (!origin.afterLate) return onMatch(this.#claim(next));
-    this.#turns.doubt({
-      settle: (stage) => {
-        const isTaken = this.#unclaimed.has(this.#nextFree());
-        if (isTaken && stage !== "waited") return false;
-        onMatch(isTaken && origin.late ? { problem: ANOTHER_INPUT } : this.#claim(this.#nextFree()));
-        return true;
-      },
+    this.#turns.doubt((stage) => {
+      const isTaken = this.#unclaimed.has(this.#nextFree());
+      if (isTaken && stage !== "timedOut") return false;
+      onMatch(isTaken && origin.late ? { problem: ANOTHER_INPUT } : this.#claim(this.#nextFree()));
+      return true;
     });
   }
 

@@ -47,16 +47,14 @@ export class RecordUses {
     this.#unclaimed.delete(key);
     if (this.#isUnordered(call, origin, timing, kept)) return onMatch({ problem: UNORDERED });
     if (kept || this.#history.errorOf(key) || this.#unclaimed.size === 0) return onMatch({ call, timing, kept });
-    this.#turns.doubt({
-      settle: (stage) => {
-        const [other] = [...this.#unclaimed.values()].filter(({ branch }) => branch && branch !== call.branch);
-        if (other && stage === "moving") return false;
-        if (!other) onMatch({ call, timing, kept: undefined });
-        else if (this.#isSameCall(call, other)) onMatch(this.#claim(other));
-        else if (stage === "waited") onMatch({ problem: UNCLAIMED });
-        else return false;
-        return true;
-      },
+    this.#turns.doubt((stage) => {
+      const [other] = [...this.#unclaimed.values()].filter(({ branch }) => branch && branch !== call.branch);
+      if (other && stage === "running") return false;
+      if (!other) onMatch({ call, timing, kept: undefined });
+      else if (this.#isSameCall(call, other)) onMatch(this.#claim(other));
+      else if (stage === "timedOut") onMatch({ problem: UNCLAIMED });
+      else return false;
+      return true;
     });
   }
 

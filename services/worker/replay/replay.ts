@@ -5,7 +5,7 @@ import { type History, shortDigest } from "./history.ts";
 import { type RecordMatch, RecordUses } from "./records.ts";
 import { type Answering, Turns } from "./turns.ts";
 
-export interface ReplayHost {
+interface ReplayHost {
   history: History;
   clock: Clock;
   /** The code has done all that it can with the answers so far. */

@@ -36,11 +36,13 @@ export interface Answering<T> {
   keep?: (() => void) | undefined;
 }
 
-/** A call that resembles earlier ones, and cannot be named until the rest of the code has claimed what is its own. */
-export interface Doubt {
-  /** Names the call if that is now possible. `idle`: nothing else can move. `waited`: nor did it within the patience. */
-  settle(stage: "moving" | "idle" | "waited"): boolean;
-}
+/**
+ * Tries to match a call that resembles recorded ones, and returns whether it did. Such a call has to wait until the rest
+ * of the code has claimed its own values. The stage is `idle` once no other code can run, and `timedOut` once no late
+ * call has come within `LATE_CALL_TIMEOUT_MS` either.
+ */
+type Doubt = (stage: MatchStage) => boolean;
+type MatchStage = "running" | "idle" | "timedOut";
 
 interface Call {
   key: string;
@@ -118,9 +120,9 @@ export class Turns {
     });
   }
 
-  doubt(doubt: Doubt): void {
-    if (doubt.settle("moving")) return;
-    this.#doubts.add(doubt);
+  doubt(tryMatch: Doubt): void {
+    if (tryMatch("running")) return;
+    this.#doubts.add(tryMatch);
     this.#schedule();
   }
 
@@ -166,7 +168,7 @@ export class Turns {
     this.#scheduled = false;
     this.#turn = undefined;
     if (this.#closed) return;
-    if (this.#settleDoubts("moving")) return;
+    if (this.#settleDoubts("running")) return;
     const [firstReady] = this.#ready;
     const next = this.#ranked[0] ?? firstReady;
     if (next?.deliver) return this.#awaitsLateCall(next) ? this.#bePatient() : this.#take(next);
@@ -185,17 +187,17 @@ export class Turns {
     const giveUp = () => {
       this.#cancelPatience = undefined;
       this.#expected.clear();
-      if (!this.#settleDoubts("idle")) this.#settleDoubts("waited");
+      if (!this.#settleDoubts("idle")) this.#settleDoubts("timedOut");
       this.#schedule();
     };
     const clock = this.#clock;
     this.#cancelPatience ??= clock.afterRealTime?.(PATIENCE_MS, giveUp) ?? clock.after(PATIENCE_MS, giveUp);
   }
 
-  #settleDoubts(stage: Parameters<Doubt["settle"]>[0]): boolean {
-    for (const doubt of this.#doubts) {
-      if (!doubt.settle(stage)) continue;
-      this.#doubts.delete(doubt);
+  #settleDoubts(stage: MatchStage): boolean {
+    for (const tryMatch of this.#doubts) {
+      if (!tryMatch(stage)) continue;
+      this.#doubts.delete(tryMatch);
       this.#stopWaiting();
       this.#schedule();
       return true;
