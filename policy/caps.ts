@@ -4,7 +4,8 @@ import { MAX_COUNT } from "../schemas/events/parts.ts";
 import { formatDuration, HOUR_MS, MINUTE_MS } from "../schemas/values/duration.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toInteger, toName } from "./cel/values.ts";
-import type { Charge, Refusal, Since, Subject, Usage } from "./gate.ts";
+import type { Refusal, Since, Subject, Usage } from "./gate.ts";
+import type { Charge } from "../schemas/events/verdicts.ts";
 import type { CapRule, Policy, Target, Window } from "./policy.ts";
 import { namedError } from "./refusals.ts";
 import type { Variables } from "./variables.ts";
@@ -41,14 +42,14 @@ export class Cap {
   }
 
   /** Undefined where the cap does not apply. */
-  charge(occasion: Occasion): (Charge & { used: number }) | Refusal | undefined {
+  charge(occasion: Occasion): Charge | Refusal | undefined {
     const { variables } = occasion;
     try {
       if (this.#when && !toBoolean(this.#when(variables))) return undefined;
       const amount = toInteger(this.#sum(variables));
       if (amount < 0) throw new Error(`its sum is ${amount}, and a sum may not be negative`);
       const max = toInteger(this.#max(variables));
-      const { counter, per, used } = this.#standing(occasion);
+      const { counter, per, used } = this.#counterOf(occasion);
       if (used + amount <= max) return { counter, cap: this.name, amount, max, used, ...retention(this.#window) };
       const allowance = `${max}${per.length > 0 ? ` for ${per.join(", ")}` : ""}${span(this.#window)}`;
       const reason = `${this.name} allows ${allowance}; ${used} is used or reserved, ${amount} was asked`;
@@ -61,13 +62,14 @@ export class Cap {
   /** `caps[name]` in CEL. It can be read even where the cap's `when` does not hold. */
   value(occasion: Occasion): unknown {
     return lazyMap(["used", "max"], (name) =>
-      BigInt(name === "used" ? this.#standing(occasion).used : toInteger(this.#max(occasion.variables))),
+      BigInt(name === "used" ? this.#counterOf(occasion).used : toInteger(this.#max(occasion.variables))),
     );
   }
 
-  #standing({ subject, variables, usage }: Occasion): { counter: string; per: string[]; used: number } {
+  #counterOf({ subject, variables, usage }: Occasion): { counter: string; per: string[]; used: number } {
     const per = this.#per.map((program) => toName(program(variables)));
     const mission = this.#window.kind === "mission" ? [subject.mission.id] : [];
+    // This name is unique within a scope.
     const counter = JSON.stringify([...this.#identity, per, ...mission]);
     const base = this.#base ? toInteger(this.#base(variables)) : 0;
     return { counter, per, used: base + usage(counter, this.#since(subject.at)) };
@@ -90,6 +92,10 @@ export class Cap {
   }
 }
 
+/**
+ * `keepMs` is how long an applied amount can still matter, where null means for ever. Amounts that are applied within
+ * one slice of `sliceMs` may be stored as their sum, and a slice of 0 keeps each amount apart.
+ */
 function retention(window: Window): Pick<Charge, "keepMs" | "sliceMs"> {
   switch (window.kind) {
     case "rolling":

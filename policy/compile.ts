@@ -2,18 +2,16 @@
 import { Evaluator } from "./cel/evaluator.ts";
 import { type Compilation, CompiledGate } from "./compiled-gate.ts";
 import type { Gate, Gates } from "./gate.ts";
-import { Limits } from "./limits.ts";
+import { limitChecker } from "./limits.ts";
 import { entry, type Policy, type Rules, type Target } from "./policy.ts";
 import { ruleError } from "./refusals.ts";
 import { type Bind, binder } from "./variables.ts";
 
-export type { Policy } from "./policy.ts";
-
 /** Never throws. A gate is compiled when first asked for, and one that cannot be compiled refuses everything. */
 export function compilePolicy(policy: Policy): Gates {
   const cel = new Evaluator(policy.zones);
-  const limits = new Limits(policy.catalog, cel);
-  const compilation: Compilation = { policy, cel, limits };
+  const checkLimits = limitChecker(policy.catalog, cel);
+  const compilation: Compilation = { policy, cel, checkLimits };
 
   const action = gatesOf(compilation, "action", policy.actions);
   const reads = new Map<string, Bind>();
@@ -28,19 +26,17 @@ export function compilePolicy(policy: Policy): Gates {
       if (subject.limits.length === 0) return undefined;
       const bind = reads.get(fact);
       if (!bind) return ruleError(`the limits on ${fact}`, "the policy knows no such fact");
-      return limits.check(subject, bind(subject, {}, output), { beforeFetch: output === undefined });
+      return checkLimits(subject, bind(subject, {}, output), { beforeFetch: output === undefined });
     },
   };
 }
-
-type Lookup = (name: string) => Gate | undefined;
 
 function gatesOf(
   compilation: Compilation,
   kind: Target["kind"],
   all: Record<string, Rules>,
-  locksFrom?: Lookup,
-): Lookup {
+  locksFrom?: Gates["action"],
+): Gates["action"] {
   const gates = new Map<string, Gate>();
   return (name) => {
     const known = gates.get(name);

@@ -3,28 +3,28 @@ import type { Json } from "../schemas/values/json.ts";
 import { Cap, type Occasion } from "./caps.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toJson, toName } from "./cel/values.ts";
-import type { Assessment, Consent, FactRequest, Facts, Gate, Panel, Refusal, Subject, Usage } from "./gate.ts";
+import type { Assessment, Consent, FactRequest, Facts, Gate, PassedAssessment, Refusal, Subject, Usage } from "./gate.ts";
+import type { Charge, Panel } from "../schemas/events/verdicts.ts";
 import { Calendar } from "./hours.ts";
-import type { Limits } from "./limits.ts";
+import type { CheckLimits } from "./limits.ts";
 import { bothConsents, bothPanels, withoutOverlap } from "./oversight.ts";
 import type { Conditional, FactRule, Policy, Requirement, Rules, Target } from "./policy.ts";
 import { namedError, ruleError, together } from "./refusals.ts";
-import { type Bind, binder, type Variables } from "./variables.ts";
+import { type Bind, binder, type Variables, withVariable } from "./variables.ts";
 
 export interface Compilation {
   policy: Policy;
   cel: Evaluator;
-  limits: Limits;
+  checkLimits: CheckLimits;
 }
 
-type Passed = Extract<Assessment, { kind: "pass" }>;
 type Ask<Demand> = { when: Program | undefined; demand: Demand };
 
 export class CompiledGate implements Gate {
   readonly factsTimeoutMs: number;
   readonly evidence: string[] | null;
   readonly #rules: Rules;
-  readonly #limits: Limits;
+  readonly #checkLimits: CheckLimits;
   readonly #bind: Bind;
   readonly #locks: Program[];
   readonly #locksFrom: Gate | undefined;
@@ -36,7 +36,7 @@ export class CompiledGate implements Gate {
   readonly #panels: Ask<Panel>[];
 
   /** `locksFrom` gives the locks where these rules name none. */
-  constructor({ policy, cel, limits }: Compilation, target: Target, rules: Rules, locksFrom?: Gate) {
+  constructor({ policy, cel, checkLimits }: Compilation, target: Target, rules: Rules, locksFrom?: Gate) {
     const ask = <Demand>({ when, demand }: Conditional<Demand>): Ask<Demand> => ({
       when: when === null ? undefined : cel.compile(when),
       demand,
@@ -44,7 +44,7 @@ export class CompiledGate implements Gate {
     this.factsTimeoutMs = rules.factsTimeoutMs;
     this.evidence = rules.evidence;
     this.#rules = rules;
-    this.#limits = limits;
+    this.#checkLimits = checkLimits;
     this.#bind = binder(policy.catalog, target, rules, cel);
     this.#locks = rules.locks.map((source) => cel.compile(source));
     this.#locksFrom = locksFrom;
@@ -84,14 +84,14 @@ export class CompiledGate implements Gate {
 
   assess(subject: Subject, facts: Facts, usage: Usage): Assessment {
     const variables = this.#bind(subject, facts);
-    const refusal = this.#missing(facts) ?? this.#limits.check(subject, variables) ?? this.#broken(variables);
+    const refusal = this.#missingFact(facts) ?? this.#checkLimits(subject, variables) ?? this.#brokenRequirements(variables);
     if (refusal) return refuse(refusal);
 
     const validUntil = this.#validUntil(subject.at);
     if (typeof validUntil !== "number") return validUntil;
 
     const occasion = { subject, variables, usage };
-    const charges: Passed["charges"] = [];
+    const charges: Charge[] = [];
     const exceeded: Refusal[] = [];
     for (const cap of this.#caps) {
       const charge = cap.charge(occasion);
@@ -109,12 +109,12 @@ export class CompiledGate implements Gate {
   }
 
   /** Without this, `!has(facts.fraud)` would pass when the fetch had failed. */
-  #missing(facts: Facts): Refusal | undefined {
+  #missingFact(facts: Facts): Refusal | undefined {
     const missing = this.#facts.find(({ name }) => !Object.hasOwn(facts, name));
     return missing && { code: "fact_unavailable", reason: `the fact ${missing.name} is not at hand`, rules: [] };
   }
 
-  #broken(variables: Variables): Refusal | undefined {
+  #brokenRequirements(variables: Variables): Refusal | undefined {
     const refusals: Refusal[] = [];
     for (const { name, check, message, program } of this.#requirements) {
       try {
@@ -141,11 +141,11 @@ export class CompiledGate implements Gate {
     }
   }
 
-  #oversight(occasion: Occasion): Pick<Passed, "panel" | "consent"> {
+  #oversight(occasion: Occasion): Pick<PassedAssessment, "panel" | "consent"> {
     if (this.#approvals.length + this.#panels.length === 0) return { panel: null, consent: null };
     const names = this.#caps.map(({ name }) => name);
     const caps = lazyMap(names, (name) => this.#caps[names.indexOf(name)]?.value(occasion));
-    const variables = occasion.variables.with("caps", caps);
+    const variables = withVariable(occasion.variables, "caps", caps);
     const applying = <Demand>(asks: Ask<Demand>[]) =>
       asks.filter(({ when }) => !when || toBoolean(when(variables))).map(({ demand }) => demand);
     const panels = applying(this.#panels);

@@ -1,4 +1,5 @@
 // What the council asks of a policy. Every answer is pure: no clock, no Intl, no user code, and nothing is thrown.
+import type { Charge, Panel } from "../schemas/events/verdicts.ts";
 import type { Json } from "../schemas/values/json.ts";
 
 export interface Refusal {
@@ -44,36 +45,11 @@ export interface FactRequest {
   input: Json;
 }
 
-/** What an approval would add to one counter. */
-export interface Charge {
-  /** Unique within a scope: the cap, its `per` value, and the mission where the window is one mission. */
-  counter: string;
-  cap: string;
-  amount: number;
-  max: number;
-  /** How long an applied amount can still matter. Null is for ever. */
-  keepMs: number | null;
-  /** Amounts applied within one such slice of time may be stored as one. 0 keeps each apart. */
-  sliceMs: number;
-}
-
 /** Which applied amounts count, besides every open reservation. */
 export type Since = { kind: "ever" } | { kind: "time"; at: number } | { kind: "facts-requested" };
 
 /** What others have used or reserved of a counter. A `time` counts amounts applied at or after it. */
 export type Usage = (counter: string, since: Since) => number;
-
-export interface Panel {
-  /** Verifiers whose votes count, of which `needed` must approve. */
-  by: string[];
-  needed: number;
-  /** Each must approve. */
-  veto: string[];
-  /** Asked and recorded, but never counted or waited for. */
-  shadow: string[];
-  timeoutMs: number;
-  allowSameModel: boolean;
-}
 
 export interface Consent {
   role: string | null;
@@ -82,18 +58,21 @@ export interface Consent {
   expiresInMs: number | null;
 }
 
+/** The limits, rules, hours and caps all allow the proposal. Verifiers and people may still have to agree. */
+export interface PassedAssessment {
+  kind: "pass";
+  /** What an approval would add to each counter, and how much of that counter was used before. */
+  charges: Charge[];
+  panel: Panel | null;
+  consent: Consent | null;
+  /** When an approval would lapse: `validFor` from now, or the close of the hours if that is sooner. */
+  validUntil: number;
+}
+
 export type Assessment =
   | { kind: "refuse"; refusal: Refusal }
   | { kind: "hold"; until: number; reason: string }
-  | {
-      kind: "pass";
-      /** With what was used of each, for the record. */
-      charges: (Charge & { used: number })[];
-      panel: Panel | null;
-      consent: Consent | null;
-      /** `validFor` from now, or the close of the hours if that is sooner. */
-      validUntil: number;
-    };
+  | PassedAssessment;
 
 /** The policy for one action, for its undo, or for one worker's results. */
 export interface Gate {

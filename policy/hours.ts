@@ -30,7 +30,7 @@ export class Calendar {
       day += DAY_MS;
       opening = this.#openingOn(day);
     }
-    if (opening.opensAt > now) return { open: false, opensAt: opening.opensAt, reason: this.#closed(opening) };
+    if (opening.opensAt > now) return { open: false, opensAt: opening.opensAt, reason: this.#closedReason(opening) };
 
     let { closesAt } = opening;
     while (closesAt < horizon) {
@@ -52,7 +52,7 @@ export class Calendar {
     return opensAt < closesAt ? { opensAt, closesAt } : undefined;
   }
 
-  #closed({ opensAt }: Opening): string {
+  #closedReason({ opensAt }: Opening): string {
     const wall = new Date(this.#zone.wall(opensAt)).toISOString();
     return `it is closed now, and opens next on ${wall.slice(0, 10)} at ${wall.slice(11, 16)} (${this.#zone.name})`;
   }

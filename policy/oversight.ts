@@ -1,6 +1,7 @@
 // Who else must agree, where both a default and an action ask. The result satisfies both: the loader refuses the
 // pairs for which none would.
-import type { Consent, Panel } from "./gate.ts";
+import type { Consent } from "./gate.ts";
+import type { Panel } from "../schemas/events/verdicts.ts";
 
 export function bothConsents(first: Consent, second: Consent): Consent {
   const expiries = [first.expiresInMs, second.expiresInMs].filter((ms) => ms !== null);

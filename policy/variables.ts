@@ -1,9 +1,9 @@
 // The values that a gate's expressions can read. Each is worked out when first read, and once.
 import type { Catalog, JsonSchema } from "../schemas/definitions/catalog.ts";
 import type { Json } from "../schemas/values/json.ts";
-import type { Evaluator, Program } from "./cel/evaluator.ts";
+import type { Evaluator } from "./cel/evaluator.ts";
 import { Shape } from "./cel/shape.ts";
-import { LazyMap, lazyMap, passAsMap, toCel } from "./cel/values.ts";
+import { lazyMap, toCel } from "./cel/values.ts";
 import type { Facts, Subject } from "./gate.ts";
 import { entry, type Rules, type Target } from "./policy.ts";
 
@@ -34,47 +34,21 @@ export function judgedIn(catalog: Catalog, { kind, name }: Target): [string, Sha
   return kind === "undo" ? [input, ["receipt", shapeOf(action?.receipt)]] : [input];
 }
 
-interface Given {
-  subject: Subject;
-  facts: Facts;
-  /** An undo's receipt, or a fact's output. */
-  second: Json;
+export type Variables = Map<string, unknown>;
+
+/** Adds or replaces one variable. A `let` still sees the original variables. */
+export function withVariable(variables: Variables, name: string, value: unknown): Variables {
+  return lazyMap([name, ...variables.keys()], (wanted) => (wanted === name ? value : variables.get(wanted)));
 }
 
-type Source = (given: Given, variables: Variables) => unknown;
-
-export class Variables extends LazyMap {
-  readonly #sources: Map<string, Source>;
-  readonly #given: Given;
-
-  constructor(sources: Map<string, Source>, given: Given) {
-    super();
-    this.#sources = sources;
-    this.#given = given;
-  }
-
-  /** These variables, and one more or one replaced. A `let` still sees the originals. */
-  with(name: string, value: unknown): Map<string, unknown> {
-    return lazyMap([name, ...this.names()], (wanted) => (wanted === name ? value : this.get(wanted)));
-  }
-
-  protected names(): string[] {
-    return [...this.#sources.keys()];
-  }
-
-  protected compute(name: string): unknown {
-    return this.#sources.get(name)?.(this.#given, this);
-  }
-}
-passAsMap(Variables);
-
-export type Bind = (subject: Subject, facts: Facts, second?: Json) => Variables;
+/** Makes the variables for one proposal. `outcome` is an undo's receipt, or a fact's output. */
+export type Bind = (subject: Subject, facts: Facts, outcome?: Json) => Variables;
 
 export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "facts" | "lets">, cel: Evaluator): Bind {
   const factShapes = new Map(rules.facts.map(({ name, fact }) => [name, shapeOf(entry(catalog.facts, fact)?.output)]));
   const factNames = [...factShapes.keys()];
   const actionNames = Object.keys(catalog.actions);
-  const sources = new Map<string, Source>([
+  const getters = new Map<string, (given: { subject: Subject; facts: Facts; outcome: Json }, all: Variables) => unknown>([
     ["now", ({ subject }) => new Date(subject.at)],
     ["mission", ({ subject }) => missionValue(catalog, subject.mission)],
     ["task", ({ subject }) => taskValue(catalog, subject.task)],
@@ -82,13 +56,17 @@ export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "fac
     ["effects", ({ subject }) => lazyMap(actionNames, (action) => effectsValue(catalog, subject, action))],
   ]);
   for (const [index, [name, shape]] of judgedIn(catalog, target).entries()) {
-    sources.set(name, ({ subject, second }) => toCel(index === 0 ? subject.value : second, shape, name));
+    getters.set(name, ({ subject, outcome }) => toCel(index === 0 ? subject.value : outcome, shape, name));
   }
   for (const [name, source] of Object.entries(rules.lets)) {
-    const program: Program = cel.compile(source);
-    sources.set(name, (_given, variables) => program(variables));
+    const program = cel.compile(source);
+    getters.set(name, (_given, all) => program(all));
   }
-  return (subject, facts, second = subject.receipt) => new Variables(sources, { subject, facts, second });
+  const names = [...getters.keys()];
+  return (subject, facts, outcome = subject.receipt) => {
+    const all: Variables = lazyMap(names, (name) => getters.get(name)?.({ subject, facts, outcome }, all));
+    return all;
+  };
 }
 
 function missionValue(catalog: Catalog, mission: Subject["mission"]): unknown {

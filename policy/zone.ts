@@ -27,7 +27,7 @@ export class Zone {
       const at = Math.max(wall - this.#offsetMs(period), startsAt[period] ?? endsAt);
       if (at < (startsAt[period + 1] ?? endsAt)) return at;
     }
-    throw this.#unknown();
+    throw this.#outOfRange();
   }
 
   /** The wall time of the midnight that began this instant's day. */
@@ -41,18 +41,11 @@ export class Zone {
 
   #period(at: number): number {
     const { startsAt, endsAt } = this.#table;
-    if (!(at >= (startsAt[0] ?? endsAt) && at < endsAt)) throw this.#unknown();
-    let low = 0;
-    let high = startsAt.length - 1;
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((startsAt[middle] ?? endsAt) <= at) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    if (!(at >= (startsAt[0] ?? endsAt) && at < endsAt)) throw this.#outOfRange();
+    return startsAt.findLastIndex((start) => start <= at);
   }
 
-  #unknown(): Error {
+  #outOfRange(): Error {
     return new Error(`the offsets of ${this.name} are known only from 2000 to 2070`);
   }
 }

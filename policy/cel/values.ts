@@ -1,21 +1,28 @@
 // JSON to CEL and back. A field is converted when a rule first reads it, and by its schema, never by its value.
 import { isJsonObject, type Json, type JsonObject } from "../../schemas/values/json.ts";
 import { isArtifact } from "../../schemas/values/template.ts";
+import { entry } from "../policy.ts";
 import type { Shape } from "./shape.ts";
 
 /**
  * A CEL map whose values are computed on demand. It overrides what cel-js reads a map with, but not `entries`, which
  * cel-js uses only to guess the type of the values, and which would compute one that no rule asked for.
  */
-export abstract class LazyMap extends Map<string, unknown> {
-  protected abstract names(): string[];
-  /** Undefined where there is no such key. */
-  protected abstract compute(name: string): unknown;
+export class LazyMap extends Map<string, unknown> {
+  readonly #names: () => string[];
+  readonly #compute: (name: string) => unknown;
+
+  /** `compute` must return undefined for a key that the map does not have. */
+  constructor(names: () => string[], compute: (name: string) => unknown) {
+    super();
+    this.#names = names;
+    this.#compute = compute;
+  }
 
   override get(name: string): unknown {
     let value = super.get(name);
     if (value === undefined && typeof name === "string") {
-      value = this.compute(name);
+      value = this.#compute(name);
       super.set(name, value);
     }
     return value;
@@ -26,11 +33,11 @@ export abstract class LazyMap extends Map<string, unknown> {
   }
 
   override get size(): number {
-    return this.names().length;
+    return this.#names().length;
   }
 
   override keys(): MapIterator<string> {
-    return this.names().sort().values();
+    return this.#names().sort().values();
   }
 
   override *[Symbol.iterator](): MapIterator<[string, unknown]> {
@@ -38,49 +45,12 @@ export abstract class LazyMap extends Map<string, unknown> {
   }
 }
 
-/** cel-js knows a map by its `constructor`, so each subclass of LazyMap must pass through here. */
-export function passAsMap(subclass: { prototype: LazyMap }): void {
-  Object.defineProperty(subclass.prototype, "constructor", { value: Map });
-}
-
-class JsonMap extends LazyMap {
-  readonly #json: JsonObject;
-  readonly #shape: Shape;
-  readonly #path: string;
-
-  constructor(json: JsonObject, shape: Shape, path: string) {
-    super();
-    this.#json = json;
-    this.#shape = shape;
-    this.#path = path;
-  }
-
-  protected names(): string[] {
-    return Object.keys(this.#json);
-  }
-
-  protected compute(name: string): unknown {
-    const value = Object.hasOwn(this.#json, name) ? this.#json[name] : undefined;
-    return value === undefined ? undefined : toCel(value, this.#shape.field(name), `${this.#path}.${name}`);
-  }
-}
-passAsMap(JsonMap);
-
-class ComputedMap extends LazyMap {
-  protected readonly names: () => string[];
-  protected readonly compute: (name: string) => unknown;
-
-  constructor(names: () => string[], compute: (name: string) => unknown) {
-    super();
-    this.names = names;
-    this.compute = compute;
-  }
-}
-passAsMap(ComputedMap);
+// cel-js recognises a map by its `constructor`.
+Object.defineProperty(LazyMap.prototype, "constructor", { value: Map });
 
 /** A map with these keys. `compute` is called at most once for each, and only when a rule reads it. */
 export function lazyMap(names: readonly string[], compute: (name: string) => unknown): Map<string, unknown> {
-  return new ComputedMap(
+  return new LazyMap(
     () => [...names],
     (name) => (names.includes(name) ? compute(name) : undefined),
   );
@@ -94,7 +64,12 @@ export function toCel(json: Json, shape: Shape, path: string): unknown {
   }
   if (Array.isArray(json)) return toCelList(json, shape.item(), path);
   if (isArtifact(json)) throw new Error(`${path} is so large that it is stored apart, where rules cannot read it`);
-  return isJsonObject(json) ? new JsonMap(json, shape, path) : json;
+  if (!isJsonObject(json)) return json;
+  const field = (name: string) => {
+    const value = entry(json, name);
+    return value === undefined ? undefined : toCel(value, shape.field(name), `${path}.${name}`);
+  };
+  return new LazyMap(() => Object.keys(json), field);
 }
 
 function toCelList(items: Json[], shape: Shape, path: string): unknown[] {

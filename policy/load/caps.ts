@@ -1,11 +1,30 @@
 // The `caps` key.
+import { z } from "zod";
 import { parseDuration } from "../../schemas/values/duration.ts";
 import type { CapRule, Window } from "../policy.ts";
 import { type Checker, CONDITION, type Expectation, INTEGER } from "./checker.ts";
-import type { WrittenCap, WrittenCel } from "./format.ts";
+import { cel, celOrList, name, type WrittenCel, zone } from "./values.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
 import type { UseZone } from "./zones.ts";
+
+export const capKeys = z.strictObject({
+  name,
+  sum: cel("The integer that each proposal adds").optional(),
+  count: z.literal(true).describe("Each proposal adds 1. Use it instead of sum.").optional(),
+  per: celOrList("One counter for each value").optional(),
+  window: z
+    .string()
+    .describe("mission, day (with zone), or a rolling duration such as 24h. Default: for ever.")
+    .optional(),
+  zone: zone.optional(),
+  base: cel("The target's own figure, read from a fact. Use it instead of window").optional(),
+  when: cel("The cap applies only where this is true").optional(),
+  max: cel("The most that the counter may reach"),
+  shared: z.boolean().describe("Shared caps of the same name use one counter across actions.").optional(),
+});
+
+type WrittenCap = z.infer<typeof capKeys>;
 
 const KEY: Expectation = { types: /^(string|int)$/, description: "a string or an integer" };
 

@@ -1,15 +1,60 @@
 // The policy's keys that bound failure across proposals: `breakers`, `debt` and `loops`.
+import { z } from "zod";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { modelName } from "../../schemas/definitions/models.ts";
 import { type Containment, entry } from "../policy.ts";
-import type { PolicyFile } from "./format.ts";
-import { durationAt, type Place } from "./place.ts";
+import { duration, durationAt } from "./values.ts";
+import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
 
 const DEFAULT_REPEATS = 100;
 
+const breakers = (what: string) =>
+  z
+    .record(
+      z.string(),
+      z.strictObject({
+        after: z.int().min(1).describe("It opens after this many failures in a row."),
+        coolDown: duration("How long it stays open before one trial."),
+      }),
+    )
+    .describe(`A circuit breaker for each ${what}, by name.`)
+    .optional();
+
+const units = (description: string) => z.int().min(0).describe(description);
+
+const debt = z.strictObject({
+  mission: units("A mission with more debt than this halts at its next gate.").optional(),
+  colony: units("With more debt than this, the colony starts no new mission.").optional(),
+  rate: z
+    .strictObject({
+      max: units("The most that debt may grow: added less cleared."),
+      window: duration("Over this time."),
+    })
+    .describe("If debt grows faster, the colony starts no new mission.")
+    .optional(),
+});
+
+export const containmentKeys = z.object({
+    breakers: z
+      .strictObject({
+        actions: breakers("action"),
+        facts: breakers("fact that workers read"),
+        models: breakers("model"),
+      })
+      .describe("Stops using what keeps failing.")
+      .optional(),
+    debt: debt.describe("Limits on failures that were worked around and not fixed.").optional(),
+    loops: z
+      .strictObject({
+        repeats: z.int().min(1).describe("How often a task may make the same call. Default: 100.").optional(),
+      })
+      .describe("Stops a task that goes round in circles.")
+      .optional(),
+});
+
 export function readContainment(
-  { breakers = {}, debt = {}, loops = {} }: PolicyFile,
+  { breakers = {}, debt = {}, loops = {} }: z.infer<typeof containmentKeys>,
   root: Place,
   catalog: Catalog,
 ): Containment {

@@ -1,13 +1,25 @@
 // The `hours` key.
+import { z } from "zod";
 import type { Hours } from "../policy.ts";
 import { parseDate } from "../zone.ts";
-import { WEEKDAYS, type WrittenHours } from "./format.ts";
+import { names, zone } from "./values.ts";
 import type { Place, Problem } from "./place.ts";
 import type { UseZone } from "./zones.ts";
 
 const DAY_MINUTES = 1440;
+const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"] as const;
 
-export function readHours(hours: WrittenHours, place: Place, useZone: UseZone): Hours {
+export const hoursKeys = z.strictObject({
+  zone,
+  from: z.string().describe("When it opens, such as 09:30."),
+  to: z.string().describe("When it closes, such as 16:00 or 24:00. A time before from is on the next day."),
+  days: z.array(z.enum(WEEKDAYS)).min(1).describe("The days on which it opens. Default: all.").optional(),
+  holidays: names("Dates on which it does not open, such as 2026-12-25."),
+  earlyCloses: z.record(z.string(), z.string()).describe("An earlier close, by the date of opening.").optional(),
+  outside: z.enum(["refuse", "hold"]).describe("Refuse (the default), or hold until it opens.").optional(),
+});
+
+export function readHours(hours: z.infer<typeof hoursKeys>, place: Place, useZone: UseZone): Hours {
   const wrongZone = useZone(hours.zone);
   if (wrongZone) place.in("zone").report(wrongZone);
 

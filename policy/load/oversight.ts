@@ -1,12 +1,37 @@
 // The `approval` and `verify` keys, of an action and of its default.
+import { z } from "zod";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
-import type { Consent, Panel } from "../gate.ts";
+import type { Consent } from "../gate.ts";
+import type { Panel } from "../../schemas/events/verdicts.ts";
 import { isPartial } from "../oversight.ts";
 import type { Conditional } from "../policy.ts";
 import { type Checker, CONDITION } from "./checker.ts";
-import type { WrittenApproval, WrittenCel, WrittenVerify } from "./format.ts";
-import { durationAt, type Place } from "./place.ts";
+import { cel, duration, durationAt, names, type WrittenCel } from "./values.ts";
+import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
+
+export const approvalKeys = z.strictObject({
+  when: cel("A person is needed where this is true. Default: always").optional(),
+  role: z.string().min(1).describe("The role that an approver must have.").optional(),
+  needed: z.int().min(1).describe("How many different people must approve. Default: 1.").optional(),
+  expiresIn: duration("The proposal is refused if it has waited this long.").optional(),
+});
+
+export const verifyKeys = z.strictObject({
+  by: names("Verifiers whose votes count toward the quorum."),
+  quorum: z
+    .union([z.enum(["all", "any"]), z.int().min(1)])
+    .describe("How many of them must approve: all (the default), any, or a number.")
+    .optional(),
+  veto: names("Verifiers each of which must approve."),
+  shadow: names("Verifiers whose votes are recorded, but never counted or waited for."),
+  timeout: duration("The proposal is refused if the votes take longer. Default: 30s.").optional(),
+  when: cel("Verifiers are asked where this is true. Default: always").optional(),
+  allowSameModel: z.boolean().describe("Lets a verifier judge a worker that runs on the same model.").optional(),
+});
+
+type WrittenApproval = z.infer<typeof approvalKeys>;
+type WrittenVerify = z.infer<typeof verifyKeys>;
 
 export function readApprovals(written: [WrittenApproval, Place][], checker: Checker): Conditional<Consent>[] {
   const firstRole = written[0]?.[0].role;

@@ -1,5 +1,4 @@
 // A place in a policy file, against which problems are reported.
-import { parseDuration } from "../../schemas/values/duration.ts";
 
 export type Path = (string | number)[];
 
@@ -33,11 +32,4 @@ export class Place {
   report(cause: string, at: Problem["at"] = "value"): void {
     this.#problems.push({ path: this.#path, at, cause: this.#note + cause });
   }
-}
-
-/** A positive duration in milliseconds. */
-export function durationAt(place: Place, text: string): number {
-  const ms = parseDuration(text);
-  if (!ms) place.report(`"${text}" is not a duration above zero, such as 30s, 1h30m or 2d`);
-  return ms ?? 0;
 }

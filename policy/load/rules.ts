@@ -1,16 +1,60 @@
-// One gate, from its layers: the default for its reversibility, if there is one, and then its own keys.
+// The keys of one gate: what a policy may say under an action, its `undo`, or a worker's `results`.
+//
+// To add a key:
+// 1. Here, add its schema to `resultKeys` or `gateKeys`, and read it in `readRules`. A key with keys of its own gets a
+//    file beside this one, as `hours.ts` has.
+// 2. In policy/policy.ts, add its loaded form to `Rules`.
+// 3. In policy/compiled-gate.ts, enforce it in `assess`.
+// Then generate schemas/policy.schema.json again, with scripts/policy-schema.ts.
+import { z } from "zod";
 import { MINUTE_MS } from "../../schemas/values/duration.ts";
 import type { Rules, Target } from "../policy.ts";
-import { eachOf, type PlacedCap, readCap } from "./caps.ts";
+import { capKeys, eachOf, type PlacedCap, readCap } from "./caps.ts";
 import { Checker, CONDITION, type Declarations, type Expectation, type Loading } from "./checker.ts";
 import { parseFactKey, readFacts, stagesOf, type WrittenFact } from "./facts.ts";
-import type { WrittenGate } from "./format.ts";
-import { readHours } from "./hours.ts";
-import { readApprovals, readPanels } from "./oversight.ts";
-import { durationAt, type Place } from "./place.ts";
+import { cel, celOrList, duration, durationAt, name } from "./values.ts";
+import { hoursKeys, readHours } from "./hours.ts";
+import { approvalKeys, readApprovals, readPanels, verifyKeys } from "./oversight.ts";
+import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
 
-export type Layer<Written = WrittenGate> = [Written, Place];
+const requirement = z.strictObject({
+  name,
+  check: cel("Must be true"),
+  message: z.string().describe("What the proposer is told. Without it, the check is quoted.").optional(),
+});
+
+/** These keys apply to a worker's result, and also to an action and its undo. */
+export const resultKeys = z.strictObject({
+  facts: z
+    .record(z.string(), z.union([z.string(), z.record(z.string(), cel("One argument"))]))
+    .describe("Facts to fetch, each with its arguments. The key `account as payer` fetches account as facts.payer.")
+    .optional(),
+  let: z.record(z.string(), cel("Its value")).describe("Named expressions, in any order.").optional(),
+  require: z.array(requirement).describe("Rules that must all hold.").optional(),
+  evidence: z
+    .union([z.literal(true), z.array(z.string()).min(1)])
+    .describe("It must cite evidence: true for any, or a list of the facts, input or artifact that it may come from.")
+    .optional(),
+  approval: approvalKeys.describe("When people must agree.").optional(),
+  verify: verifyKeys.describe("When verifiers must agree.").optional(),
+  factsTimeout: duration("How long a fact may take. Default: 10s.").optional(),
+});
+
+/** These keys apply only to effects: an action and its undo. */
+const gateKeys = resultKeys.extend({
+  caps: z.array(capKeys).describe("Limits on totals, across proposals.").optional(),
+  hours: hoursKeys.describe("When it may be done.").optional(),
+  lock: celOrList("Names of resources that one effect at a time may touch").optional(),
+  validFor: duration("An approval that is not acted on by then lapses. Default: 30s.").optional(),
+});
+
+export const actionKeys = gateKeys.extend({
+  undo: gateKeys.describe("The gate of the compensation, which reads the original input and its receipt.").optional(),
+});
+
+/** What one part of the file says, and where. A gate has up to two layers: the default, and then its own keys. */
+export type Layer<Written = z.infer<typeof gateKeys>> = [Written, Place];
 
 const LOCK: Expectation = {
   types: /^(string|int|list|list<(string|int|[A-Z])>)$/,

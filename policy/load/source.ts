@@ -25,6 +25,8 @@ interface Located {
   cause: string;
 }
 
+type YamlMember = { key: unknown; value: unknown };
+
 export class Source {
   readonly value: unknown;
   readonly #text: string;
@@ -95,7 +97,7 @@ export class Source {
 
   /** As near as the text has: a key that is missing is reported at the map that lacks it. */
   #offsetOf({ path, at }: Problem): number {
-    let member: Member = { key: undefined, value: this.#document.contents };
+    let member: YamlMember = { key: undefined, value: this.#document.contents };
     for (const step of path) {
       const next = this.#member(member.value, step);
       if (!next) return startOf(member.key) ?? startOf(member.value) ?? 0;
@@ -106,7 +108,7 @@ export class Source {
     return (at === "key" ? startOf(member.key) : undefined) ?? startOf(member.value) ?? startOf(member.key) ?? 0;
   }
 
-  #member(parent: unknown, step: string | number): Member | undefined {
+  #member(parent: unknown, step: string | number): YamlMember | undefined {
     const node = isAlias(parent) ? parent.resolve(this.#document) : parent;
     if (isSeq(node)) return typeof step === "number" ? { key: undefined, value: node.items[step] } : undefined;
     if (!isMap(node)) return undefined;
@@ -128,11 +130,6 @@ export class Source {
     }
     return position;
   }
-}
-
-interface Member {
-  key: unknown;
-  value: unknown;
 }
 
 function startOf(node: unknown): number | undefined {

@@ -1,6 +1,6 @@
 // One proposal, tried under the other policy at each moment when the council really judged it.
 import { keyOf } from "../../infra/shell/table.ts";
-import type { Assessment, Facts, Gate, Subject } from "../../policy/gate.ts";
+import type { Facts, Gate, PassedAssessment, Subject } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
@@ -8,7 +8,7 @@ import { missingEvidence } from "../../services/council/evidence.ts";
 import type { InForce } from "../../services/council/policies.ts";
 import { tally } from "../../services/council/quorum.ts";
 import { gateOf, hasConsent } from "../../services/council/rounds.ts";
-import type { Proposal, State } from "../../services/council/state.ts";
+import type { Objection, Proposal, State } from "../../services/council/state.ts";
 import type { OtherWorld } from "./world.ts";
 
 export interface Ruling {
@@ -21,14 +21,12 @@ export interface Ruling {
 
 export const APPROVED: Ruling = { verdict: "approved", code: null, reason: null };
 
-type Why = { code: string; reason: string };
-type Pass = Extract<Assessment, { kind: "pass" }>;
-type Asked = Of<VerdictEvent, "FactsRequested">["facts"];
+type RequestedFact = Of<VerdictEvent, "FactsRequested">["facts"][number];
 
-export const refusal = ({ code, reason }: Why): Ruling => ({ verdict: "refused", code, reason });
+export const refusal = ({ code, reason }: Objection): Ruling => ({ verdict: "refused", code, reason });
 export const waiting = (code: string, reason: string): Ruling => ({ verdict: "waiting", code, reason });
 const unknown = (code: string, reason: string): Ruling => ({ verdict: "unknown", code, reason });
-const identityOf = ({ fact, input }: Omit<Asked[number], "name">) => keyOf(fact, input.text);
+const identityOf = ({ fact, input }: Omit<RequestedFact, "name">) => keyOf(fact, input.text);
 
 export class Trial {
   /** The proposal as the other world has it. */
@@ -42,9 +40,9 @@ export class Trial {
   readonly #real: Proposal;
   readonly #world: OtherWorld;
   /** What the real round asked for, and whether the other policy's locks would have let it ask then. */
-  #asked: Asked = [];
+  #asked: RequestedFact[] = [];
   #blocked: string | undefined;
-  #assessed: Ruling | Pass | undefined;
+  #assessed: Ruling | PassedAssessment | undefined;
   /** It was approved when it was last assessed, and not only by an answer that came later. */
   #approved = false;
 
@@ -64,11 +62,10 @@ export class Trial {
     const votes = panel && tally(this.#real, panel);
     if (votes?.kind === "refused") return refusal(votes);
     if (votes?.kind === "open") return waiting("votes", `no vote of ${votes.missing.join(", ")} is on record`);
-    if (consent && !hasConsent(this.#real, consent))
-      return waiting(
-        "person",
-        `it needs ${consent.needed === 1 ? "an approval" : `${consent.needed} approvals`}${consent.role === null ? "" : ` by ${consent.role}`}`,
-      );
+    if (consent && !hasConsent(this.#real, consent)) {
+      const approvals = consent.needed === 1 ? "an approval" : `${consent.needed} approvals`;
+      return waiting("person", `it needs ${approvals}${consent.role === null ? "" : ` by ${consent.role}`}`);
+    }
     return this.#blocked === undefined ? APPROVED : waiting("lock", this.#blocked);
   }
 
@@ -84,7 +81,7 @@ export class Trial {
     this.#assessed = undefined;
   }
 
-  noteRequest(asked: Asked, policy: InForce, subject: Subject): void {
+  noteRequest(asked: RequestedFact[], policy: InForce, subject: Subject): void {
     if (this.settled) return;
     if (this.#real.factsSince === null) {
       const gate = gateOf(policy, this.#real);
@@ -97,7 +94,7 @@ export class Trial {
   }
 
   /** `failure` is the real refusal, where that was for want of a fact. */
-  assess(policy: InForce, subject: Subject, failure: Why | undefined): void {
+  assess(policy: InForce, subject: Subject, failure: Objection | undefined): void {
     if (this.settled) return;
     if (this.#real.factsSince === null) {
       this.#asked = [];
@@ -109,7 +106,7 @@ export class Trial {
     this.#approved = this.ruling === APPROVED;
   }
 
-  #assessment(policy: InForce, subject: Subject, failure: Why | undefined): Ruling | Pass {
+  #assessment(policy: InForce, subject: Subject, failure: Objection | undefined): Ruling | PassedAssessment {
     const gate = gateOf(policy, this.#real);
     if (gate === undefined) return APPROVED;
     if ("code" in gate && gate.code === "action_changed")
@@ -132,9 +129,9 @@ export class Trial {
   }
 
   /** A recorded fact answers a request for the same fact and arguments, whatever either policy calls it. */
-  #gather(gate: Gate, subject: Subject, failure: Why | undefined): Ruling | { facts: Facts } {
+  #gather(gate: Gate, subject: Subject, failure: Objection | undefined): Ruling | { facts: Facts } {
     const fetched = this.#real.facts ? (unpack(this.#real.facts) as Facts) : {};
-    const isFetched = ({ name }: Asked[number]) => Object.hasOwn(fetched, name);
+    const isFetched = ({ name }: RequestedFact) => Object.hasOwn(fetched, name);
     const recorded = new Map(
       this.#asked.filter(isFetched).map((asked) => [identityOf(asked), fetched[asked.name] ?? null]),
     );

@@ -10,7 +10,7 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { canonical, type Json } from "../../schemas/values/json.ts";
 import { evolve } from "../../services/council/evolve.ts";
 import { type InForce, inForce, subjectOf } from "../../services/council/policies.ts";
-import { openState, type Proposal, type State, taskKey } from "../../services/council/state.ts";
+import { openState, type Proposal, type ProposalEndEvent, type ProposalEvent, type State, taskKey } from "../../services/council/state.ts";
 import { APPROVED, type Ruling, refusal, Trial, waiting } from "./trial.ts";
 import { OtherWorld } from "./world.ts";
 
@@ -53,13 +53,11 @@ const BY_POLICY = [
 const BY_PEOPLE = ["rejected", "changed", "approval_expired"];
 const BY_VERIFIERS = ["verifier_rejected", "verifier_unavailable"];
 
-type ProposalEvent = Extract<VerdictEvent, { proposal: string }>;
-
 export class WhatIf {
   readonly #stores = [temporaryStore("real", 1), temporaryStore("other", 1)] as const;
   readonly #real: State;
   readonly #world: OtherWorld;
-  readonly #policyFor: (catalog: Catalog) => Omit<InForce, "hash">;
+  readonly #policyFor: (catalog: Catalog) => InForce;
   readonly #totals: Totals;
   readonly #trials = new Map<string, Trial>();
   #policy: InForce | undefined;
@@ -67,7 +65,7 @@ export class WhatIf {
   #lastAt = 0;
 
   /** `policyFor` gives the other policy, loaded for the colony as it was at some time. */
-  constructor(place: Place, policyFor: (catalog: Catalog) => Omit<InForce, "hash">, totals: Totals) {
+  constructor(place: Place, policyFor: (catalog: Catalog) => InForce, totals: Totals) {
     this.#real = openState(this.#stores[0], place);
     this.#world = new OtherWorld(this.#stores[1], place);
     this.#policyFor = policyFor;
@@ -82,7 +80,7 @@ export class WhatIf {
     this.#world.follow(event, at);
     const adopted = event.type === "PolicyAdopted" && inForce(this.#real);
     if (adopted) {
-      this.#policy = { hash: "", ...this.#policyFor(adopted.catalog) };
+      this.#policy = this.#policyFor(adopted.catalog);
       this.#totals.containmentDiffers = canonical(this.#policy.containment) !== canonical(adopted.containment);
     }
     if (++this.#events % SPILL_EVERY_EVENTS === 0) for (const store of this.#stores) store.stage();
@@ -134,16 +132,9 @@ export class WhatIf {
     if (event.type !== "ProposalFulfilled" || event.kind !== "result") return undefined;
     const { origin } = this.#real.tasks.must(taskKey(event));
     if (!this.#policy?.gates.result(origin.worker)) return undefined;
-    const unjudged = {
-      facts: null,
-      factsSince: null,
-      undoes: null,
-      votes: [],
-      approvers: [],
-      charges: [],
-      cites: event.evidence,
-    };
-    return { ...event, ...unjudged, origin, name: origin.worker, proposer: origin.worker } as unknown as Proposal;
+    const unjudged = { facts: null, factsSince: null, undoes: null, votes: [], approvers: [], charges: [] };
+    const { worker } = origin;
+    return { ...event, ...unjudged, origin, cites: event.evidence, name: worker, proposer: worker } as unknown as Proposal;
   }
 
   #compare(trial: Trial, was: Ruling, at: number): Change | undefined {
@@ -163,7 +154,7 @@ export class WhatIf {
   }
 
   /** Where the other policy would wait, or the record cannot tell, history is taken to have gone as it did. */
-  #end(trial: Trial, real: Proposal, event: Extract<ProposalEvent, { wakes: boolean }>, at: number): void {
+  #end(trial: Trial, real: Proposal, event: ProposalEndEvent, at: number): void {
     const { copy, ruling, facts } = trial;
     const goesAhead = ruling?.verdict === "approved" || ruling?.code === "lock";
     if (event.type === "ProposalFulfilled" && ruling?.verdict === "refused") {

@@ -55,11 +55,8 @@ export class OtherWorld {
   }
 
   reserve(proposal: Proposal, charges: Charge[]): void {
-    reserve(
-      this.#state,
-      proposal,
-      charges.map((charge) => ({ ...charge, counter: shortName(charge.counter) })),
-    );
+    const stored = charges.map((charge) => ({ ...charge, counter: shortName(charge.counter) }));
+    reserve(this.#state, proposal, stored);
   }
 
   apply(proposal: Proposal, receipt: Payload, at: number): void {

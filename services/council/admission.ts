@@ -10,14 +10,14 @@ import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { looping } from "./loops.ts";
 import { effectKey, matchEarlier } from "./places.ts";
 import { inForce } from "./policies.ts";
-import { advance } from "./rounds.ts";
+import { admitAndJudge } from "./rounds.ts";
 import { type Decision, type Grant, type State, type Task, taskKey } from "./state.ts";
 
-type Proposed = Of<WorkerEvent, "Proposed">;
+type ProposedEvent = Of<WorkerEvent, "Proposed">;
 
 export function* admit(
   state: State,
-  event: Proposed,
+  event: ProposedEvent,
   from: Delivery,
   observed: CouncilObservation | null,
   at: number,
@@ -35,8 +35,8 @@ export function* admit(
   if (objection) return yield refused(state, asked, objection);
   if (kind === "spend") return yield* reserveSpend(state, asked, at);
   // A repeat gets the outcome of the earlier effect, whatever has changed since.
-  const settled = kind === "action" && matchEarlier(state, task, asked, label);
-  if (settled) return yield settled;
+  const repeat = kind === "action" && matchEarlier(state, task, asked, label);
+  if (repeat) return yield repeat;
 
   const isCall = kind === "action" || kind === "read";
   const excess = isCall ? (looping(state, task, asked) ?? overBudget(state, asked, ONE_CALL)) : undefined;
@@ -48,33 +48,17 @@ export function* admit(
 
   const place = kind === "action" ? task.places.length + 1 : null;
   const key = place === null ? "" : effectKey(state, grant, place);
-  const proposer = from.signer.principal;
-  yield {
-    type: "ProposalAdmitted",
-    mission,
-    proposal,
-    task: grant.task,
-    kind,
-    name,
-    version,
-    value,
-    proposer,
-    key,
-    place,
-    label,
-    replaces: null,
-    cites,
-  };
-  yield* advance(state, state.proposals.must(proposal), at);
+  const request = { mission, proposal, task: grant.task, kind, name, version, value, cites };
+  yield* admitAndJudge(state, { ...request, proposer: from.signer.principal, key, place, label }, at);
 }
 
-function unheld({ mission, attempt, kind, name }: Proposed, grant: Grant | undefined, { signer }: Delivery) {
+function unheld({ mission, attempt, kind, name }: ProposedEvent, grant: Grant | undefined, { signer }: Delivery) {
   const what = `${kind} ${name} was proposed under attempt ${attempt}`;
   if (!grant) return turnedAway(signer, mission, "capability_revoked", `${what}, which has ended or never was`);
   return turnedAway(signer, grant.mission, "capability_forged", `${what}, which is another holder's or mission's`);
 }
 
-function outsideCapability(state: State, { kind, name }: Proposed, grant: Grant, task: Task, at: number) {
+function outsideCapability(state: State, { kind, name }: ProposedEvent, grant: Grant, task: Task, at: number) {
   const { worker, capability } = task.origin;
   const { stopped } = state.missions.must(grant.mission);
   if (stopped !== null) return { code: "mission_stopped", reason: stopped };
@@ -84,13 +68,11 @@ function outsideCapability(state: State, { kind, name }: Proposed, grant: Grant,
   const allowed = { action: capability.actions, read: capability.facts, result: [worker], undo: [] as string[] }[kind];
   if (allowed.includes(name)) return undefined;
   const verb = { action: "propose", read: "read", result: "give the result of", undo: "undo" }[kind];
-  return {
-    code: "not_permitted",
-    reason: `${worker} may not ${verb} ${name} in this task; it may ${verb} ${allowed.join(", ") || "nothing"}`,
-  };
+  const reason = `${worker} may not ${verb} ${name} in this task; it may ${verb} ${allowed.join(", ") || "nothing"}`;
+  return { code: "not_permitted", reason };
 }
 
-function invalid({ kind, problem }: Proposed, observed: CouncilObservation | null) {
+function invalid({ kind, problem }: ProposedEvent, observed: CouncilObservation | null) {
   if (problem !== null) return { code: kind === "result" ? "invalid_output" : "invalid_input", reason: problem };
   return observed?.type === "ValueRejected" ? observed : undefined;
 }

@@ -46,20 +46,10 @@ export function* onVote(state: State, event: Of<VerifierEvent, "VoteCast">, sign
   if (signer.kind !== "verifier")
     return yield turnedAway(signer, event.mission, "not_permitted", "this key may supply facts, but not vote");
   const proposal = state.proposals.get(event.proposal);
-  const vote = {
-    verifier: signer.principal,
-    opinion: event.opinion,
-    reason: clip(event.reason, 1_000),
-    model: event.model,
-  };
-  yield {
-    type: "VoteNoted",
-    ...nameOf(proposal ?? event),
-    ...vote,
-    fault: event.fault,
-    cost: event.cost,
-    discounted: discount(proposal, vote) ?? null,
-  };
+  const { opinion, model, fault, cost } = event;
+  const vote = { verifier: signer.principal, opinion, reason: clip(event.reason, 1_000), model };
+  const discounted = discount(proposal, vote) ?? null;
+  yield { type: "VoteNoted", ...nameOf(proposal ?? event), ...vote, fault, cost, discounted };
   if (proposal?.stage !== "votes" || !proposal.panel) return;
   const votes = tally(proposal, proposal.panel);
   if (votes.kind === "refused") yield refused(state, proposal, votes);
@@ -99,11 +89,8 @@ export function* onEffect(state: State, event: Extract<EffectEvent, { key: strin
       if (event.why === "withheld") return yield* resume(state, proposal, "withheld", at);
       if (proposal.unsent + 1 < MAX_UNSENT) return yield* resume(state, proposal, "unsent", at);
       const what = event.why === "lapsed" ? "it lapsed before it was sent" : "it never reached the target";
-      return yield failed(
-        proposal,
-        event.why === "lapsed" ? "lapsed" : "not_delivered",
-        `it was approved ${MAX_UNSENT} times, and ${what}`,
-      );
+      const code = event.why === "lapsed" ? "lapsed" : "not_delivered";
+      return yield failed(proposal, code, `it was approved ${MAX_UNSENT} times, and ${what}`);
     }
   }
 }
@@ -124,10 +111,8 @@ export function* onDeadline(state: State, proposal: Proposal, at: number): Decis
     return yield refuse("fact_unavailable", `no verifier supplied ${proposal.asked.join(", ")} in time`);
   const votes = proposal.panel && tally(proposal, proposal.panel);
   if (votes?.kind !== "open") return;
-  yield refuse(
-    "verifier_unavailable",
-    `${votes.missing.join(", ")} did not vote within ${proposal.panel?.timeoutMs} ms`,
-  );
+  const missing = votes.missing.join(", ");
+  yield refuse("verifier_unavailable", `${missing} did not vote within ${proposal.panel?.timeoutMs} ms`);
 }
 
 /** Something around the proposal has changed: a lock, a pause, the policy, its task or its mission. */

@@ -5,14 +5,12 @@ import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { breakerObjection, noteOutcome, takeTrial } from "./breakers.ts";
 import { type Asked, refused } from "./endings.ts";
-import { type Decision, type State, taskKey } from "./state.ts";
+import { type Decision, type State, type TaskAddress, taskKey } from "./state.ts";
 
 export const ONE_CALL: Cost = { ...NO_COST, toolCalls: 1 };
 const KINDS = ["tokens", "costMicros", "toolCalls"] as const;
 
-type Spender = { mission: string; task: string };
-
-export function overBudget(state: State, spender: Spender, cost: Cost) {
+export function overBudget(state: State, spender: TaskAddress, cost: Cost) {
   const [mission, task] = [state.missions.must(spender.mission), state.tasks.must(taskKey(spender))];
   return excess("the mission", mission.budget, mission.used, cost) ?? excess("the task", task.budget, task.used, cost);
 }
@@ -51,7 +49,7 @@ export function* settleSpend(
   yield* noteOutcome(state, `model:${open.model}`, failure, at);
 }
 
-export function charge(state: State, spender: Spender, cost: Cost, sign = 1): void {
+export function charge(state: State, spender: TaskAddress, cost: Cost, sign = 1): void {
   const key = taskKey(spender);
   addCost(state.missions.edit(spender.mission).used, cost, sign);
   if (state.tasks.get(key)) addCost(state.tasks.edit(key).used, cost, sign);

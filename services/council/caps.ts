@@ -15,6 +15,7 @@ function keyFor(state: State, { mission }: Proposal, counter: string): string {
   return keyOf(state.missions.must(mission).scope, counter);
 }
 
+/** What other proposals have used or reserved of each counter. The proposal's own reservations are left out. */
 export function usageFor(state: State, proposal: Proposal): Usage {
   return (longName, since) => {
     const name = shortName(longName);

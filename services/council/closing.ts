@@ -5,7 +5,7 @@ import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { actionIn, inForce } from "./policies.ts";
-import { advance } from "./rounds.ts";
+import { admitAndJudge } from "./rounds.ts";
 import type { Decision, Proposal, State } from "./state.ts";
 
 /** The bound on what rules can read as `effects.<action>`. Past it, a rule that reads them fails closed. */
@@ -17,24 +17,9 @@ export function* clear(state: State, id: string, at: number): Decision {
   if (!mission?.closing || mission.open.length > 0) return;
   if (mission.stopped === null || mission.undoable === 0) return yield { type: "MissionCleared", mission: id };
   const { task, name, version, value, ...effect } = state.undoable.must(keyOf(id, mission.undoable)).effect;
-  const [proposal, key] = [`${effect.proposal}-u`, digest(keyOf(effect.key, "undo"))];
-  yield {
-    type: "ProposalAdmitted",
-    mission: id,
-    proposal,
-    task,
-    kind: "undo",
-    name,
-    version,
-    value,
-    proposer: "council",
-    key,
-    place: null,
-    label: null,
-    replaces: null,
-    cites: [],
-  };
-  yield* advance(state, state.proposals.must(proposal), at);
+  const undo = { mission: id, proposal: `${effect.proposal}-u`, task, kind: "undo" as const, name, version, value };
+  const key = digest(keyOf(effect.key, "undo"));
+  yield* admitAndJudge(state, { ...undo, cites: [], proposer: "council", key, place: null, label: null }, at);
 }
 
 /** Has the steps that wait for the mission's effects told, once none is open. */

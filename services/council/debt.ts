@@ -38,6 +38,7 @@ export function* fix(
   yield* noteOutcome(state, cause, null, at);
 }
 
+/** Lifts the halt of a mission, or of intake, if its debt is within the limits again. */
 export function* restore(state: State, subject: string, at: number): Decision {
   if (state.halts.get(subject) === undefined || excess(state, subject, at)) return;
   yield { type: "HaltSet", mission: subject || null, halted: false, reason: "its debt is within the limits again" };

@@ -2,7 +2,8 @@
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { clip, type Payload } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import type { Origin, Proposal, State } from "./state.ts";
+import { policyHash } from "./policies.ts";
+import type { Objection, Origin, Proposal, State } from "./state.ts";
 
 /** A proposal, whether or not it was admitted. */
 export type Asked = Pick<
@@ -14,24 +15,10 @@ function ending({ mission, proposal, task, kind, wasParked, evidence }: Asked) {
   return { mission, proposal, task, kind, wakes: wasParked, evidence };
 }
 
-const policyOf = (state: State) => state.policies.get("current")?.hash ?? "";
-
-export function refused(
-  state: State,
-  asked: Asked,
-  why: { code: string; reason: string; rules?: string[] },
-): VerdictEvent {
+export function refused(state: State, asked: Asked, { code, reason, rules = [] }: Objection): VerdictEvent {
   const unadmitted = state.proposals.get(asked.proposal) ? null : { name: asked.name, value: asked.value };
-  const { code, reason, rules = [] } = why;
-  return {
-    type: "ProposalRefused",
-    ...ending(asked),
-    code,
-    reason: clip(reason),
-    rules,
-    policy: policyOf(state),
-    unadmitted,
-  };
+  const policy = policyHash(state) ?? "";
+  return { type: "ProposalRefused", ...ending(asked), code, reason: clip(reason), rules, policy, unadmitted };
 }
 
 export function failed(asked: Proposal, code: string, reason: string): VerdictEvent {
@@ -39,7 +26,7 @@ export function failed(asked: Proposal, code: string, reason: string): VerdictEv
 }
 
 export function fulfilled(state: State, asked: Asked & { policy?: string | null }, value: Payload): VerdictEvent {
-  return { type: "ProposalFulfilled", ...ending(asked), value, policy: asked.policy ?? policyOf(state) };
+  return { type: "ProposalFulfilled", ...ending(asked), value, policy: asked.policy ?? policyHash(state) ?? "" };
 }
 
 /** Evidence has no parents but those that it cites, so a read or an artifact stands by itself. */

@@ -12,10 +12,10 @@ import { type Asked, turnedAway } from "./endings.ts";
 import type { Decision, Evidence, State } from "./state.ts";
 
 function find(state: State, mission: string, id: string): Evidence | undefined {
-  const unused = id === MISSION_INPUT && state.missions.get(mission);
-  return (
-    state.evidence.get(keyOf(mission, id)) ?? (unused ? { sources: [id], derived: 0, retracted: null } : undefined)
-  );
+  const stored = state.evidence.get(keyOf(mission, id));
+  if (stored || id !== MISSION_INPUT) return stored;
+  // The mission's input has no row until something cites or retracts it.
+  return state.missions.get(mission) && { sources: [id], derived: 0, retracted: null };
 }
 
 /** Why the proposal's evidence cannot be relied on, if it cannot. */
@@ -23,12 +23,9 @@ export function unsoundEvidence(state: State, { mission, evidence }: Pick<Asked,
   for (const id of evidence) {
     const found = find(state, mission, id);
     if (!found) return { code: "unknown_evidence", reason: `${id} is no evidence of this mission` };
-    const { retracted } = found;
-    if (retracted)
-      return {
-        code: "evidence_retracted",
-        reason: `it rests on ${id}, which ${retracted.by} retracted: ${retracted.reason}`,
-      };
+    if (!found.retracted) continue;
+    const { by, reason } = found.retracted;
+    return { code: "evidence_retracted", reason: `it rests on ${id}, which ${by} retracted: ${reason}` };
   }
   return undefined;
 }
@@ -37,17 +34,16 @@ export function unsoundEvidence(state: State, { mission, evidence }: Pick<Asked,
 export function missingEvidence(state: State, mission: string, cites: string[], allowed: string[]) {
   const sources = cites.flatMap((id) => find(state, mission, id)?.sources ?? []);
   if (sources.some((source) => allowed.length === 0 || allowed.includes(source))) return undefined;
-  return {
-    code: "evidence_required",
-    reason: `it must cite evidence${allowed.length > 0 ? ` that comes from ${allowed.join(" or ")}` : ""}`,
-  };
+  const from = allowed.length > 0 ? ` that comes from ${allowed.join(" or ")}` : "";
+  return { code: "evidence_required", reason: `it must cite evidence${from}` };
 }
 
 /** `name` is the fact, for a read. */
 export function noteEvidence(state: State, event: Of<VerdictEvent, "ProposalFulfilled">, name: string): void {
   const { mission, proposal, kind, evidence } = event;
-  const own = kind === "read" ? !name.startsWith(RECORD_FACT) && name : kind === "artifact" && kind;
-  if (!own && evidence.length === 0) return;
+  const isFact = kind === "read" && !name.startsWith(RECORD_FACT);
+  const ownSource = isFact ? name : kind === "artifact" && "artifact";
+  if (!ownSource && evidence.length === 0) return;
   const sources = new Set<string>();
   for (const id of evidence) {
     const parent = find(state, mission, id);
@@ -58,7 +54,8 @@ export function noteEvidence(state: State, event: Of<VerdictEvent, "ProposalFulf
     // An effect that was in flight when its evidence was retracted.
     if (parent.retracted) state.timers.set(`retract:${keyOf(mission, id, proposal)}`, AT_ONCE);
   }
-  state.evidence.set(keyOf(mission, proposal), { sources: own ? [own] : [...sources], derived: 0, retracted: null });
+  const node = { sources: ownSource ? [ownSource] : [...sources], derived: 0, retracted: null };
+  state.evidence.set(keyOf(mission, proposal), node);
 }
 
 export function* retract(
@@ -89,10 +86,8 @@ export function noteRetraction(
   if (!found) return;
   state.evidence.set(keyOf(mission, evidence), { ...found, retracted: { reason, by } });
   for (let index = 0; index < found.derived; index++) {
-    state.timers.set(
-      `retract:${keyOf(mission, evidence, state.derived.must(keyOf(mission, evidence, index)))}`,
-      AT_ONCE,
-    );
+    const child = state.derived.must(keyOf(mission, evidence, index));
+    state.timers.set(`retract:${keyOf(mission, evidence, child)}`, AT_ONCE);
   }
   for (const id of state.missions.get(mission)?.open ?? []) {
     if (state.proposals.must(id).evidence.includes(evidence)) state.timers.set(`review:${id}`, AT_ONCE);

@@ -26,10 +26,7 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
     case "HaltSet":
       if (event.halted) state.halts.set(event.mission ?? "", event.reason);
       else state.halts.delete(event.mission ?? "");
-      reviewAll(
-        state,
-        ({ mission, stage, parkedOn }) => mission === event.mission && (stage === "approved" || parkedOn === "pause"),
-      );
+      reviewAll(state, (proposal) => proposal.mission === event.mission && dependsOnPauses(proposal));
       return;
     case "DebtAdded":
     case "DebtCleared":
@@ -52,15 +49,13 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
     case "MissionSettled":
       state.missions.edit(event.mission).settling.shift();
       return watchSettling(state, event.mission);
-    case "PauseSet":
-      if (event.paused)
-        state.pauses.set(
-          pauseKey(event.kind, event.name),
-          `${event.by} paused the ${event.kind}${event.reason && `: ${event.reason}`}`,
-        );
-      else state.pauses.delete(pauseKey(event.kind, event.name));
-      reviewAll(state, ({ stage, parkedOn }) => stage === "approved" || parkedOn === "pause");
+    case "PauseSet": {
+      const { kind, name, by, reason } = event;
+      if (event.paused) state.pauses.set(pauseKey(kind, name), `${by} paused the ${kind}${reason && `: ${reason}`}`);
+      else state.pauses.delete(pauseKey(kind, name));
+      reviewAll(state, dependsOnPauses);
       return;
+    }
     case "MissionNoted":
       return noteMission(state, event);
     case "MissionStopped":
@@ -89,6 +84,8 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
   }
 }
 
+const dependsOnPauses = ({ stage, parkedOn }: Proposal) => stage === "approved" || parkedOn === "pause";
+
 /** Has each chosen proposal reviewed, the oldest first. */
 function reviewAll(state: State, chosen: (proposal: Proposal) => boolean): Proposal[] {
   const proposals = [...state.proposals.values()].filter(chosen).sort((a, b) => a.turn - b.turn);
@@ -115,19 +112,9 @@ function noteGrant(state: State, event: Of<VerdictEvent, "GrantNoted">): void {
   const origin = { worker, model, input, capability, evidence };
   const known = state.tasks.get(taskKey(event));
   // A worker that takes the task over has its own budget, and has repeated nothing.
-  const own = known?.origin.worker === worker ? known : { used: { ...NO_COST }, calls: [] };
+  const { used, calls } = known?.origin.worker === worker ? known : { used: { ...NO_COST }, calls: [] };
   const { done = false, places = [], declined = [] } = known ?? {};
-  const task: Task = {
-    origin,
-    attempt,
-    done,
-    places,
-    unmatched: [],
-    declined,
-    budget,
-    used: own.used,
-    calls: own.calls,
-  };
+  const task: Task = { origin, attempt, done, places, unmatched: [], declined, budget, used, calls };
   reopenPlaces(task);
   state.tasks.set(taskKey(event), task);
   state.grants.set(String(attempt), { mission, task: path, holder, expiresAt, lastIndex: 0 });

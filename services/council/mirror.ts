@@ -33,12 +33,10 @@ export function* mirror(state: State, event: MissionEvent, at: number): Decision
       if (how === "failed") yield* addDebt(state, { mission, cause, how: "retry", reason }, at);
       return;
     }
-    case "TaskEscalated":
-      return yield* addDebt(
-        state,
-        { mission: event.mission, cause: `worker:${event.from}`, how: "fallback", reason: event.reason },
-        at,
-      );
+    case "TaskEscalated": {
+      const { mission, from, reason } = event;
+      return yield* addDebt(state, { mission, cause: `worker:${from}`, how: "fallback", reason }, at);
+    }
     case "TaskEnded": {
       const { mission, task, status } = event;
       if (state.tasks.get(taskKey(event))) yield { type: "TaskForgotten", mission, task, abandoned: status !== "done" };

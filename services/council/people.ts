@@ -14,8 +14,6 @@ import { actionIn, compile, inForce } from "./policies.ts";
 import { advance, hasConsent, resume } from "./rounds.ts";
 import { type Decision, nameOf, type State, taskKey } from "./state.ts";
 
-type Answer = Of<Command, "AnswerRequest">;
-
 export function* onCommand(
   state: State,
   command: Command,
@@ -65,7 +63,7 @@ function* adoptPolicy(state: State, { policy }: Of<Command, "PublishPolicy">, si
 
 function* answer(
   state: State,
-  command: Answer,
+  command: Of<Command, "AnswerRequest">,
   person: Person,
   signer: Identity,
   observed: CouncilObservation | null,
@@ -73,12 +71,8 @@ function* answer(
 ): Decision {
   const proposal = state.proposals.get(command.proposal);
   if (proposal?.parkedOn !== "person" || !proposal.consent) {
-    return yield turnedAway(
-      signer,
-      proposal?.mission ?? null,
-      "not_waiting",
-      `${command.proposal} does not wait for a person`,
-    );
+    const reason = `${command.proposal} does not wait for a person`;
+    return yield turnedAway(signer, proposal?.mission ?? null, "not_waiting", reason);
   }
   const objection =
     objectionTo({ ...proposal, ...proposal.consent }, command, person) ??
@@ -89,38 +83,18 @@ function* answer(
   if (command.answer === "reject")
     return yield refused(state, proposal, { code: "rejected", reason: `${person.name} rejected it${note}` });
   if (command.answer === "approve") {
-    yield {
-      type: "ConsentGiven",
-      ...nameOf(proposal),
-      by: person.name,
-      roles: person.roles,
-      signer: signer.principal,
-      note: command.note,
-    };
+    const { name: by, roles } = person;
+    yield { type: "ConsentGiven", ...nameOf(proposal), by, roles, signer: signer.principal, note: command.note };
     if (hasConsent(proposal, proposal.consent)) yield* resume(state, proposal, "person", at);
     return;
   }
   // The changed action is a new proposal, whose proposer is the person. It keeps the place of the old one.
-  const { mission, task, kind, name, key, place } = proposal;
+  const { mission, task, kind, name, key, place, cites } = proposal;
   const [changed, value] = [`${proposal.proposal}-c`, command.input ?? proposal.value];
   const version = actionIn(inForce(state), name)?.version ?? proposal.version;
   const label = state.tasks.get(taskKey(proposal))?.places[(place ?? 0) - 1]?.label ?? null;
-  yield {
-    type: "ProposalAdmitted",
-    mission,
-    proposal: changed,
-    task,
-    kind,
-    name,
-    version,
-    value,
-    proposer: person.name,
-    key,
-    place,
-    label,
-    replaces: proposal.proposal,
-    cites: proposal.cites,
-  };
+  const request = { mission, proposal: changed, task, kind, name, version, value, cites };
+  yield { type: "ProposalAdmitted", ...request, proposer: person.name, key, place, label, replaces: proposal.proposal };
   const reason = `${person.name} changed it to ${clip(value.text, 300)}, which goes through the council in its place${note}`;
   yield refused(state, proposal, { code: "changed", reason });
   yield* addDebt(state, { mission, cause: `worker:${proposal.origin.worker}`, how: "override", reason }, at);
@@ -138,12 +112,8 @@ function* settle(
   const proposal = state.proposals.get(command.proposal);
   // The target's word may come before its answer to the call does. A person's must wait until recovery has given up.
   if (proposal?.stage !== "approved" || (source === "person" && proposal.parkedOn === null)) {
-    return yield turnedAway(
-      signer,
-      proposal?.mission ?? null,
-      "not_waiting",
-      `${command.proposal} is neither unknown nor accepted by its target`,
-    );
+    const why = `${command.proposal} is neither unknown nor accepted by its target`;
+    return yield turnedAway(signer, proposal?.mission ?? null, "not_waiting", why);
   }
   yield { type: "SettlementOrdered", ...nameOf(proposal), key: proposal.key, applied, receipt, reason, by };
   const debt = { mission: proposal.mission, cause: `action:${proposal.name}`, reason };

@@ -6,65 +6,58 @@ import { clip, type Payload, pack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { type Asked, refused } from "./endings.ts";
-import { type EffectPlace, type Proposal, type State, type Task, taskKey } from "./state.ts";
+import { type EffectPlace, nameOf, type Proposal, type ProposalEndEvent, type TaskAddress, type State, type Task, taskKey } from "./state.ts";
 
 const MAX_EFFECTS = 10_000;
 const QUOTE_LENGTH = 300;
 
-type Ending = Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">;
-
-export function effectKey(state: State, { mission, task }: { mission: string; task: string }, place: number): string {
+/** The idempotency key of the task's effect with this number. */
+export function effectKey(state: State, { mission, task }: TaskAddress, place: number): string {
   return digest(keyOf(state.logId, state.missions.must(mission).scope, mission, task, place));
 }
 
 const hashOf = ({ name, value }: { name: string; value: Payload }) => digest(keyOf(name, value.text));
 
-/** What answers the proposal in place of a new effect, if anything does. */
+/** The earlier effects, with their numbers, that this proposal could be a repeat of. */
+function candidatesFor({ places, unmatched }: Task, action: string, label: string | null) {
+  const numbered = (number: number) => {
+    const effect = places[number - 1];
+    return effect ? [{ number, effect }] : [];
+  };
+  // A worker may label an effect. A proposal with the same label is then compared with that effect alone.
+  const hasLabel = (effect: EffectPlace | null, index: number) =>
+    effect?.label === label && (!effect.void || unmatched.includes(index + 1));
+  const labelled = label === null ? -1 : places.findLastIndex(hasLabel);
+  if (labelled >= 0) return numbered(labelled + 1);
+  return unmatched
+    .flatMap(numbered)
+    .filter(({ effect }) => effect.action === action && (label === null || effect.label === null));
+}
+
+/** Returns the match or the refusal that answers the proposal, or undefined if it asks for a new effect. */
 export function matchEarlier(state: State, task: Task, asked: Asked, label: string | null): VerdictEvent | undefined {
   if (task.places.length === 0) return undefined;
   const hash = hashOf(asked);
-  const unmatched = (index: number) => task.unmatched.includes(index + 1);
-  const labelled = (place: EffectPlace | null, index: number) =>
-    place?.label === label && (!place.void || unmatched(index));
-  const named = label === null ? -1 : task.places.findLastIndex(labelled);
-  // A named effect is told by its name, so it is no candidate for a proposal of another name.
-  const candidates = (named >= 0 ? [named + 1] : task.unmatched).flatMap((number) => {
-    const place = task.places[number - 1];
-    return place && (named >= 0 || (place.action === asked.name && (label === null || place.label === null)))
-      ? [{ number, place }]
-      : [];
-  });
-
-  const match = candidates.find(({ place }) => place.hash === hash);
+  const candidates = candidatesFor(task, asked.name, label);
+  const match = candidates.find(({ effect }) => effect.hash === hash);
   if (match) {
-    const { mission, proposal, task: path } = asked;
-    const { proposal: earlier, outcome } = match.place;
+    const { proposal: earlier, outcome } = match.effect;
     const parkedOn = state.proposals.get(earlier)?.parkedOn ?? null;
-    const key = effectKey(state, asked, match.number);
-    return {
-      type: "ProposalMatched",
-      mission,
-      proposal,
-      task: path,
-      earlier,
-      place: match.number,
-      key,
-      outcome,
-      parkedOn,
-    };
+    const place = match.number;
+    const key = effectKey(state, asked, place);
+    return { type: "ProposalMatched", ...nameOf(asked), task: asked.task, earlier, place, key, outcome, parkedOn };
   }
   const declined = task.declined.find((earlier) => earlier.hash === hash);
   if (declined) return refused(state, asked, declined);
-  const other = candidates.find(({ place }) => !place.void)?.place;
+  const other = candidates.find(({ effect }) => !effect.void)?.effect;
   if (other) {
-    const reason = `this task already proposed ${other.action} ${other.quote}, which ${other.outcome ? "was applied" : "is under way"}; propose that again to get its outcome`;
+    const status = other.outcome ? "was applied" : "is under way";
+    const reason = `this task already proposed ${other.action} ${other.quote}, which ${status}; propose that again to get its outcome`;
     return refused(state, asked, { code: "differs_from_earlier", reason });
   }
   if (task.places.length < MAX_EFFECTS) return undefined;
-  return refused(state, asked, {
-    code: "too_large",
-    reason: `a task may propose ${MAX_EFFECTS} effects; split it into several tasks`,
-  });
+  const reason = `a task may propose ${MAX_EFFECTS} effects; split it into several tasks`;
+  return refused(state, asked, { code: "too_large", reason });
 }
 
 export function takePlace(state: State, event: Of<VerdictEvent, "ProposalAdmitted">): void {
@@ -72,16 +65,8 @@ export function takePlace(state: State, event: Of<VerdictEvent, "ProposalAdmitte
   const task = state.tasks.edit(taskKey(event));
   const { proposal, name: action, label } = event;
   const quote = clip(event.value.text, QUOTE_LENGTH);
-  task.places[event.place - 1] = {
-    proposal,
-    action,
-    hash: hashOf(event),
-    quote,
-    label,
-    outcome: null,
-    void: false,
-    fleeting: false,
-  };
+  const hash = hashOf(event);
+  task.places[event.place - 1] = { proposal, action, hash, quote, label, outcome: null, void: false, fleeting: false };
   // No attempt has proposed what a person changed it into.
   if (event.replaces !== null && !task.unmatched.includes(event.place)) task.unmatched.push(event.place);
 }
@@ -91,11 +76,12 @@ export function noteMatch(state: State, event: Of<VerdictEvent, "ProposalMatched
   task.unmatched = task.unmatched.filter((number) => number !== event.place);
 }
 
+/** A new attempt has not yet proposed any of the earlier effects again. */
 export function reopenPlaces(task: Task): void {
   task.unmatched = task.places.flatMap((place, index) => (place ? [index + 1] : []));
 }
 
-export function settlePlace(state: State, proposal: Proposal, event: Ending): void {
+export function settlePlace(state: State, proposal: Proposal, event: ProposalEndEvent): void {
   if (proposal.place === null || !state.tasks.get(taskKey(event))) return;
   const task = state.tasks.edit(taskKey(event));
   if (event.type === "ProposalRefused" && (event.code === "rejected" || event.code === "changed")) {

@@ -1,46 +1,39 @@
 // The policy in force, and how a proposal is put to it.
-
-import { compilePolicy, type Policy } from "../../policy/compile.ts";
+import { compilePolicy } from "../../policy/compile.ts";
+import { entry, type Policy } from "../../policy/policy.ts";
 import type { Gates, Subject } from "../../policy/gate.ts";
 import { type Payload, unpack, unpackShared } from "../../schemas/events/parts.ts";
 import type { Proposal, State } from "./state.ts";
 
-export interface InForce {
-  hash: string;
-  catalog: Policy["catalog"];
-  containment: Policy["containment"];
+export interface InForce extends Pick<Policy, "catalog" | "containment"> {
   gates: Gates;
 }
 
-const compiled = new WeakMap<object, InForce>();
+const CACHE_SIZE = 16;
+/** Keyed by the policy's text. Every partition adopts the same policy, and gates hold no state, so they can be shared. */
+const compiled = new Map<string, InForce>();
 
-export function inForce(state: State): InForce | undefined {
-  const current = state.policies.get("current");
-  if (!current) return undefined;
-  let policy = compiled.get(current);
-  if (!policy) {
-    policy = { hash: current.hash, ...compile(current.policy) };
-    compiled.set(current, policy);
-  }
+/** Throws if the payload is not a policy. */
+export function compile(payload: Payload): InForce {
+  const cached = compiled.get(payload.text);
+  if (cached) return cached;
+  const loaded = unpack(payload) as unknown as Policy;
+  const { catalog, containment } = loaded;
+  if (!catalog.actions || !containment.breakers || !containment.debt) throw new Error("parts of it are missing");
+  const policy = { catalog, containment, gates: compilePolicy(loaded) };
+  if (compiled.size >= CACHE_SIZE) compiled.clear();
+  compiled.set(payload.text, policy);
   return policy;
 }
 
-/** Every partition adopts the same policy, and gates hold no state, so they share the last one compiled. */
-let last: { text: string; policy: Omit<InForce, "hash"> } | undefined;
-
-/** Throws if the payload is no policy. */
-export function compile(payload: Payload): Omit<InForce, "hash"> {
-  if (last?.text === payload.text) return last.policy;
-  const policy = unpack(payload) as unknown as Policy;
-  const { catalog, containment } = policy;
-  if (!catalog.actions || !containment.breakers || !containment.debt) throw new Error("parts of it are missing");
-  last = { text: payload.text, policy: { catalog, containment, gates: compilePolicy(policy) } };
-  return last.policy;
+export function inForce(state: State): InForce | undefined {
+  const current = state.policies.get("current");
+  return current && compile(current.policy);
 }
 
-export function actionIn(policy: InForce | undefined, name: string) {
-  return policy && Object.hasOwn(policy.catalog.actions, name) ? policy.catalog.actions[name] : undefined;
-}
+export const policyHash = (state: State) => state.policies.get("current")?.hash;
+
+export const actionIn = (policy: InForce | undefined, name: string) => policy && entry(policy.catalog.actions, name);
 
 export function subjectOf(state: State, proposal: Proposal, at: number): Subject {
   const { origin, kind, name } = proposal;

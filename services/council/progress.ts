@@ -11,12 +11,10 @@ import { noteEvidence } from "./evidence.ts";
 import { alertSuccessors, joinQueues, leaveQueues } from "./locks.ts";
 import { noteCall } from "./loops.ts";
 import { noteMatch, settlePlace, takePlace } from "./places.ts";
-import { count, type Proposal, type State, taskKey } from "./state.ts";
+import { policyHash } from "./policies.ts";
+import { count, type Proposal, type ProposalEndEvent, type ProposalEvent, type State, taskKey } from "./state.ts";
 
-type Event = Extract<VerdictEvent, { proposal: string }>;
-type Ending = Of<Event, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">;
-
-export function progress(state: State, event: Event, at: number): void {
+export function progress(state: State, event: ProposalEvent, at: number): void {
   if ("task" in event) noteIndex(state, event.proposal);
   if (event.type === "ProposalAdmitted") return open(state, event);
   if (event.type === "ProposalMatched") return noteMatch(state, event);
@@ -32,7 +30,7 @@ export function noteIndex(state: State, proposal: string): void {
   if (grant && index > grant.lastIndex) state.grants.edit(String(attempt)).lastIndex = index;
 }
 
-function open(state: State, event: Of<Event, "ProposalAdmitted">): void {
+function open(state: State, event: Of<VerdictEvent, "ProposalAdmitted">): void {
   const { mission, proposal, task, kind, name, version, value, proposer, key, place, replaces, cites } = event;
   const undone = kind === "undo" ? popUndoable(state, mission) : undefined;
   const { origin } =
@@ -52,20 +50,16 @@ function open(state: State, event: Of<Event, "ProposalAdmitted">): void {
   noteCall(state.tasks.edit(taskKey(event)), event);
 }
 
-function update(state: State, proposal: Proposal, event: Event): void {
+function update(state: State, proposal: Proposal, event: ProposalEvent): void {
   const deadline = `deadline:${proposal.proposal}`;
-  const policy = state.policies.get("current")?.hash ?? null;
+  const policy = policyHash(state) ?? null;
   switch (event.type) {
     case "LocksRequested":
       proposal.policy = policy;
       return joinQueues(state, proposal, event.locks);
     case "FactsRequested":
-      Object.assign(proposal, {
-        stage: "facts",
-        policy,
-        request: event.request,
-        asked: event.facts.map(({ name }) => name),
-      });
+      Object.assign(proposal, { stage: "facts", policy, request: event.request });
+      proposal.asked = event.facts.map(({ name }) => name);
       proposal.factsSince ??= state.counts.get("applied") ?? 0;
       return state.timers.set(deadline, event.deadline);
     case "FactsNoted":
@@ -89,10 +83,8 @@ function update(state: State, proposal: Proposal, event: Event): void {
       proposal.consent = { role: event.role, needed: event.needed, barred: event.barred };
       return;
     case "ConsentGiven":
-      proposal.approvers = [
-        ...proposal.approvers.filter(({ name }) => name !== event.by),
-        { name: event.by, roles: event.roles },
-      ];
+      proposal.approvers = proposal.approvers.filter(({ name }) => name !== event.by);
+      proposal.approvers.push({ name: event.by, roles: event.roles });
       return;
     case "ProposalParked":
       // An unknown effect keeps its locks, and whoever waits for a lock keeps its turn.
@@ -122,7 +114,7 @@ function endRound(state: State, proposal: Proposal): void {
   state.timers.clear(`deadline:${proposal.proposal}`);
 }
 
-function end(state: State, event: Ending, at: number): void {
+function end(state: State, event: ProposalEndEvent, at: number): void {
   const fulfilled = event.type === "ProposalFulfilled";
   if (fulfilled && event.kind === "result") state.tasks.edit(taskKey(event)).done = true;
   const proposal = state.proposals.get(event.proposal);

@@ -28,7 +28,8 @@ export function tally(proposal: Proposal, panel: Panel): Tally {
 
   const vetoed = having(vetoes, "reject", "unavailable");
   const reachable = having(members, "approve", "missing").length >= panel.needed;
-  const against = vetoed.length > 0 ? vetoed : reachable ? [] : having(members, "reject", "unavailable");
+  const blocking = reachable ? [] : having(members, "reject", "unavailable");
+  const against = vetoed.length > 0 ? vetoed : blocking;
   if (against.length > 0) {
     const code = having(against, "reject").length > 0 ? "verifier_rejected" : "verifier_unavailable";
     const said = against.map(

@@ -1,7 +1,7 @@
 // A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
 
-import type { Assessment, Consent, FactRequest, Facts, Gate, Subject } from "../../policy/gate.ts";
+import type { Consent, FactRequest, Facts, Gate, PassedAssessment, Subject } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { MAX_COUNT, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
@@ -10,13 +10,23 @@ import { shortName, usageFor } from "./caps.ts";
 import { fulfilled, refused } from "./endings.ts";
 import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { holdsLocks, stuckBehind } from "./locks.ts";
-import { actionIn, type InForce, inForce, subjectOf } from "./policies.ts";
+import { actionIn, type InForce, inForce, policyHash, subjectOf } from "./policies.ts";
 import { tally } from "./quorum.ts";
-import { type Decision, nameOf, type Proposal, pauseKey, type State, taskKey } from "./state.ts";
+import { type Decision, nameOf, type Objection, type Proposal, pauseKey, type State, taskKey } from "./state.ts";
 
 const MAX_LOCKS = 100;
 const READ_TIMEOUT_MS = 30_000;
 
+export function* admitAndJudge(
+  state: State,
+  admitted: Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces">,
+  at: number,
+): Decision {
+  yield { type: "ProposalAdmitted", ...admitted, replaces: null };
+  yield* advance(state, state.proposals.must(admitted.proposal), at);
+}
+
+/** Ends the proposal's wait, and goes on judging it. */
 export function* resume(
   state: State,
   proposal: Proposal,
@@ -32,7 +42,7 @@ export function parked(proposal: Proposal, on: Wait, reason: string, until: numb
 }
 
 /** Why the proposal can no longer be approved at all, if it cannot. */
-export function obsolescence(state: State, proposal: Proposal): { code: string; reason: string } | undefined {
+export function obsolescence(state: State, proposal: Proposal): Objection | undefined {
   const { stopped } = state.missions.must(proposal.mission);
   if (proposal.kind === "undo") return undefined;
   if (stopped !== null) return { code: "mission_stopped", reason: stopped };
@@ -40,6 +50,7 @@ export function obsolescence(state: State, proposal: Proposal): { code: string; 
   return ended ? { code: "task_ended", reason: "its task has ended" } : unsoundEvidence(state, proposal);
 }
 
+/** The reason of the pause or the halt that holds this proposal back, if there is one. */
 export function pauseOver(state: State, { kind, mission, name }: Proposal): string | undefined {
   const halt = kind === "action" || kind === "result" ? state.halts.get(mission) : undefined;
   if (halt !== undefined || (kind !== "action" && kind !== "undo")) return halt;
@@ -63,7 +74,7 @@ export function* advance(state: State, proposal: Proposal, at: number): Decision
   if (pause !== undefined) return yield parked(proposal, "pause", pause);
   const policy = inForce(state);
   if (!policy) return yield refused(state, proposal, { code: "no_policy", reason: "no policy has been published" });
-  if (proposal.policy !== null && proposal.policy !== policy.hash) return yield* resume(state, proposal, "policy", at);
+  if (proposal.policy !== null && proposal.policy !== policyHash(state)) return yield* resume(state, proposal, "policy", at);
 
   const subject = subjectOf(state, proposal, at);
   const facts = proposal.facts ? (unpack(proposal.facts) as Facts) : {};
@@ -84,25 +95,21 @@ export function* advance(state: State, proposal: Proposal, at: number): Decision
   const assessment = gate.assess(subject, facts, usageFor(state, proposal));
   if (assessment.kind === "refuse") yield refused(state, proposal, assessment.refusal);
   else if (assessment.kind === "hold") yield parked(proposal, "hours", assessment.reason, assessment.until);
-  else yield* pass(state, proposal, assessment, subject, policy);
+  else yield* pass(state, proposal, assessment, subject);
 }
 
 /** Undefined for a result of which the policy asks nothing. */
-export function gateOf(
-  policy: InForce,
-  { kind, name, version }: Proposal,
-): Gate | { code: string; reason: string } | undefined {
+export function gateOf(policy: InForce, { kind, name, version }: Proposal): Gate | Objection | undefined {
   if (kind === "result") return policy.gates.result(name);
   const gate = kind === "undo" ? policy.gates.undo(name) : policy.gates.action(name);
   if (!gate) return { code: "no_policy", reason: `the policy does not list ${name}, so it is not allowed` };
   const current = actionIn(policy, name)?.version;
   if (current === version) return gate;
-  return {
-    code: "action_changed",
-    reason: `${name} was proposed at version ${version}, and is now at version ${current}`,
-  };
+  const reason = `${name} was proposed at version ${version}, and is now at version ${current}`;
+  return { code: "action_changed", reason };
 }
 
+/** Returns whether the proposal now holds all its locks. */
 function* acquireLocks(
   state: State,
   proposal: Proposal,
@@ -112,11 +119,8 @@ function* acquireLocks(
   if (proposal.locks.length === 0) {
     const locks = gate.locks(subject);
     if ("code" in locks || locks.length > MAX_LOCKS) {
-      yield refused(
-        state,
-        proposal,
-        "code" in locks ? locks : { code: "too_large", reason: `it needs over ${MAX_LOCKS} locks` },
-      );
+      const tooMany = { code: "too_large", reason: `it needs over ${MAX_LOCKS} locks` };
+      yield refused(state, proposal, "code" in locks ? locks : tooMany);
       return false;
     }
     if (locks.length === 0) return true;
@@ -132,15 +136,14 @@ function* acquireLocks(
 function factsRequested(state: State, proposal: Proposal, requests: FactRequest[], deadline: number): VerdictEvent {
   const facts = requests.map(({ name, fact, input }) => ({ name, fact, input: pack(input) }));
   if (facts.reduce((bytes, { input }) => bytes + Buffer.byteLength(input.text), 0) > MAX_PAYLOAD_BYTES) {
-    return refused(state, proposal, {
-      code: "too_large",
-      reason: `the arguments of its facts are over ${MAX_PAYLOAD_BYTES} bytes`,
-    });
+    const reason = `the arguments of its facts are over ${MAX_PAYLOAD_BYTES} bytes`;
+    return refused(state, proposal, { code: "too_large", reason });
   }
   const { scope } = state.missions.must(proposal.mission);
   return { type: "FactsRequested", ...nameOf(proposal), scope, request: proposal.request + 1, facts, deadline };
 }
 
+/** A worker's read has its limits checked twice: before the fetch, and again with the value. */
 function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Subject, facts: Facts): Decision {
   const { name } = proposal;
   const value = proposal.facts ? (facts[name] ?? null) : undefined;
@@ -155,13 +158,7 @@ function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Su
 }
 
 /** The rules, hours and caps allow it. What remains is who else must agree. */
-function* pass(
-  state: State,
-  proposal: Proposal,
-  assessment: Extract<Assessment, { kind: "pass" }>,
-  subject: Subject,
-  policy: InForce,
-): Decision {
+function* pass(state: State, proposal: Proposal, assessment: PassedAssessment, subject: Subject): Decision {
   const { panel, consent, validUntil } = assessment;
   const name = nameOf(proposal);
   const facts = proposal.facts ?? pack({});
@@ -194,18 +191,8 @@ function* pass(
   const { key, name: action, version, value: input, undoes } = proposal;
   const { scope } = subject.mission;
   if (proposal.kind === "action") yield* takeTrial(state, `action:${action}`, subject.at);
-  yield {
-    type: "ProposalApproved",
-    ...name,
-    scope,
-    key,
-    action,
-    version,
-    input,
-    undoes,
-    policy: policy.hash,
-    expiresAt: validUntil,
-  };
+  const effect = { scope, key, action, version, input, undoes };
+  yield { type: "ProposalApproved", ...name, ...effect, policy: policyHash(state) ?? "", expiresAt: validUntil };
 }
 
 function votesRequested(

@@ -90,6 +90,7 @@ export interface Grant {
   task: string;
   holder: string;
   expiresAt: number;
+  /** The highest index among the proposals that the attempt has made so far. */
   lastIndex: number;
 }
 
@@ -101,6 +102,7 @@ export interface Vote {
 }
 
 export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces" | "label"> {
+  /** Its position in the order of admission. */
   turn: number;
   origin: Origin;
   /** What it cites, and what its task's input rests on. */
@@ -129,6 +131,7 @@ export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "ty
   votes: Vote[];
   consent: { role: string | null; needed: number; barred: string[] } | null;
   approvers: Person[];
+  /** The executor has been told not to send the approved effect. */
   withheld: boolean;
   /** How many of its approvals went unused. */
   unsent: number;
@@ -173,11 +176,17 @@ export function openState(tables: Tables, place: Place) {
 
 export type State = ReturnType<typeof openState>;
 export type Decision = Generator<VerdictEvent, void>;
+export type ProposalEvent = Extract<VerdictEvent, { proposal: string }>;
+export type ProposalEndEvent = Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">;
+export type TaskAddress = { mission: string; task: string };
+/** Why something is refused. Both parts are written into events, and an audit compares them, so neither may change. */
+export type Objection = { code: string; reason: string; rules?: string[] };
 
-export const taskKey = (event: { mission: string; task: string }) => keyOf(event.mission, event.task);
+export const taskKey = ({ mission, task }: TaskAddress) => keyOf(mission, task);
 export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === "colony" ? "" : name);
 export const nameOf = ({ mission, proposal }: { mission: string; proposal: string }) => ({ mission, proposal });
 
+/** Adds one to the count of admitted proposals (`turns`) or of fulfilled ones (`applied`), and returns the new count. */
 export function count(state: State, name: "turns" | "applied"): number {
   const next = (state.counts.get(name) ?? 0) + 1;
   state.counts.set(name, next);

@@ -27,10 +27,8 @@ export function validation(
     const action = parts.actions.get(name);
     if (action && (version ?? action.version) === action.version)
       return rejected("invalid_input", misfit(action.input, input));
-    return rejected(
-      "action_changed",
-      `${name} was proposed at version ${version}, and the council has ${action?.version ?? "none"}`,
-    );
+    const held = action?.version ?? "none";
+    return rejected("action_changed", `${name} was proposed at version ${version}, and the council has ${held}`);
   }
 
   function checkProposed(
