@@ -18,7 +18,7 @@ export async function audit(bundle: string | undefined, flags: PinFlags): Promis
     ),
   );
   const { report } = await checking.catch((error) => {
-    // A program that reads the result gets one even when the audit cannot begin.
+    // With --json, print a result even when the audit cannot begin, since a program is waiting to read one.
     if (json && error instanceof LogError) printJson({ ok: false, problems: [error.message] });
     throw error;
   });
@@ -45,7 +45,7 @@ export async function audit(bundle: string | undefined, flags: PinFlags): Promis
     print("The head is not pinned (--head): a log cut back, or rewritten by whoever holds its keys, would pass too.");
 }
 
-/** What an auditor keeps for the next audit. */
+/** Prints what an auditor should keep, to pin the next audit with --root and --head. */
 export function printPins({ logId, rootFingerprint, head }: Audit): void {
   printTable([
     ["Log", logId],

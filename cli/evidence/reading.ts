@@ -1,15 +1,15 @@
-// What the commands that only read share: opening a log or a bundle, showing progress, and naming a time.
+// Shared by the commands that only read: opening a log or a bundle, showing progress, and parsing a time.
 import { DateTime } from "luxon";
+import type { Evidence } from "../../reports/audit/audit.ts";
 import { openBundle } from "../../reports/bundle/read.ts";
 import { counted, figure } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { parseDuration } from "../../schemas/values/duration.ts";
 import { openMachine } from "../../sdk/runtime/connect.ts";
-import type { Evidence } from "../../sdk/runtime/reports/audit.ts";
 import { type CommonFlags, logOptions } from "../flags/common.ts";
 import { Progress } from "../output/progress.ts";
 
-/** Opens the bundle if one is named, and else the log that the flags name. It touches no key and no cache. */
+/** Opens the bundle if one is named, or else the log that the flags name. It uses no private key and no cache. */
 export async function reading<T>(
   bundle: string | undefined,
   flags: CommonFlags,
@@ -39,7 +39,7 @@ export async function withProgress<T>(
   }
 }
 
-/** A time with no offset is UTC, so that it means the same on every machine. */
+/** Parses an ISO time, or a duration ago. A time with no offset is UTC, so that it means the same on every machine. */
 export function timeOf(flag: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   const agoMs = parseDuration(text);

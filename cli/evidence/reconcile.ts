@@ -2,13 +2,14 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasOwner } from "../../infra/log/embedded/owner.ts";
 import { counted, figure } from "../../reports/pages/figures.ts";
+import type { ReconcileResult } from "../../reports/reconcile/findings.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
 import { DAY_MS, parseDuration } from "../../schemas/values/duration.ts";
 import type { Colony } from "../../sdk/define/colony.ts";
 import { connect } from "../../sdk/runtime/connect.ts";
 import { Lifetime } from "../../sdk/runtime/lifetime.ts";
-import { type Reconciled, Reconciler } from "../../sdk/runtime/reports/reconcile.ts";
+import { Reconciler } from "../../sdk/runtime/reports/reconcile.ts";
 import { hostServices } from "../../sdk/runtime/session.ts";
 import { loadColony } from "../colony-file.ts";
 import { type CommonFlags, logOptions } from "../flags/common.ts";
@@ -25,7 +26,7 @@ const NOTHING_COMPARED =
 
 export async function reconcile(file: string, flags: CommonFlags & { since?: string; every?: string }): Promise<void> {
   const periodMs = periodOf(flags.every);
-  // Called for its check alone, so that a bad flag is refused before anything is opened.
+  // Parse the flag once now, so that a bad value is refused before anything is opened.
   timeOf("--since", flags.since);
   const colony = await loadColony(file);
   const stopping = new AbortController();
@@ -39,7 +40,7 @@ export async function reconcile(file: string, flags: CommonFlags & { since?: str
     let comparedAny = false;
     while (!stopping.signal.aborted) {
       if (unattended()) session.client.patienceMs = 0;
-      // Worked out anew each time, so that `--since 1d` is a window that moves.
+      // The flag is parsed again in each round, so that `--since 1d` is a sliding window.
       const results = await reconciler.run({ since: timeOf("--since", flags.since), onFinding });
       if (results.some(({ raised, cleared }) => raised + cleared > 0) && unattended()) await runLedger(colony, flags);
       for (const result of results) (flags.json ? remark : print)(summaryOf(result));
@@ -60,10 +61,10 @@ function periodOf(text: string | undefined): number | undefined {
   throw new InputError(`--every ${text}: give a duration from 1s to 7d, such as 15m.`);
 }
 
-/** With no process on an embedded log, this one hosts the ledger for a moment, so that the findings show at once. */
+/** When no process runs on an embedded log, this command hosts the ledger briefly, so that findings show at once. */
 async function runLedger(colony: Colony, flags: CommonFlags): Promise<void> {
   const host = await connect(logOptions(flags), "owner").catch((error) => {
-    // Another process has just taken the log, and will record them.
+    // Another process has just taken the log, and its ledger will record the findings.
     if (!(error instanceof LogError)) throw error;
   });
   if (!host) return;
@@ -79,7 +80,7 @@ async function printFinding(finding: Finding, { json }: CommonFlags): Promise<vo
   await drained();
 }
 
-function summaryOf({ action, by, agreed, inFlight, findings, raised, cleared, error }: Reconciled): string {
+function summaryOf({ action, by, agreed, inFlight, findings, raised, cleared, error }: ReconcileResult): string {
   if (by === null) return `${action}: not compared, since it has neither list nor lookup.`;
   if (error !== null) return `${action}: the target could not be asked: ${error}`;
   const counts = `${figure(agreed)} agree, ${counted(findings, "finding")} (${raised} new), ${cleared} cleared`;

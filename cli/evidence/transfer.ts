@@ -1,5 +1,6 @@
 import { counted } from "../../reports/pages/figures.ts";
-import { exportLog, importLog } from "../../sdk/runtime/backup/transfer.ts";
+import { exportLog } from "../../reports/bundle/write.ts";
+import { importLog } from "../../sdk/runtime/backup/transfer.ts";
 import { AFTER_RESTORE } from "../deploy/restore.ts";
 import { type CommonFlags, logOptions } from "../flags/common.ts";
 import { print, printJson } from "../output/terminal.ts";

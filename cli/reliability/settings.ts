@@ -1,4 +1,4 @@
-// What the simulator and the plan check are given.
+// The flags that `pawl simulate` and `pawl check` share.
 
 import type { Measured } from "../../reports/reliability/measured.ts";
 import { type Model, PARAMETER_NAMES, PARAMETERS } from "../../reports/reliability/model.ts";
@@ -24,7 +24,7 @@ export function givenParameters(settings: string[] = []): Partial<Model> {
   return given;
 }
 
-/** A log is read only on request, so that a check in CI does not depend on what happens to lie in the folder. */
+/** The log is read only with --measured, so that a check in CI does not depend on what happens to be in the folder. */
 export async function measuredRates(flags: CommonFlags & { measured?: boolean }): Promise<Measured | undefined> {
   if (!flags.measured) {
     if (!flags.json && (flags.data || flags.brokers)) remark("The log is not read. Add --measured to use its rates.");

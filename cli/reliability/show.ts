@@ -1,7 +1,7 @@
-// The three forms of a result: text, JSON and a page.
+// Shows a result as text or JSON, and also writes it as an HTML page if asked.
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { html } from "../../reports/pages/html.ts";
+import { html, isPawlPage } from "../../reports/pages/html.ts";
 import { textLines } from "../../reports/pages/text.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import type { Document } from "../../schemas/pages/document.ts";
@@ -12,8 +12,6 @@ export interface ShowFlags {
   html?: string;
 }
 
-/** Every page that Pawl writes has this line. */
-const PAGE_MARK = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`;
 const LARGEST_PAGE_BYTES = 100_000_000;
 
 export function show(result: unknown, document: Document, flags: ShowFlags): void {
@@ -34,7 +32,5 @@ export function show(result: unknown, document: Document, flags: ShowFlags): voi
 function holdsOtherFile(path: string): boolean {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found?.isFile() || found.size === 0) return false;
-  if (found.size > LARGEST_PAGE_BYTES) return true;
-  const text = readFileSync(path, "utf8");
-  return !(text.startsWith("<!doctype html>") && text.includes(PAGE_MARK));
+  return found.size > LARGEST_PAGE_BYTES || !isPawlPage(readFileSync(path, "utf8"));
 }

@@ -1,4 +1,4 @@
-// Checks a whole log: every signature, every chain, what each journal says of the others, and every decision.
+// Audits a whole log: every signature, every chain, each journal's references to the others, and every decision.
 import { Keyring } from "../../infra/keys/keyring.ts";
 import { fingerprintOf } from "../../infra/keys/signer.ts";
 import type { Log } from "../../infra/log/port.ts";
@@ -14,16 +14,16 @@ import { Walk } from "./walk.ts";
 export interface Audit {
   ok: boolean;
   logId: string;
-  /** Compare it with the one you were given when the log was created: whoever holds the root key can sign anything. */
+  /** Compare this with the fingerprint from when the log was created. Whoever holds the root key can sign anything. */
   rootFingerprint: string;
-  /** Names all that was checked. A later audit that is pinned to it fails if any of that is changed or gone. */
+  /** Identifies every record that was checked. A later audit pinned to this head fails if any is changed or gone. */
   head: string;
   pinned: { root: boolean; head: boolean };
   records: number;
   decisions: number;
-  /** Each names a topic and an offset. */
+  /** Each problem names a topic and an offset. */
   problems: string[];
-  /** Records that no service acts on: unreadable, or not authorised. */
+  /** The records that no service acts on, because they are unreadable or not authorised. */
   setAside: string[];
 }
 
@@ -36,34 +36,46 @@ export interface AuditOptions {
   signal?: AbortSignal | undefined;
 }
 
-export interface Survey extends AuditOptions {
-  /** With none, all is checked but the decisions. */
+/** A log or a bundle that was opened only for reading, with no cache and no service. */
+export interface Evidence {
+  log: Log;
+  /** The head that a bundle states in its header. */
+  head?: string | undefined;
+}
+
+interface Survey extends AuditOptions {
+  /** The cores whose decisions are recomputed. Everything else is checked even if this is empty. */
   cores: AnyCore[];
   threads: boolean;
   /** Leaves out what was written after this time. */
   until?: number | undefined;
-  /** The head that a bundle gives for itself. */
-  stated?: string | undefined;
-  /** A head to compare the cut with. Unlike a pinned one, it fails nothing. */
+  /** A head to compare the cut with. Unlike a pinned head, a mismatch does not fail the audit. */
   earlier?: string | undefined;
 }
 
-export interface Surveyed {
+interface Surveyed {
   report: Audit;
-  /** What was checked: on a log that is being written, a consistent part. */
+  /** How far each partition was checked. On a log that is being written, the cut includes every cause of its events. */
   cut: Extent[];
-  /** Whether the cut begins with all that `earlier` names. */
+  /** Whether the cut begins with all the records that `earlier` names. */
   continuesEarlier: boolean;
 }
 
 const MAX_LISTED = 100;
 
-/** Reads no cache, and keeps nothing. */
-export async function audit(log: Log, survey: Survey): Promise<Surveyed> {
+/** Finds a consistent cut of the log as of `until`, or now. It checks signatures and chains, but not decisions. */
+export function cutOf({ log, head }: Evidence, options: Omit<Survey, "cores" | "threads"> = {}): Promise<Surveyed> {
+  // A bundle's head covers the whole bundle, so an earlier cut cannot match it.
+  const stated = options.until === undefined ? head : undefined;
+  return audit({ log, head: stated }, { ...options, cores: [], threads: true });
+}
+
+/** Reads no cache and leaves none behind. */
+export async function audit({ log, head: stated }: Evidence, survey: Survey): Promise<Surveyed> {
   const root = survey.root === undefined ? undefined : parseFingerprint(survey.root);
   const heads = new Map<string, Head>();
   if (survey.head !== undefined) heads.set("the pinned head", parseHead(survey.head));
-  if (survey.stated !== undefined) heads.set("the bundle's own head", parseHead(survey.stated));
+  if (stated !== undefined) heads.set("the bundle's own head", parseHead(stated));
   const earlier = survey.earlier === undefined ? undefined : parseHead(survey.earlier);
   const source = await sourceOf(log, survey.threads);
   const [problems, setAside] = [new Set<string>(), new Set<string>()];
@@ -80,9 +92,9 @@ export async function audit(log: Log, survey: Survey): Promise<Surveyed> {
   if (root !== undefined && root !== rootFingerprint)
     notes.problem(`keys[0] offset 0: the root key is ${rootFingerprint}, and not the pinned ${root}.`);
 
-  const lanes = placesOf(source.partitions).map((place, index) => {
+  const lanes = placesOf(source.partitions).map((address, index) => {
     const pinned = [...heads.values(), earlier].map((head) => head?.marks[index]?.end ?? 0);
-    return new Lane(source, place, pinned, notes);
+    return new Lane(source, address, pinned, notes);
   });
   for (const lane of lanes) lane.goal = await endOf(log, lane);
   total = lanes.reduce((sum, { goal }) => sum + goal, 0);
@@ -122,7 +134,7 @@ export async function sourceOf(log: Log, threads: boolean): Promise<Source> {
   return { log, keyring, logId, partitions, threads };
 }
 
-/** Resolves with the number of decisions that were recomputed. */
+/** Checks each partition number in turn, and resolves with the number of decisions that were recomputed. */
 async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Notes): Promise<number> {
   const { log, logId } = source;
   const isShared = ({ address }: Lane) => address.topic === "keys" || address.topic === "artifacts";
@@ -132,7 +144,7 @@ async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Not
     const limited = await Promise.all(own.map(async (lane) => ({ lane, limit: await endOf(log, lane) })));
     const replays = survey.cores.map((core) => new Replay(core, { logId, partition }, notes));
     try {
-      await new Walk({ lanes: limited, replays, until: survey.until ?? Number.POSITIVE_INFINITY, notes }).run();
+      await new Walk(limited, replays, notes, survey.until).run();
       for (const replay of replays) replay.finish();
     } finally {
       for (const replay of replays) replay.stop();
@@ -140,11 +152,11 @@ async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Not
     for (const replay of replays) decisions += replay.decisions;
     for (const lane of own) await lane.close();
   }
-  // Keys and artifacts are stored before whatever needs them, so their ends are taken last.
+  // A key or an artifact is stored before any record that needs it, so the ends of these topics are read last.
   for (const lane of lanes.filter(isShared).reverse()) {
     lane.goal = await endOf(log, lane);
     if (lane.address.topic === "keys") await lane.skim();
-    else await new Walk({ lanes: [{ lane, limit: 0 }], replays: [], until: Number.POSITIVE_INFINITY, notes }).run();
+    else await new Walk([{ lane, limit: 0 }], [], notes).run();
     await lane.close();
   }
   return decisions;

@@ -1,15 +1,14 @@
-// Whether a recomputed decision is the one on record, and how to say that it is not.
+// Compares a recomputed decision with the recorded decision, and describes the first difference.
 import { encode } from "../../infra/stream/codec.ts";
 import type { JournalEntry } from "../../schemas/batches.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import type { Journal } from "../../schemas/topics.ts";
 
-type Events = JournalEntry["events"];
-
-export function difference(journal: Journal, entry: JournalEntry, decided: Events): string | undefined {
+/** Returns undefined if the core decided exactly the events that the entry records. */
+export function difference(journal: Journal, entry: JournalEntry, decided: JournalEntry["events"]): string | undefined {
   if (same(entry.events, decided)) return undefined;
-  // What is stored has the last word, since Avro cannot keep half of a surrogate pair.
-  const stored = (events: Events) => encode(journal, { entries: [{ ...entry, events }] });
+  // Avro cannot store half of a surrogate pair, so events that differ in memory may still be the same once encoded.
+  const stored = (events: typeof decided) => encode(journal, { entries: [{ ...entry, events }] });
   if (stored(entry.events).equals(stored(decided))) return undefined;
 
   const first = entry.events.findIndex((event, index) => !same(event, decided[index]));
@@ -20,7 +19,7 @@ export function difference(journal: Journal, entry: JournalEntry, decided: Event
   return recorded?.type === "EffectStarted" ? `the effect ${recorded.key} has no verdict: ${contrast}` : contrast;
 }
 
-/** `recorded` was decoded, so it has exactly the fields that are stored. */
+/** Compares only the fields of `recorded`, which was decoded and so has exactly the fields that are stored. */
 function same(recorded: unknown, decided: unknown): boolean {
   if (recorded === decided) return true;
   if (typeof recorded !== "object" || typeof decided !== "object" || !recorded || !decided) return false;

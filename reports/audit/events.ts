@@ -1,11 +1,11 @@
-// The events of one partition of one topic, checked and in order, for whoever needs history and not an audit of it.
+// Reads the verified events of one partition in order, for reports that need the history but not a full audit.
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import { LogError } from "../../schemas/errors.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { Lane } from "./lane.ts";
 import type { Source } from "./pages.ts";
 
-/** Yields a record's events at a time, up to the end as it is now. Throws a LogError where the topic is damaged. */
+/** Yields the events of one record at a time, up to the present end. Throws a LogError if the topic is damaged. */
 export async function* eventsOf<T extends Topic>(
   source: Source,
   topic: T,

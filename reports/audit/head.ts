@@ -1,12 +1,12 @@
-// A head names every byte of a log up to a cut. It holds each partition's length, so it can be checked against the
-// same log when that has grown, and a short tag of each, so that a mismatch can be traced to its topic.
+// A head identifies every byte of a log up to a cut. It lists each partition's length, so that it can still be checked
+// after the log has grown. It also has a short prefix of each partition's hash, so that a mismatch names its topic.
 import { hash } from "node:crypto";
 import { placeName } from "../../infra/stream/reader.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Extent } from "./places.ts";
 
 export interface Head {
-  /** In the order of `placesOf`. */
+  /** Each partition's length and hash prefix, in the order of `allPartitions`. */
   marks: { end: number; tag: string }[];
   hash: string;
 }
@@ -36,7 +36,10 @@ export function parseHead(text: string): Head {
   return { marks, hash: whole };
 }
 
-/** `found` is hashed as far as the head reaches, or as far as there are records. `name` says whose head it is. */
+/**
+ * Lists the ways in which a log differs from a head. Hash each partition in `found` up to the length that the head
+ * gives, or to its end if it is shorter. `name` is what the messages call the head.
+ */
 export function departures(head: Head, found: Hashed[], name: string): string[] {
   if (head.marks.length !== found.length) return [`${name} is that of another log: its partitions differ.`];
   const problems = found.flatMap((place, index) => {

@@ -1,4 +1,4 @@
-// The inputs from one topic that a journal has yet to take.
+// The inputs from one topic that the audit has read, but that a journal's entries have not yet named as their cause.
 import { Fifo } from "../../infra/async/fifo.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 
@@ -7,11 +7,11 @@ export interface Waiting {
   offset: number;
 }
 
-/** On the embedded log, the owner's events overtake a guest's for a moment. They never do for this long. */
+/** On the embedded log, the owning process's events can briefly overtake another process's, but never by this long. */
 const MAX_OVERTAKEN_MS = 60_000;
 
 export class Inputs {
-  /** By writer, since the events of different writers may be taken in another order than they were stored. */
+  /** One queue for each writer, since a journal may take different writers' events in another order than the stored. */
   readonly #waiting = new Map<string, Fifo<Waiting>>();
   #lastTaken: Waiting | undefined;
 
@@ -21,7 +21,7 @@ export class Inputs {
     queue.push(waiting);
   }
 
-  /** An honest entry that names this writer names exactly this input. */
+  /** The writer's oldest input. An honest journal takes this one before any other from that writer. */
   next(writer: string): Waiting | undefined {
     return this.#waiting.get(writer)?.peek();
   }
@@ -32,7 +32,7 @@ export class Inputs {
     if (queue?.length === 0) this.#waiting.delete(writer);
   }
 
-  /** An input that was never taken, though another was that came long after it. */
+  /** Finds an input that the journal never took, although it took another that was written long afterwards. */
   ignored(): Waiting | undefined {
     const last = this.#lastTaken;
     const longBefore = ({ offset, delivery }: Waiting) =>

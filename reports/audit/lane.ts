@@ -1,4 +1,4 @@
-// One partition of one topic, read once from its start and trusting no cache.
+// Reads one partition of one topic from its start, with no cache. It verifies and hashes each record on the way.
 import type { StoredRecord } from "../../infra/log/port.ts";
 import { type Cursor, START } from "../../infra/stream/chain.ts";
 import { placeName, Reader, type Reading } from "../../infra/stream/reader.ts";
@@ -14,7 +14,7 @@ import { Sequences } from "./sequences.ts";
 export interface Notes {
   problem(text: string): void;
   setAside(text: string): void;
-  /** One more record was read. It may throw, to stop the audit. */
+  /** Called after each record. It may throw, to stop the audit. */
   progress(): void;
 }
 
@@ -22,9 +22,9 @@ export class Lane {
   readonly address: Address;
   readonly hash: RunningHash;
   cursor: Cursor = START;
-  /** Its end when the audit began. */
+  /** The partition's end when the audit began. */
   goal = 0;
-  /** A problem in it has been named, so whatever follows from that need not be. */
+  /** True once a problem in this partition has been reported, so that its consequences are not reported as well. */
   damaged = false;
   readonly #source: Source;
   readonly #notes: Notes;
@@ -34,13 +34,13 @@ export class Lane {
   #page: Page = { records: [], seals: [] };
   #index = 0;
   #peeked: Reading | undefined;
-  /** Nothing after a broken link is history. */
+  /** Set at a broken link. The records after a broken link are not part of the history. */
   #halted = false;
   #unreadable = false;
 
-  /** `pinned` are the lengths at which its hash will be asked for. */
-  constructor(source: Source, place: Place, pinned: number[], notes: Notes) {
-    this.address = { logId: source.logId, ...place };
+  /** `pinned` lists the lengths at which the caller will ask for the partition's hash. */
+  constructor(source: Source, { topic, partition }: Place, pinned: number[], notes: Notes) {
+    this.address = { logId: source.logId, topic, partition };
     this.hash = new RunningHash(pinned);
     this.#source = source;
     this.#notes = notes;
@@ -52,12 +52,12 @@ export class Lane {
     return number <= (isJournal(this.address.topic) ? this.cursor.count : this.#sequences.last(writer));
   }
 
-  /** The unreadable records that no later link has shown to be junk. */
+  /** The offsets of unreadable records that neither a later link nor the root key has shown to be junk. */
   suspects(): number[] {
     return this.cursor.suspects.filter((offset) => !this.#source.keyring.isVoided(this.address, offset));
   }
 
-  /** What the next record comes to. Undefined at the end, and at a broken link. */
+  /** Verifies and decodes the next record without moving past it. Undefined at the end, and at a broken link. */
   async peek(): Promise<Reading | undefined> {
     if (this.#peeked || this.#halted) return this.#peeked;
     const record = this.#page.records[this.#index] ?? (await this.#turnPage());
@@ -72,7 +72,7 @@ export class Lane {
     return this.#peeked;
   }
 
-  /** Moves past the record that `peek` gave. Its events are returned without those that were stored twice. */
+  /** Moves past the record that `peek` returned, and returns that record without any events that were stored before. */
   take(reading: Reading): Reading {
     const { offset } = this.cursor;
     const record = this.#page.records[this.#index] as StoredRecord;
@@ -93,7 +93,7 @@ export class Lane {
       : { ...reading, deliveries: reading.deliveries.slice(last - first.number + 1) };
   }
 
-  /** Names the place of an event that should have come before `offset`. `needing` says what shows that. */
+  /** Reports an event that should have come before `offset`. `needing` ends the message, with what shows the loss. */
   lost({ writer, number }: Omit<EventId, "topic">, offset: number, needing: string): void {
     if (this.damaged) return;
     if (this.suspects().length > 0) return this.blameSuspects();
@@ -113,7 +113,7 @@ export class Lane {
       );
   }
 
-  /** Hashes what is left up to the goal, without reading it. */
+  /** Hashes the remaining records up to `targetEnd`, without decoding them. */
   async skim(): Promise<void> {
     while (this.hash.length < this.goal) {
       const record = this.#page.records[this.#index] ?? (await this.#turnPage());
@@ -122,7 +122,7 @@ export class Lane {
     }
   }
 
-  /** Lets go of the records in hand. Those past a broken link are hashed, so that a damaged log has a head too. */
+  /** Frees the buffered records. Records past a broken link are hashed first, so that a damaged log has a head too. */
   async close(): Promise<void> {
     if (this.#halted) await this.skim();
     this.#page = { records: [], seals: [] };

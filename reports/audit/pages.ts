@@ -1,23 +1,23 @@
-// Reads one partition a page ahead, so that signatures are checked on other threads while this one decides.
+// Reads one partition a page ahead, so that other threads check signatures while this thread recomputes decisions.
 import { verify } from "node:crypto";
 import type { Keyring } from "../../infra/keys/keyring.ts";
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
 import type { CheckedSeal, Reader } from "../../infra/stream/reader.ts";
 import { type Address, openSeal } from "../../infra/stream/seal.ts";
 
-/** A log, and whom it trusts. */
+/** A log, with the keys that may sign its records. */
 export interface Source {
   log: Log;
   keyring: Keyring;
   logId: string;
   partitions: number;
-  /** False in a simulation, whose clock cannot wait for a thread. */
+  /** Whether to check signatures on other threads. False in a simulation, whose clock cannot wait for a thread. */
   threads: boolean;
 }
 
 export interface Page {
   records: StoredRecord[];
-  /** By index. Where there is none, the reader checks the seal itself. */
+  /** The checked seal of the record at the same index. If it is undefined, the reader checks that seal itself. */
   seals: (CheckedSeal | undefined)[];
 }
 
@@ -33,7 +33,7 @@ export class Pages {
     this.#reader = reader;
   }
 
-  /** `from` is where the last page ended. Nothing is read ahead from `goal` on. */
+  /** `from` must be the offset at which the last page ended. No page that starts at `targetEnd` or later is prefetched. */
   async next(from: number, goal: number): Promise<Page> {
     const loading = this.#ahead ?? this.#load(from);
     this.#ahead = undefined;
@@ -41,7 +41,7 @@ export class Pages {
     const after = from + page.records.length;
     if (after > from && after < goal) {
       this.#ahead = this.#load(after);
-      this.#ahead.catch(() => {}); // thrown when that page is asked for
+      this.#ahead.catch(() => {}); // The next call awaits this promise, and throws its error.
     }
     return page;
   }

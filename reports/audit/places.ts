@@ -1,4 +1,4 @@
-// Every partition of every topic, in the one order that heads and bundles use.
+// Lists the partitions of a log in the order that heads and bundles use, and reads ranges of their records.
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
 import { placeName } from "../../infra/stream/reader.ts";
 import { LogError } from "../../schemas/errors.ts";
@@ -9,7 +9,7 @@ export interface Place {
   partition: number;
 }
 
-/** A place, and how many of its records count. */
+/** The first `end` records of a partition. A cut of a log is one such range for each partition. */
 export interface Extent extends Place {
   end: number;
 }
@@ -24,7 +24,9 @@ export const samePlace = (a: Place, b: Place) => a.topic === b.topic && a.partit
 
 export const recordsIn = (cut: Extent[]) => cut.reduce((records, { end }) => records + end, 0);
 
-/** The records from `from` to the extent's end, as they are stored. */
+export const partitionCountOf = (cut: Extent[]) => Math.max(...cut.map(({ partition }) => partition)) + 1;
+
+/** Yields the stored records from `from` to the range's end, without verifying them. */
 export async function* pagesOf(log: Log, place: Extent, from = 0): AsyncGenerator<StoredRecord[], void> {
   for (let offset = from; offset < place.end; ) {
     const page = (await log.read(place.topic, place.partition, offset)).slice(0, place.end - offset);

@@ -14,13 +14,13 @@ import type { Notes } from "./lane.ts";
 export type AnyCore = { [J in Journal]: Core<J, CoreState> }[Journal];
 
 const SPILL_EVERY_ENTRIES = 10_000;
-/** A core that is given one of these looks no further, so an entry with a cause beside it would swallow that cause. */
+/** A core ignores the cause of an entry that has one of these observations, so such an entry could hide an input. */
 const OBSERVED_ALONE = new Set<string | undefined>(["Restarted", "CallEnded", "RecordSetAside"]);
 
 export class Replay {
   readonly journal: Journal;
   decisions = 0;
-  /** How many inputs it has been offered and has not taken. */
+  /** How many inputs have been offered that no entry has taken yet. */
   waiting = 0;
   readonly #core: Core<Journal, CoreState>;
   readonly #partition: number;
@@ -55,7 +55,7 @@ export class Replay {
     return this.#inputs.get(topic)?.next(writer)?.delivery.number === number;
   }
 
-  /** Call before the entries of each record. */
+  /** Checks that this release's core decided the record. Call it before checking the record's entries. */
   begin({ core, offset }: Cursor): void {
     const { version } = this.#core;
     if (this.#stopped || core === version) return;
@@ -65,7 +65,7 @@ export class Replay {
     );
   }
 
-  /** After the first decision that differs the state is in doubt, so no later one is checked. */
+  /** Once a decision differs, the recomputed state can no longer be trusted, so later entries are not checked. */
   check(entry: JournalEntry, offset: number): void {
     if (this.#stopped) return;
     try {
@@ -76,7 +76,7 @@ export class Replay {
     if (++this.decisions % SPILL_EVERY_ENTRIES === 0) this.#store.stage();
   }
 
-  /** Call once every entry has been checked. */
+  /** Reports inputs that the journal skipped. Call it once every entry has been checked. */
   finish(): void {
     for (const [topic, inputs] of this.#inputs) {
       const ignored = inputs.ignored();

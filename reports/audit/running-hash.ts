@@ -1,9 +1,9 @@
-// The running hash of one partition's records, noted at each length that a head names.
+// The running hash of one partition's records. It keeps the hash as it was at each length that a head names.
 import { createHash } from "node:crypto";
 import type { LogRecord } from "../../infra/log/port.ts";
 
 export class RunningHash {
-  /** How many records it has taken. */
+  /** How many records have been added. */
   length = 0;
   readonly #hash = createHash("sha256");
   readonly #noted = new Map<number, string | undefined>();
@@ -20,7 +20,7 @@ export class RunningHash {
     if (this.#noted.has(++this.length)) this.#noted.set(this.length, this.#now());
   }
 
-  /** As of a length given at the start, or of the present one if that is less. */
+  /** `length` must have been given to the constructor. If fewer records were added, this is the hash of them all. */
   at(length = this.length): { end: number; hash: string } {
     return { end: Math.min(length, this.length), hash: this.#noted.get(length) ?? this.#now() };
   }

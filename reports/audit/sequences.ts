@@ -1,4 +1,4 @@
-// An inbox has no chain, but each writer numbers its events, so a gap shows that a record is gone.
+// An inbox has no hash chain, but each writer numbers its events, so a gap in the numbers shows that a record is gone.
 import { isSignedBy, type Keyring } from "../../infra/keys/keyring.ts";
 import type { StoredRecord } from "../../infra/log/port.ts";
 import { type Address, openSeal, writerOf } from "../../infra/stream/seal.ts";
@@ -17,7 +17,7 @@ export class Sequences {
     if (last > this.last(writer)) this.#writers.set(writer, { last, offset });
   }
 
-  /** A record that its writer did sign keeps its numbers, though nobody acts on it. */
+  /** Notes a record that was set aside. If its writer really signed it, its event numbers still count as used. */
   setAside(address: Address, record: StoredRecord, keyring: Keyring): void {
     const seal = openSeal(address, record);
     const signer = seal && keyring.certificates.get(seal.keyId);

@@ -1,7 +1,8 @@
-// Reads the topics of one partition together, each record once, and checks what they say of each other.
+// Reads all the topics of one partition number together, each record once, and checks their references to each other.
 //
-// Topics are written while they are read, so their ends, taken one after another, need not agree. The walk reads each
-// up to its goal, and then as much further as it takes to hold every cause of what it has read: a consistent cut.
+// Services may write while the audit reads, so the topics' ends, which are read one after another, need not agree.
+// Each topic is therefore read to its end, and then as much further as is needed to include the cause of every event
+// that was read. The result is a consistent cut.
 import { Fifo } from "../../infra/async/fifo.ts";
 import { HEAD_HASH_DIGITS } from "../../infra/shell/heads.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
@@ -11,41 +12,38 @@ import { isJournal, type Topic } from "../../schemas/topics.ts";
 import type { Lane, Notes } from "./lane.ts";
 import type { Replay } from "./replay.ts";
 
-/** A cause is never this many inputs out of turn. Seeking further would only fill memory. */
+/** An honest journal never takes an input this far out of order, and a longer search would only fill memory. */
 const MAX_INPUTS_SKIPPED = 100_000;
 const SPILL_EVERY_RECORDS = 10_000;
 
 interface Track {
   lane: Lane;
-  /** Records of a journal that are read and not yet checked. */
+  /** The journal records that have been read but not yet checked. */
   unchecked: Fifo<Reading>;
-  /** The last event that an inbox writer says it had seen. That may be false, so it is sought only up to `limit`. */
+  /** The highest event number that an inbox writer says it had seen in this journal. */
   seen: number;
+  /** The topic's end, read after every `targetEnd`. A writer may lie about `seen`, so the search for it stops here. */
   limit: number;
-}
-
-export interface Route {
-  /** Each with its end as of a moment after all goals were taken. */
-  lanes: { lane: Lane; limit: number }[];
-  replays: Replay[];
-  /** Records written after this time are left out, unless they are causes. */
-  until: number;
-  notes: Notes;
-}
+  }
 
 const timeOf = ({ deliveries }: Reading) => deliveries.at(-1)?.entry.at ?? 0;
 
 export class Walk {
-  readonly #route: Route;
+  readonly #replays: Replay[];
+  readonly #notes: Notes;
+  readonly #until: number;
   readonly #tracks = new Map<Topic, Track>();
   readonly #store = temporaryStore("links", 1);
-  /** Every hash that a chain has had. */
+  /** The hash that each chain had after each of its records. */
   readonly #links = this.#store.paged<true>("links");
   #records = 0;
 
-  constructor(route: Route) {
-    this.#route = route;
-    for (const { lane, limit } of route.lanes)
+  /** Records written after the time `until` are left out, unless an included event has them as its cause. */
+  constructor(lanes: Pick<Track, "lane" | "limit">[], replays: Replay[], notes: Notes, until = Number.POSITIVE_INFINITY) {
+    this.#replays = replays;
+    this.#notes = notes;
+    this.#until = until;
+    for (const { lane, limit } of lanes)
       this.#tracks.set(lane.address.topic, { lane, limit, unchecked: new Fifo(), seen: 0 });
   }
 
@@ -54,7 +52,6 @@ export class Walk {
     const journals = tracks.filter(({ lane }) => isJournal(lane.address.topic));
     const inboxes = tracks.filter((track) => !journals.includes(track));
     try {
-      // In order of time, so that no journal runs far ahead and leaves the inputs of the others in memory.
       do await this.#checkJournals(journals);
       while (await this.#drain(inboxes));
       for (const { lane } of journals) lane.blameSuspects();
@@ -63,6 +60,7 @@ export class Walk {
     }
   }
 
+  /** Checks records in order of time, so that no journal runs far ahead and fills memory with the others' inputs. */
   async #checkJournals(journals: Track[]): Promise<void> {
     for (;;) {
       let earliest: { track: Track; at: number } | undefined;
@@ -76,24 +74,25 @@ export class Walk {
     }
   }
 
-  /** Reads the inbox records that no journal has asked for. True if the journals must then go further. */
+  /** Reads the inbox records that no journal has needed. Returns true if the journals must now be read further. */
   async #drain(inboxes: Track[]): Promise<boolean> {
     for (const track of inboxes) while (await this.#advance(track));
     for (const track of this.#tracks.values()) if (await this.#advance(track)) return true;
     return false;
   }
 
-  /** Reads the next record if it belongs in the cut on its own account. */
+  /** Reads the next record if the cut should include it, even though no entry has named it as a cause. */
   async #advance(track: Track): Promise<boolean> {
     const { lane, seen, limit } = track;
     const { offset, count } = lane.cursor;
     const needed = (count < seen && offset < limit) || lane.suspects().length > 0;
     const reading = needed || offset < lane.goal ? await lane.peek() : undefined;
-    if (!reading || (!needed && timeOf(reading) > this.#route.until)) return false;
+    if (!reading || (!needed && timeOf(reading) > this.#until)) return false;
     this.#take(track, reading);
     return true;
   }
 
+  /** Reads the next record even if it is past the cut, because another record refers to it. */
   async #pull(track: Track): Promise<boolean> {
     const reading = await track.lane.peek();
     if (reading) this.#take(track, reading);
@@ -103,7 +102,7 @@ export class Walk {
   #take({ lane, unchecked }: Track, peeked: Reading): void {
     const reading = lane.take(peeked);
     const { topic } = lane.address;
-    for (const replay of this.#route.replays) replay.offer(topic, reading);
+    for (const replay of this.#replays) replay.offer(topic, reading);
     if (isJournal(topic)) {
       unchecked.push(reading);
       this.#links.set(topic + reading.cursor.head.slice(0, HEAD_HASH_DIGITS), true);
@@ -119,30 +118,29 @@ export class Walk {
 
   async #check(lane: Lane, reading: Reading): Promise<void> {
     const offset = reading.cursor.offset - 1;
-    const replay = this.#route.replays.find(({ journal }) => journal === lane.address.topic);
+    const where = placeName(lane.address, offset);
+    const replay = this.#replays.find(({ journal }) => journal === lane.address.topic);
     if (reading.deliveries.length > 0) replay?.begin(reading.cursor);
     for (const { entry, opensEntry } of reading.deliveries) {
       if (!opensEntry) continue;
       const { cause } = entry as JournalEntry;
-      const source = cause ? this.#tracks.get(cause.topic) : undefined;
-      if (
-        cause &&
-        source &&
-        !source.lane.damaged &&
-        !source.lane.has(cause) &&
-        !(await this.#seek(source, cause, replay))
-      )
-        source.lane.lost(cause, source.lane.cursor.offset, `${placeName(lane.address, offset)} names as its cause`);
-      if (cause && source?.lane.damaged && !replay?.holds(cause)) replay?.stop();
+      if (cause) await this.#findCause(cause, where, replay);
       replay?.check(entry as JournalEntry, offset);
     }
-    for (const head of reading.heads ?? []) await this.#checkHead(head, placeName(lane.address, offset));
+    for (const head of reading.heads ?? []) await this.#checkHead(head, where);
   }
 
-  async #seek(track: Track, cause: EventId, replay: Replay | undefined): Promise<boolean> {
-    const most = (replay?.waiting ?? 0) + MAX_INPUTS_SKIPPED;
-    while (!track.lane.has(cause) && (replay?.waiting ?? 0) < most && (await this.#pull(track)));
-    return track.lane.has(cause);
+  /** Reads the cause's topic until the cause turns up. `witness` names the record that refers to the cause. */
+  async #findCause(cause: EventId, witness: string, replay: Replay | undefined): Promise<void> {
+    const track = this.#tracks.get(cause.topic);
+    if (!track) return;
+    const { lane } = track;
+    if (!lane.damaged) {
+      const most = (replay?.waiting ?? 0) + MAX_INPUTS_SKIPPED;
+      while (!lane.has(cause) && (replay?.waiting ?? 0) < most && (await this.#pull(track)));
+      if (!lane.has(cause)) lane.lost(cause, lane.cursor.offset, `${witness} names as its cause`);
+    }
+    if (lane.damaged && !replay?.holds(cause)) replay?.stop();
   }
 
   async #checkHead({ topic, count, hash }: Head, witness: string): Promise<void> {
@@ -150,14 +148,14 @@ export class Walk {
     if (!track || track.lane.damaged) return;
     const { lane } = track;
     const linked = () => hash === "" || this.#links.get(topic + hash) === true;
-    // A claim moves the hash and not the count.
+    // A claim changes the chain's hash but not its count, so the search goes on while the count is equal.
     while ((lane.cursor.count < count || (lane.cursor.count === count && !linked())) && (await this.#pull(track)));
     if (lane.cursor.count < count) {
       lane.lost({ writer: "", number: count }, lane.cursor.offset, `${witness} had read`);
     } else if (!linked() && !lane.damaged) {
       lane.damaged = true;
       const where = placeName(lane.address, lane.cursor.offset - 1);
-      this.#route.notes.problem(
+      this.#notes.problem(
         `${where}: the chain up to here was rewritten: it is not the one that ${witness} had read.`,
       );
     }

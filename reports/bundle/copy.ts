@@ -1,33 +1,35 @@
 // Copies a cut of one log into another, record for record and at the same offsets.
 //
-// Nothing starts on a log that has missions and no genesis. So a mission record goes first and the keys go last, and a
-// copy that stops in between can only be taken up again.
+// No service starts on a log that has mission records but no genesis record. The copy therefore writes a mission
+// record first and the keys last, so that nothing can run on an interrupted copy until the copy is resumed.
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
 import { placeName } from "../../infra/stream/reader.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
-import { type Extent, pagesOf, recordsIn } from "../audit/places.ts";
+import { type Extent, pagesOf, partitionCountOf, recordsIn } from "../audit/places.ts";
 
-/** Resolves with how many records an earlier copy had left there. */
-export async function copyLog(from: Log, to: Log, cut: Extent[], onRecords: (count: number) => void): Promise<number> {
-  const partitions = Math.max(...cut.map(({ partition }) => partition)) + 1;
+/** Resolves with the number of records that an earlier, interrupted copy had already written. */
+export async function copyLog(from: Log, to: Log, cut: Extent[], onRecords: (copied: number) => void): Promise<number> {
+  const partitions = partitionCountOf(cut);
   const inForce = await to.create(partitions);
   if (inForce !== partitions) throw occupied(to, `its partition count is ${inForce}, and this log's is ${partitions}`);
   const held = await heldPart(from, to, cut);
-  onRecords(recordsIn(held));
+  let copied = recordsIn(held);
+  onRecords(copied);
 
   async function copy(place: Extent): Promise<void> {
     for await (const page of pagesOf(from, place, await to.end(place.topic, place.partition))) {
-      // An exclusive log takes a page in one commit. Elsewhere, order needs one write in flight.
+      // An exclusive log stores a page in one commit. Any other log keeps order only with one write in flight.
       if (to.exclusive) await Promise.all(page.map((record) => append(to, place, record)));
       else for (const record of page) await append(to, place, record);
-      onRecords(page.length);
+      copied += page.length;
+      onRecords(copied);
     }
   }
 
   for (const place of cut.slice(0, 1)) await copy({ ...place, end: Math.min(place.end, 1) });
   for (let partition = 0; partition < partitions; partition++) {
     const places = cut.filter((place) => place.partition === partition && place.topic !== "keys");
-    // Every write has ended before a failure is passed on, so that none lands behind the next copy's back.
+    // Wait for every write before throwing, so that none can land after the next attempt has read the log's ends.
     for (const outcome of await Promise.allSettled(places.map(copy)))
       if (outcome.status === "rejected") throw outcome.reason;
   }
@@ -43,7 +45,7 @@ async function append(log: Log, place: Extent, { seal, body, offset }: StoredRec
   );
 }
 
-/** What `to` already holds. Throws unless that is nothing, or what a stopped copy of the same cut would have left. */
+/** Returns what `to` already holds. Throws unless that is nothing, or the start of a copy of the same cut. */
 async function heldPart(from: Log, to: Log, cut: Extent[]): Promise<Extent[]> {
   const held: Extent[] = [];
   for (const place of cut) held.push({ ...place, end: await to.end(place.topic, place.partition) });

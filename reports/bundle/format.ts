@@ -5,10 +5,10 @@ import { MAX_PARTITIONS } from "../../schemas/topics.ts";
 import type { Place } from "../audit/places.ts";
 
 export const BUNDLE_FORMAT = 1;
-/** Three times what the largest record takes. */
+/** Three times the length of the largest record's line. */
 export const MAX_LINE_BYTES = 4_000_000;
 
-/** Enough to tell a bundle of any format from another file. */
+/** The fields that the header has in every format. They tell a bundle from any other file. */
 export const Label = z.object({ pawl: z.literal("bundle"), format: z.int() });
 export const Header = z.strictObject({
   ...Label.shape,

@@ -1,10 +1,10 @@
-// A log that can only be read, and never grows: a bundle, or the first part of a live log.
+// A log that can only be read and never grows. It shows a bundle, or the first part of a live log.
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
 import { LogError } from "../../schemas/errors.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { type Extent, samePlace } from "../audit/places.ts";
 
-/** The part of `log` within `cut`. Closing it closes `log`. */
+/** The part of `log` that is within `cut`. Closing the result also closes `log`. */
 export function frozen(log: Pick<Log, "location" | "read" | "close">, cut: Extent[]): Log {
   const { location } = log;
   const endOf = (topic: Topic, partition: number) =>

@@ -1,4 +1,5 @@
-// The lines of a file with their places in it, in bounded memory.
+// Reads the lines of a file in bounded memory. Unlike node:readline, it gives each line's position in bytes, which is
+// needed to read a page again, and it limits the length of a line.
 import type { FileHandle } from "node:fs/promises";
 import { MAX_LINE_BYTES } from "./format.ts";
 
@@ -10,12 +11,12 @@ export interface TextLine {
   text: string;
   /** Counts from 1. */
   number: number;
-  /** In bytes. */
+  /** The line's position in the file, in bytes. */
   start: number;
   end: number;
 }
 
-/** Yields the lines of a chunk at a time, without the blank ones. A line past the limit is the last, and is cut short. */
+/** Yields the lines of one chunk at a time, without blank lines. It cuts a line that is too long, and stops there. */
 export async function* linesOf(file: FileHandle, from = 0, to = Number.POSITIVE_INFINITY): AsyncGenerator<TextLine[]> {
   let held = Buffer.alloc(0);
   let [start, number] = [from, 0];
@@ -39,7 +40,7 @@ export async function* linesOf(file: FileHandle, from = 0, to = Number.POSITIVE_
   }
 }
 
-/** Undefined if the file does not start with one. */
+/** The first line that is not blank, if the start of the file has one. */
 export async function firstLine(file: FileHandle): Promise<TextLine | undefined> {
   for await (const [line] of linesOf(file, 0, MAX_LINE_BYTES)) if (line) return line;
   return undefined;

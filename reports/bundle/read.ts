@@ -1,5 +1,5 @@
-// Opens a bundle as a log. One pass checks that it holds exactly the records that its header names, and notes where
-// each page of them starts.
+// Opens a bundle as a log. A first pass checks that the file holds exactly the records that its header names, and
+// indexes where each page of records starts.
 import { type FileHandle, open, stat } from "node:fs/promises";
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
 import { placeName } from "../../infra/stream/reader.ts";
@@ -15,23 +15,20 @@ import { firstLine, linesOf, type TextLine } from "./lines.ts";
 const PAGE_BYTES = 500_000;
 
 interface Section extends Extent {
-  /** The offset of each page's first record, and the bytes that the page takes. */
+  /** For each page, the offset of its first record and its position in the file, in bytes. */
   pages: { first: number; start: number; end: number }[];
 }
 
-/** Throws an InputError if the file is no bundle, and a LogError if it is one that has lost or gained a line. */
+/** Throws an InputError if the file is not a bundle, and a LogError if the bundle has lost or gained a line. */
 export async function openBundle(path: string): Promise<{ log: Log; head: string }> {
   const file = await openFile(path);
   try {
     const { head, sections, line } = await readHeader(file, path);
     await index(file, path, sections, line);
-    const read = (topic: Topic, partition: number, from: number) =>
-      readPage(
-        file,
-        path,
-        sections.find((section) => samePlace(section, { topic, partition })),
-        from,
-      );
+    function read(topic: Topic, partition: number, from: number) {
+      const section = sections.find((candidate) => samePlace(candidate, { topic, partition }));
+      return readPage(file, path, section, from);
+    }
     return { log: frozen({ location: path, read, close: () => file.close() }, sections), head };
   } catch (error) {
     await file.close();

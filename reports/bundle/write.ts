@@ -1,23 +1,61 @@
-// Writes a cut of a log as a bundle. The file gets its name only once it is whole and on disk.
+// Exports a log as a bundle. The file gets its final name only once it is complete and on disk.
 import { randomUUID } from "node:crypto";
 import { open, rename, rm, stat, writeFile } from "node:fs/promises";
-import type { Log } from "../../infra/log/port.ts";
 import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
+import { type Audit, cutOf, type Evidence } from "../audit/audit.ts";
 import { isHead } from "../audit/head.ts";
-import { type Extent, pagesOf } from "../audit/places.ts";
+import { pagesOf, partitionCountOf } from "../audit/places.ts";
 import { BUNDLE_FORMAT, Header, lineOf, parseLine } from "./format.ts";
 import { firstLine } from "./lines.ts";
 
-export interface Writing {
-  head: string;
-  cut: Extent[];
-  /** The head of the bundle that may be replaced. */
-  replaces: string | undefined;
-  onRecords(count: number): void;
+/** Reports the progress of an export or an import. */
+export type OnStage = (stage: "Checking" | "Copying", records: number, total: number) => void;
+
+/**
+ * A bundle that is already at `path` is replaced only if the new bundle holds all of its records.
+ * A damaged log is exported too, as far as it can be read. The result then lists what is wrong with the log.
+ */
+export async function exportLog(
+  evidence: Evidence,
+  path: string,
+  { until, onStage }: { until?: number | undefined; onStage?: OnStage } = {},
+): Promise<Audit> {
+  const replaces = await headOfBundleAt(path);
+  const { report, cut, continuesEarlier } = await cutOf(evidence, {
+    until,
+    earlier: replaces,
+    onProgress: (...done) => onStage?.("Checking", ...done),
+  });
+  if (replaces && !report.ok)
+    throw new LogError(`${path} is left as it was, since the log is damaged. ${report.problems[0]}`, {
+      code: "log_damaged",
+    });
+  if (!continuesEarlier) {
+    throw new InputError(
+      `${path} is left as it was, since it holds records that this export lacks: ` +
+        "it is a bundle of another log, or of a later state of this one. Give another name.",
+      { code: "file_exists" },
+    );
+  }
+
+  const header: Header = { pawl: "bundle", format: BUNDLE_FORMAT, partitions: partitionCountOf(cut), head: report.head };
+  async function* text(): AsyncGenerator<string> {
+    yield `${JSON.stringify(header)}\n`;
+    let copied = 0;
+    for (const place of cut) {
+      for await (const page of pagesOf(evidence.log, place)) {
+        yield page.map((record) => lineOf(place, record)).join("");
+        copied += page.length;
+        onStage?.("Copying", copied, report.records);
+      }
+    }
+  }
+  await writeAtomically(path, text(), replaces);
+  return report;
 }
 
-/** The head of the bundle at `path`, if there is one. Throws an InputError if anything else is there that would be lost. */
-export async function headOfBundleAt(path: string): Promise<string | undefined> {
+/** Returns the head of the bundle at `path`, if any. Throws an InputError if something else there would be lost. */
+async function headOfBundleAt(path: string): Promise<string | undefined> {
   const found = await stat(path).catch(() => undefined);
   if (!found || (found.isFile() && found.size === 0)) return undefined;
   const file = found.isFile() ? await open(path).catch(() => undefined) : undefined;
@@ -29,22 +67,12 @@ export async function headOfBundleAt(path: string): Promise<string | undefined> 
   });
 }
 
-export async function writeBundle(log: Log, path: string, { head, cut, replaces, onRecords }: Writing): Promise<void> {
-  const partitions = Math.max(...cut.map(({ partition }) => partition)) + 1;
-  const header: Header = { pawl: "bundle", format: BUNDLE_FORMAT, partitions, head };
-  async function* text(): AsyncGenerator<string> {
-    yield `${JSON.stringify(header)}\n`;
-    for (const place of cut) {
-      for await (const page of pagesOf(log, place)) {
-        yield page.map((record) => lineOf(place, record)).join("");
-        onRecords(page.length);
-      }
-    }
-  }
+/** `replaces` is the head of the bundle that may be overwritten. */
+async function writeAtomically(path: string, text: AsyncIterable<string>, replaces: string | undefined): Promise<void> {
   const draft = `${path}.${randomUUID().slice(0, 8)}.part`;
   try {
-    // It holds every input and receipt, so it starts as private as the log's keys.
-    await writeFile(draft, text(), { mode: 0o600, flush: true });
+    // A bundle holds every input and receipt, so only its owner may read it, as with the log's keys.
+    await writeFile(draft, text, { mode: 0o600, flush: true });
     if ((await headOfBundleAt(path)) !== replaces) throw new Error("another export has written it meanwhile");
     await rename(draft, path);
   } catch (error) {

@@ -1,4 +1,4 @@
-// What `pawl check` warns of: none of it fails a plan.
+// The warnings of `pawl check`. None of them fails a plan.
 
 import type { StepOf, WorkerSpec } from "../../schemas/definitions/plan.ts";
 import { canonical, isJsonObject } from "../../schemas/values/json.ts";
@@ -48,7 +48,7 @@ export function needlessHandoffs(knowledge: Knowledge): Remark[] {
       parallelism: others.length > 0 || receivers.length > 1 || outline.home(from) !== outline.home(id),
       cleanContext: shedsContext(knowledge, from, giver, receiver),
       capabilities: powersOf(first) !== powersOf(second),
-      // A gate that no log has yet seen at work gets the benefit of the doubt.
+      // A gate that no log has measured yet is assumed to catch something.
       catches: seen ? seen.caught > 0 : gate !== null,
       audit: second.audited,
     };
@@ -60,7 +60,7 @@ export function needlessHandoffs(knowledge: Knowledge): Remark[] {
   });
 }
 
-/** The receiver is spared something: what the giver's tools returned, or part of its output. */
+/** Whether the handoff keeps something from the receiver: what the giver's tools returned, or part of its output. */
 function shedsContext(
   { outline, rubric }: Knowledge,
   from: number,

@@ -1,18 +1,19 @@
-// What a value of a plan carries, known before any mission runs: whose outputs are in it, and how long unchecked.
+// The provenance of a value in a plan, worked out before any mission runs: which steps' outputs the value contains,
+// and through how many unchecked steps it came.
 import type { Json } from "../../schemas/values/json.ts";
 
 export interface Chain {
   length: number;
-  /** Its first steps, which for a long loop are not all. */
+  /** The ids of the chain's first steps. For a long loop, the list is shorter than `length`. */
   steps: number[];
 }
 
 export interface Carried {
-  /** For each step, how many of its tasks' outputs. */
+  /** For each step, how many outputs of that step's tasks the value contains. */
   outputs: Map<number, number>;
-  /** The longest run of unchecked steps that led to it. */
+  /** The longest run of unchecked steps that led to the value. */
   chain: Chain;
-  /** Where the plan shows how it is made up, what each member carries. */
+  /** The provenance of each member, if the plan shows how the value is made up. */
   members?: Map<string, Carried>;
 }
 
@@ -31,7 +32,7 @@ export function memberOf(value: Carried, key: Json): Carried {
   return value.members ? (value.members.get(String(key)) ?? EMPTY) : value;
 }
 
-/** An object or list of these members. Two parts of one output are still one output. */
+/** The provenance of an object or a list with these members. Two parts of one output still count as one output. */
 export function composed(members: [key: string, value: Carried][]): Carried {
   const outputs = new Map<number, number>();
   for (const [, member] of members) {
@@ -40,7 +41,7 @@ export function composed(members: [key: string, value: Carried][]): Carried {
   return { outputs, chain: longest(members.map(([, { chain }]) => chain)), members: new Map(members) };
 }
 
-/** The most that a value can carry which is one of these. */
+/** The worst case for a value that may be any one of these. */
 export function eitherOf(values: Carried[]): Carried {
   const [fullest = EMPTY] = values.toSorted((first, second) => outputCount(second) - outputCount(first));
   const whole = { outputs: fullest.outputs, chain: longest(values.map(({ chain }) => chain)) };
@@ -52,12 +53,12 @@ export function eitherOf(values: Carried[]): Carried {
   };
 }
 
-/** A list of so many such values. */
+/** The provenance of a list that holds `times` such values. */
 export function copies({ outputs, chain }: Carried, times: number): Carried {
   return { outputs: new Map([...outputs].map(([step, count]) => [step, count * times])), chain };
 }
 
-/** One item of a list, or a list that is handed on as one thing. */
+/** The provenance of one item of a list, or of a list that is handed on as one thing. */
 export function single({ outputs, chain }: Carried): Carried {
   return { outputs: new Map([...outputs.keys()].slice(0, 1).map((step) => [step, 1])), chain };
 }

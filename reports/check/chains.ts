@@ -1,38 +1,27 @@
-// Follows values through a plan at its largest, to count handoffs, depth and the longest unverified chain.
+// Follows values through the largest run of a plan, to count handoffs, depth and the longest unverified chain.
 
 import { blocksOf, type Step, type StepOf } from "../../schemas/definitions/plan.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Json } from "../../schemas/values/json.ts";
 import { type Outline, referenceOf } from "../reliability/outline.ts";
-import {
-  type Carried,
-  type Chain,
-  composed,
-  copies,
-  EMPTY,
-  eitherOf,
-  longest,
-  memberOf,
-  NO_CHAIN,
-  outputCount,
-  single,
-} from "./carried.ts";
+import type { Carried, Chain } from "./carried.ts";
+import { composed, copies, EMPTY, eitherOf, longest, memberOf, NO_CHAIN, outputCount, single } from "./carried.ts";
 
 export interface Chains {
-  /** The most that one mission can make. */
+  /** The most handoffs that one mission can make. */
   handoffs: number;
   /** The most tasks that can run one after another. */
   depth: number;
   unverified: Chain;
 }
 
-/** What running something adds to a mission, and what it gives. */
+/** What running a step or a block adds to a mission's counts, and the value that it gives. */
 interface Passage extends Chains {
   value: Carried;
 }
 
 const NOTHING: Passage = { handoffs: 0, depth: 0, unverified: NO_CHAIN, value: EMPTY };
-/** A loop is followed for this many rounds. Each later one is taken to add as much as the last. */
+/** A loop is followed for this many rounds. Each later round is assumed to add as much as the last of these. */
 const ROUNDS_FOLLOWED = 6;
 const STEPS_NAMED = 100;
 const MAX_VISITS = 300_000;
@@ -96,12 +85,12 @@ export function chainsOf(outline: Outline, isGated: (worker: string) => boolean)
     const verified = role === "check" || [worker, ...escalate].every(isGated);
     const longer = { length: given.chain.length + 1, steps: [...given.chain.steps, id].slice(0, STEPS_NAMED) };
     const chain = verified ? NO_CHAIN : longer;
-    // A delegation hands work down and a result back. Showing work to the completion check hands nothing on.
+    // A delegation is two handoffs, one each way. Showing work to the completion check is not a handoff.
     const handoffs = role === "check" ? 0 : outputCount(given) + 2 * outline.worker(worker).delegates.length;
     return { handoffs, depth: 1, unverified: chain, value: { outputs: new Map([[id, 1]]), chain } };
   }
 
-  /** Items that read what has been gathered form a chain, as the rounds of a loop do. */
+  /** Items that read the results gathered so far form a chain, as the rounds of a loop do. */
   function fanOut(id: number, step: StepOf<"each" | "explore">): Passage {
     const item = single(read(step.kind === "each" ? step.items : step.leads));
     const passage = rounds(step.max, EMPTY, (earlier) => {

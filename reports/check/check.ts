@@ -1,11 +1,11 @@
-// Holds one plan to its requirements.
+// Checks one plan against its requirements.
 
 import type { Requirements } from "../../schemas/definitions/plan.ts";
 import { percent } from "../pages/figures.ts";
 import { chancesOf } from "../reliability/chances.ts";
 import { gateOf } from "../reliability/gates.ts";
 import { planFlow } from "../reliability/plan-flow.ts";
-import type { Knowledge, RatedStep } from "../reliability/step-rates.ts";
+import { assumedGates, type Knowledge, type RatedStep } from "../reliability/step-rates.ts";
 import { needlessHandoffs, type Remark, tooDeep, unusedCapabilities } from "./advice.ts";
 import type { Chain } from "./carried.ts";
 import { chainsOf } from "./chains.ts";
@@ -13,16 +13,16 @@ import { mermaid } from "./mermaid.ts";
 
 export interface CheckedStep extends Pick<RatedStep, "step" | "worker" | "source" | "reliability"> {
   gated: boolean;
-  /** The chance that it ends with a right result, after its vote, gate and retries. */
+  /** The chance that the step ends with a right result, after its vote, gate and retries. */
   success: number | null;
 }
 
 export interface PlanCheck {
   plan: string;
   ok: boolean;
-  /** The chance that a mission ends right. Null while a worker has no rate. */
+  /** The chance that a mission ends with a right result. Null if any worker has no rate. */
   success: number | null;
-  /** With every measured rate at the low end of its interval, and then at the high end. */
+  /** The same chance with every measured rate at the low end of its interval, and then at the high end. */
   range: [low: number, high: number] | null;
   requires: Requirements;
   handoffs: number;
@@ -36,15 +36,15 @@ export interface PlanCheck {
 }
 
 export interface CheckOptions {
-  /** In place of the plan's own limit. */
+  /** Overrides the plan's own limit. */
   maxUnverified?: number | undefined;
-  /** The places in an unverified chain at which to suggest gates. The pattern repeats. */
+  /** The positions in an unverified chain at which to suggest gates. The pattern repeats along the chain. */
   gatesAt?: number[] | undefined;
 }
 
 const MAX_UNVERIFIED = 5;
 const GATES_AT = [3, 5];
-/** So that 0.9 * 0.9 meets a requirement of 0.81. */
+/** A tolerance for floating point, so that 0.9 * 0.9 meets a requirement of 0.81. */
 const ROUNDING = 1e-12;
 
 export function checkPlan(knowledge: Knowledge, options: CheckOptions = {}): PlanCheck {
@@ -116,7 +116,7 @@ function* unmet({ success, requires, handoffs, steps }: Figures): Generator<Rema
 function longChain({ outline }: Knowledge, { length, steps }: Chain, options: CheckOptions): Remark[] {
   const limit = options.maxUnverified ?? outline.graph.requires.maxUnverified ?? MAX_UNVERIFIED;
   if (length <= limit) return [];
-  // Under a tight limit, the usual places would leave the chain too long.
+  // Under a tight limit, gates at the default positions would leave the chain too long.
   const places = options.gatesAt ?? (limit < 2 ? [limit + 1] : GATES_AT);
   const period = Math.max(...places);
   const chosen = steps.filter((_, index) => places.includes((index % period) + 1));
@@ -150,12 +150,4 @@ function noRate(steps: CheckedStep[]): Remark {
   const workers = new Set(steps.filter(({ source }) => source === "none").map(({ worker }) => worker));
   const message = `no rate is known for ${[...workers].join(", ")}. Declare \`reliability\`, or use a log with --measured.`;
   return { code: "no_rate", message };
-}
-
-export function assumedGates(steps: RatedStep[], { model }: Knowledge): string[] {
-  const names = new Set(steps.flatMap(({ gate, seen }) => (seen ? [] : (gate?.assumed ?? []))));
-  if (names.size === 0) return [];
-  return [
-    `With no declared rate, these are assumed to catch ${percent(model.catches)} of errors: ${[...names].join(", ")}.`,
-  ];
 }

@@ -1,6 +1,7 @@
-// A plan's check in words and a table.
+// The result of a plan check, in words and a table.
 import type { Document } from "../../schemas/pages/document.ts";
 import { counted, figure, percent } from "../pages/figures.ts";
+import { table } from "../report/document/cells.ts";
 import type { PlanCheck } from "./check.ts";
 
 export function checkDocument(check: PlanCheck): Document {
@@ -8,15 +9,16 @@ export function checkDocument(check: PlanCheck): Document {
   const spread = range ? ` (${range.map(percent).join(" to ")})` : "";
   const required = requires.success === undefined ? "" : `; ${percent(requires.success)} is required`;
   const owner = requires.owner === undefined ? "" : `, and ${requires.owner} answers for it`;
-  const rows = check.steps.map((step) => [
-    step.step,
-    step.worker,
-    step.gated ? "yes" : "no",
-    step.source,
-    percent(step.reliability),
-    percent(step.success),
-  ]);
-  const columns = ["step", "worker", "gated", "rate is", "first try", "after gate and retries"];
+  const steps = table(
+    check.steps,
+    {
+      step: ({ step }) => step,
+      worker: ({ worker }) => worker,
+      gated: ({ gated }) => (gated ? "yes" : "no"),
+      "rate is": ({ source }) => source,
+    },
+    { "first try": (step) => percent(step.reliability), "after gate and retries": (step) => percent(step.success) },
+  );
   return {
     title: `Plan ${plan}: ${ok ? "passes" : "FAILS"}`,
     summary: [
@@ -27,7 +29,7 @@ export function checkDocument(check: PlanCheck): Document {
     sections: [
       { title: "Failures", notes: failures.map(({ code, message }) => `${code}: ${message}`) },
       { title: "Warnings", notes: warnings.map(({ code, message }) => `${code}: ${message}`) },
-      { title: "Steps", notes: check.notes, tables: [{ columns, rows, labels: 4 }] },
+      { title: "Steps", notes: check.notes, tables: [steps] },
     ],
   };
 }

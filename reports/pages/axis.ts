@@ -3,15 +3,15 @@
 export interface Axis {
   ticks: number[];
   logarithmic: boolean;
-  /** From 0 at the first tick to 1 at the last. */
+  /** The value's position, from 0 at the first tick to 1 at the last. */
   place(value: number): number;
 }
 
-/** Values that span more than this ratio would flatten each other on an even axis. */
+/** On a linear axis, the small ones among values that span more than this ratio could not be told apart. */
 const WIDE_RATIO = 300;
 const MAX_TICKS = 6;
 
-/** From zero to a round number. No tick is closer to the next than `finest`. */
+/** An axis from zero to a round number. Ticks are at least `finest` apart. */
 export function evenAxis(values: number[], finest = 0): Axis {
   const largest = Math.max(...values, 0) || 1;
   const magnitude = 10 ** Math.floor(Math.log10(largest / MAX_TICKS));
@@ -22,7 +22,7 @@ export function evenAxis(values: number[], finest = 0): Axis {
   return { ticks, logarithmic: false, place: (value) => value / (count * gap) };
 }
 
-/** Even, unless the values are all positive and span many powers of ten. */
+/** A logarithmic axis if the values are all positive and span many powers of ten, and otherwise a linear axis. */
 export function fittingAxis(values: number[], finest = 0): Axis {
   const [smallest, largest] = [Math.min(...values), Math.max(...values)];
   if (!(smallest > 0 && largest / smallest > WIDE_RATIO)) return evenAxis(values, finest);

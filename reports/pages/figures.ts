@@ -1,4 +1,4 @@
-// Numbers as people read them, the same in every locale.
+// Formats numbers for people, the same in every locale.
 
 export const NO_FIGURE = "-";
 
@@ -17,7 +17,7 @@ export function figure(value: number | null, decimals = 0): string {
   return fraction ? `${grouped}.${fraction}` : grouped;
 }
 
-/** For an axis: 1500 is 1.5k. */
+/** A short form for an axis: 1500 becomes 1.5k. */
 export function compact(value: number): string {
   const [size, suffix] = SUFFIXES.find(([least]) => Math.abs(value) >= least) ?? [1, ""];
   return `${Number((value / size).toPrecision(3))}${suffix}`;

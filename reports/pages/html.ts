@@ -1,4 +1,4 @@
-// A document as one HTML file, light or dark as the reader prefers. It runs no script and fetches nothing.
+// Renders a document as one HTML file, light or dark as the reader prefers. It runs no script and fetches nothing.
 import { CHART_STYLE } from "../../schemas/pages/chart-style.ts";
 import type { Document, Section, Table } from "../../schemas/pages/document.ts";
 import { type Element, element, markup } from "../../schemas/pages/element.ts";
@@ -20,13 +20,18 @@ th { vertical-align: bottom; }
 .figure { text-align: right; }
 td.figure { white-space: nowrap; }`;
 
+const CONTENT_POLICY = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`;
+
+/** Whether `html` wrote this text. */
+export const isPawlPage = (text: string) => text.startsWith("<!doctype html>") && text.includes(CONTENT_POLICY);
+
 export function html({ title, summary, sections }: Document): string {
   const body = element("main", {}, element("h1", {}, title), ...summary.map(paragraph), ...sections.map(section));
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+${CONTENT_POLICY}
 ${markup(element("title", {}, title))}
 <style>${STYLE}${CHART_STYLE}</style>
 ${markup(body)}

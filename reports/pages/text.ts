@@ -1,4 +1,4 @@
-// A document as lines for a terminal. Charts are left out: their figures are in the tables.
+// Renders a document as lines for a terminal. Charts are left out, since their figures are also in the tables.
 import type { Document, Table } from "../../schemas/pages/document.ts";
 
 const LINE_WIDTH = 110;

@@ -1,4 +1,4 @@
-// Holds one of a target's records against what the log says of its key.
+// Compares one of a target's records with what the log says about the same idempotency key.
 import { redact } from "../../infra/secrets/redact.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
 import { clip, unpack } from "../../schemas/events/parts.ts";
@@ -21,7 +21,7 @@ export const MISSING: Objection = {
   detail: "the log says it was applied, and the target has no record of it",
 };
 
-/** `effect` has ended, or is undefined where the log has none of that key. */
+/** Pass an effect that has ended, or undefined if the log has no effect with that key. */
 export function objectionTo(held: Held, effect: EffectRow | undefined): Objection | undefined {
   const unexpected = (detail: string): Objection => ({ kind: "unexpected", detail });
   if (!effect)
@@ -31,14 +31,14 @@ export function objectionTo(held: Held, effect: EffectRow | undefined): Objectio
   if (effect.status === "absent")
     return unexpected("the log says it did not happen, and the target has a record of it");
   if (held.copies > 1) return unexpected(`the log has it once, and the target ${held.copies} times`);
-  // A receipt is trimmed to its schema, or null where a person gave none, so the log may lack any part of it.
+  // The log may lack any part of a receipt: it is trimmed to its schema, and is null if a person gave none.
   const receipt = (effect.receipt && unpack(effect.receipt)) ?? undefined;
   const detail =
     mismatch("input", held.input, unpack(effect.input), false) ?? mismatch("receipt", held.receipt, receipt, true);
   return detail === undefined ? undefined : { kind: "different", detail };
 }
 
-/** The first place where what is given is not what is logged. */
+/** Describes the first value that differs. With `partial`, a value that the log lacks is not a difference. */
 function mismatch(
   path: string,
   given: Json | undefined,

@@ -1,4 +1,4 @@
-// Every effect that the executor ever started, by key. It is a cache, so a later reconciliation reads only what is new.
+// An index of every effect that the executor started, by key. It is cached, so a later run reads only new records.
 import { Follower } from "../../infra/shell/follower.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { eachPartition, type Running, together } from "../../infra/shell/running.ts";
@@ -15,42 +15,30 @@ export interface EffectRow {
   undo: boolean;
   input: Payload;
   receipt: Payload | null;
-  /** `open` is in flight, in doubt, accepted or unknown. `absent` surely did not happen. */
+  /** `open` means in flight, in doubt, accepted or unknown. `absent` means that the effect surely did not happen. */
   status: "open" | "applied" | "absent";
   startedAt: number;
-  /** The time and number of the last event that changed it. */
+  /** The time and the number of the last event that changed this row. */
   changedAt: number;
   changedBy: number;
 }
 
-/** An undo's proposal is named after the effect's. */
+/** The id of an undo's proposal is the id of the original proposal with this suffix. */
 const UNDO_SUFFIX = /-u$/;
 
 function project(tables: Tables) {
   const effects = tables.paged<EffectRow>("effects");
-  /** By proposal: the key of its undo. */
+  /** Maps the id of a proposal to the key of its undo. */
   const undos = tables.paged<string>("undos");
   function onEvent(delivery: Delivery): void {
     const { event, entry, number } = delivery as Delivery<"effects">;
     const changed = { changedAt: entry.at, changedBy: number };
     if (event.type === "EffectStarted") {
       const { key, action, mission, scope, proposal, input } = event;
-      const undo = event.undoes !== null;
+      const started = { key, action, mission, scope, proposal, undo: event.undoes !== null, input };
       const startedAt = effects.get(key)?.startedAt ?? entry.at;
-      effects.set(key, {
-        key,
-        action,
-        mission,
-        scope,
-        proposal,
-        undo,
-        input,
-        receipt: null,
-        status: "open",
-        startedAt,
-        ...changed,
-      });
-      if (undo) undos.set(proposal.replace(UNDO_SUFFIX, ""), key);
+      effects.set(key, { ...started, receipt: null, status: "open", startedAt, ...changed });
+      if (started.undo) undos.set(proposal.replace(UNDO_SUFFIX, ""), key);
     } else if (event.type === "EffectApplied") {
       Object.assign(effects.edit(event.key), { status: "applied", receipt: event.receipt }, changed);
     } else if ((event.type === "EffectFailed" || event.type === "EffectSkipped") && effects.get(event.key)) {
@@ -60,12 +48,12 @@ function project(tables: Tables) {
   return { topics: ["effects"] as const, early: false, onEvent, effects, undos };
 }
 
-/** An effect, and whether the target's records can be held against it. */
+/** An effect, and whether it can be compared with the target's records. */
 export interface Known {
   effect: EffectRow;
-  /** It had ended before the target was asked, and has not changed since. */
+  /** The effect had ended before the target was asked, and has not changed since. */
   settled: boolean;
-  /** An undo of it was begun, after which a target may keep, change or drop its record. */
+  /** An undo of the effect was started. After that, a target may keep, change or drop its record. */
   undone: boolean;
 }
 
@@ -74,7 +62,7 @@ export class Effects implements Running {
   readonly finish: () => Promise<void>;
   readonly close: () => void;
   readonly #followers: Follower<ReturnType<typeof project>>[];
-  /** By partition: the last event before the target was asked. */
+  /** For each partition, the number of the last event before the target was asked. */
   #marks: number[] = [];
 
   constructor(host: Host) {
@@ -89,7 +77,7 @@ export class Effects implements Running {
     await Promise.all(this.#followers.map((follower) => follower.catchUp()));
   }
 
-  /** Call just before the target is asked. */
+  /** Notes how far the log reaches. Call it just before asking the target. */
   async mark(): Promise<void> {
     await this.catchUp();
     this.#marks = this.#followers.map(({ positions }) => positions.last("effects").number);

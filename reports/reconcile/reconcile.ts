@@ -1,7 +1,7 @@
 // Compares one action's effects with its target's own records, both ways.
 //
-// The log is read before the target is asked and again after. Only an effect that had ended before, and is the same
-// after, can be a finding, so work in flight never is.
+// The log is read before the target is asked, and again afterwards. An effect can be a finding only if it had ended
+// before and is unchanged afterwards, so work in flight is never reported.
 
 import { temporaryStore } from "../../infra/shell/store.ts";
 import type { Clock } from "../../infra/time/clock.ts";
@@ -11,93 +11,75 @@ import { type Held, MISSING, type Objection, objectionTo } from "./compare.ts";
 import type { EffectRow, Effects, Known } from "./effects.ts";
 import { listInto, lookUp } from "./target.ts";
 
-/** What became of one key. */
+/** The result of comparing one idempotency key. */
 export type Comparison = { key: string } & (
   | { result: "agrees" | "in flight" | "of another action" }
   | { result: "finding"; finding: Finding }
 );
 
-/** The target is asked for this much more, since its clock is not ours. */
+/** The listing starts this much earlier than asked, because the target's clock may differ from ours. */
 const SKEW_MS = 60_000;
 const LOOKUPS_AT_ONCE = 8;
 const SPILL_EVERY_RECORDS = 10_000;
 
-export class Reconciliation {
-  readonly #action: Action;
-  readonly #effects: Effects;
-  readonly #clock: Clock;
-
-  constructor(action: Action, effects: Effects, clock: Clock) {
-    this.#action = action;
-    this.#effects = effects;
-    this.#clock = clock;
-  }
-
-  /** Effects begun before `since` are not looked for. Throws if the target cannot be asked. */
-  async *run(since: number): AsyncGenerator<Comparison> {
-    const { list, name, effect: performer } = this.#action;
-    await this.#effects.mark();
-    if (!list) return yield* this.#lookUpAll(this.#effects.applied(name, since));
-
-    const store = temporaryStore("listed", 1);
-    const listed = store.paged<Held>("listed");
-    const askedAt = this.#clock.now();
-    let records = 0;
-    try {
-      await listInto(listed, list, new Date(since - SKEW_MS), this.#clock, () => {
-        if (++records % SPILL_EVERY_RECORDS === 0) store.stage();
-      });
-      await this.#effects.catchUp();
-      for (const [key, held] of listed.pairs()) yield this.#compare(key, held, this.#effects.find(key));
-      for (const known of this.#effects.applied(name, since)) {
-        const { effect, undone } = known;
-        if (listed.get(effect.key)) continue;
-        // A listing may lag, as a report or a replica does.
-        const recent = performer.lookup && effect.changedAt + (performer.landsWithinMs ?? 0) > askedAt;
-        if (recent) yield* this.#lookUpAll([known]);
-        else yield this.#result(effect.key, effect, undone ? undefined : MISSING);
-      }
-    } finally {
-      store.close();
+/** Effects that started before `since` are not looked for. Throws if the target cannot be asked. */
+export async function* compareWithTarget(
+  action: Action,
+  effects: Effects,
+  clock: Clock,
+  since: number,
+): AsyncGenerator<Comparison> {
+  const { list, name, effect: performer } = action;
+  await effects.mark();
+  if (!list) {
+    const batch: Known[] = [];
+    for (const known of effects.applied(name, since)) {
+      if (batch.push(known) === LOOKUPS_AT_ONCE) yield* await lookUpAll(batch.splice(0));
     }
+    return yield* await lookUpAll(batch);
   }
 
-  async *#lookUpAll(all: Iterable<Known>): AsyncGenerator<Comparison> {
-    let batch: Known[] = [];
-    for (const known of all) {
-      if (batch.push(known) < LOOKUPS_AT_ONCE) continue;
-      yield* await this.#lookUp(batch);
-      batch = [];
+  const store = temporaryStore("listed", 1);
+  const listed = store.paged<Held>("listed");
+  const askedAt = clock.now();
+  let records = 0;
+  try {
+    await listInto(listed, list, new Date(since - SKEW_MS), clock, () => {
+      if (++records % SPILL_EVERY_RECORDS === 0) store.stage();
+    });
+    await effects.catchUp();
+    for (const [key, held] of listed.pairs()) yield compare(key, held);
+    for (const known of effects.applied(name, since)) {
+      const { effect, undone } = known;
+      if (listed.get(effect.key)) continue;
+      // A listing may lag, as a report or a replica does, so a recent effect is looked up before it is called missing.
+      const recent = performer.lookup && effect.changedAt + (performer.landsWithinMs ?? 0) > askedAt;
+      if (recent) yield* await lookUpAll([known]);
+      else yield resultOf(effect.key, effect, undone ? undefined : MISSING);
     }
-    yield* await this.#lookUp(batch);
+  } finally {
+    store.close();
   }
 
-  async #lookUp(batch: Known[]): Promise<Comparison[]> {
-    const answers = await Promise.all(batch.map(({ effect }) => lookUp(this.#action, effect, this.#clock)));
-    await this.#effects.catchUp();
-    return batch.map(({ effect: { key } }, index) =>
-      this.#compare(key, answers[index] ?? null, this.#effects.find(key)),
-    );
+  async function lookUpAll(batch: Known[]): Promise<Comparison[]> {
+    const answers = await Promise.all(batch.map(({ effect }) => lookUp(action, effect, clock)));
+    await effects.catchUp();
+    return batch.map(({ effect }, index) => compare(effect.key, answers[index] ?? null));
   }
 
-  #compare(key: string, held: Held | null, known: Known | undefined): Comparison {
+  function compare(key: string, held: Held | null): Comparison {
+    const known = effects.find(key);
     if (known && !known.settled) return { key, result: "in flight" };
-    // Actions may share a listing, and a listing may show undos.
-    if (known && known.effect.action !== this.#action.name) return { key, result: "of another action" };
+    // Several actions may share one listing, and a listing may show undos.
+    if (known && known.effect.action !== name) return { key, result: "of another action" };
     if (known?.undone || known?.effect.undo) return { key, result: "agrees" };
-    return this.#result(key, known?.effect, held ? objectionTo(held, known?.effect) : MISSING);
+    return resultOf(key, known?.effect, held ? objectionTo(held, known?.effect) : MISSING);
   }
 
-  #result(key: string, effect: EffectRow | undefined, objection: Objection | undefined): Comparison {
-    if (!objection) return { key, result: "agrees" };
-    const { kind, detail } = objection;
-    const finding = {
-      action: this.#action.name,
-      key,
-      kind,
-      mission: effect?.mission ?? null,
-      detail: detail.toWellFormed(),
-    };
+  function resultOf(key: string, effect: EffectRow | undefined, discrepancy: Objection | undefined): Comparison {
+    if (!discrepancy) return { key, result: "agrees" };
+    const { kind, detail } = discrepancy;
+    const finding = { action: name, key, kind, mission: effect?.mission ?? null, detail: detail.toWellFormed() };
     return { key, result: "finding", finding };
   }
 }

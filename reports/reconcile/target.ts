@@ -9,7 +9,7 @@ import type { Held } from "./compare.ts";
 import type { EffectRow } from "./effects.ts";
 
 const LOOKUP_TIMEOUT_MS = 30_000;
-/** For a whole listing, or for each record of one that is streamed. */
+/** The time allowed for a whole listing, or for each record of a listing that is streamed. */
 const LIST_TIMEOUT_MS = 300_000;
 
 const jsonOf = (value: unknown) => (value === undefined ? undefined : parse(canonical(value)));

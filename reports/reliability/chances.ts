@@ -1,8 +1,8 @@
-// The exact chances of a flow's endings. Debt plays no part: a run has debt only once it is already wrong.
+// Computes the exact chance of each way that a flow can end. Debt is ignored, since only a wrong run has debt.
 import { errorsOf, type Flow, type Join, NO_GATE, type Step } from "./flow.ts";
 import type { Model } from "./model.ts";
 
-/** `wrong` finishes with an error that no gate saw. What is left to 1 stops, for all to see. */
+/** `wrong` means finishing with an error that no gate saw. The remainder up to 1 is the chance of a visible failure. */
 export interface Chances {
   right: number;
   wrong: number;
@@ -44,12 +44,10 @@ function walk(flow: Flow, model: Model, misread: boolean): Chances {
 }
 
 function ofStep(step: Step, model: Model, misread: boolean): Chances {
-  const { catches, wronglyRefuses } = step.gate ?? NO_GATE;
   const withRetries = (error: number) => {
     const total = { right: 0, wrong: 0 };
     for (let attempt = 1, reached = 1; attempt <= step.attempts && reached > 0; attempt++) {
-      const answers = reached * (1 - (attempt === 1 ? step.failure.first : step.failure.retry));
-      const [right, wrong] = [answers * (1 - error) * (1 - wronglyRefuses), answers * error * (1 - catches)];
+      const { right, wrong } = attemptChances(step, attempt, error, reached);
       total.right += right;
       total.wrong += wrong;
       reached -= right + wrong;
@@ -63,7 +61,14 @@ function ofStep(step: Step, model: Model, misread: boolean): Chances {
   ]);
 }
 
-/** Branches are taken to finish in the order listed. */
+/** The chances that one attempt is accepted. `reached` is the chance that the attempt is made at all. */
+export function attemptChances(step: Step, attempt: number, error: number, reached = 1): Chances {
+  const { catches, wronglyRefuses } = step.gate ?? NO_GATE;
+  const answers = reached * (1 - (attempt === 1 ? step.failure.first : step.failure.retry));
+  return { right: answers * (1 - error) * (1 - wronglyRefuses), wrong: answers * error * (1 - catches) };
+}
+
+/** Branches are assumed to finish in the order listed. */
 function ofJoin({ needed, branches }: Join, of: (branch: Flow) => Chances): Chances {
   const known = new Map([...new Set(branches)].map((branch) => [branch, of(branch)]));
   const all = branches.flatMap((branch) => known.get(branch) ?? []);

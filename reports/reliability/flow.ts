@@ -1,70 +1,50 @@
-// A plan reduced to what decides its reliability. `chances.ts` computes over it, and `run.ts` samples it.
+// A flow is a plan reduced to what decides its reliability. `chances.ts` computes its chances, and the simulator
+// samples runs of it.
 import { expectedSamples, voteError } from "../../schemas/definitions/voting.ts";
 import type { Model } from "./model.ts";
 
-export type Flow = Step | Sequence | Repeat | Join | Either | Optional | Completion;
+export type Flow =
+  | Step
+  | Join
+  | { kind: "sequence"; parts: Flow[] }
+  | { kind: "repeat"; times: number; body: Flow }
+  // One of several ways is taken. Their shares add up to 1.
+  | { kind: "either"; ways: { share: number; flow: Flow }[] }
+  // If the body fails, the run goes on without it.
+  | { kind: "optional"; body: Flow }
+  // The completion check judges the whole body, and is not retried.
+  | { kind: "completion"; body: Flow; gate: Gate; cost: number };
 
 export interface Step {
   kind: "step";
   /** The chance that one sample is wrong in a way that only a gate can see. */
   error: number;
-  /** The chance that a first attempt, and then a retry, fails for all to see. */
+  /** The chance that a first attempt fails visibly, and the chance that a retry does. */
   failure: { first: number; retry: number };
   attempts: number;
   gate: Gate | null;
-  /** The k of a vote. 1 is no vote. */
+  /** How many votes an answer must lead by to win. 1 means that there is no vote. */
   lead: number;
-  /** Of one sample: `own`, and `perEarlierStep` for each step that the run has behind it. */
+  /** One sample costs `own`, plus `perEarlierStep` for each step that the run has already taken. */
   cost: { own: number; perEarlierStep: number };
 }
 
 export interface Gate {
-  /** The chance that it refuses a wrong result. */
+  /** The chance that the gate refuses a wrong result. */
   catches: number;
-  /** The chance that it refuses a right one. */
+  /** The chance that the gate refuses a right result. */
   wronglyRefuses: number;
-  /** As a share of one sample's cost. */
+  /** The gate's cost, as a share of one sample's cost. */
   cost: number;
 }
 
-export interface Sequence {
-  kind: "sequence";
-  parts: Flow[];
-}
-
-export interface Repeat {
-  kind: "repeat";
-  times: number;
-  body: Flow;
-}
-
-/** Branches side by side, of which the first `needed` to finish are used. */
+/** Parallel branches, of which the first `needed` to finish are used. */
 export interface Join {
   kind: "join";
   needed: number;
   branches: Flow[];
-  /** A branch is begun, and paid for, only while more are needed. */
+  /** If true, the branches run one after another, and a branch is started and paid for only while more are needed. */
   inTurn?: boolean;
-}
-
-/** One of several ways, whose shares add up to 1. */
-export interface Either {
-  kind: "either";
-  ways: { share: number; flow: Flow }[];
-}
-
-/** If it stops, the run goes on without it. */
-export interface Optional {
-  kind: "optional";
-  body: Flow;
-}
-
-/** A check of the whole. It is not retried. */
-export interface Completion {
-  kind: "completion";
-  body: Flow;
-  gate: Gate;
-  cost: number;
 }
 
 export const sequence = (...parts: Flow[]): Flow => ({ kind: "sequence", parts });
@@ -76,13 +56,13 @@ export const NO_GATE: Gate = { catches: 0, wronglyRefuses: 0, cost: 0 };
 export interface Errors {
   /** The chance that the step is one on which every sample gives the same wrong answer. */
   shared: number;
-  /** Otherwise, the chance that an attempt is wrong, after any vote. */
+  /** On any other step, the chance that an attempt is wrong after its vote. */
   fresh: number;
-  /** Otherwise, the mean number of samples in an attempt. */
+  /** On any other step, the mean number of samples in an attempt. */
   samples: number;
 }
 
-/** The split leaves the error rate of one sample as it is. `strain` multiplies that rate. */
+/** The split keeps the overall error rate of one sample. `errorFactor` multiplies that rate. */
 export function errorsOf({ error, lead }: Step, model: Model, misread: boolean, strain = 1): Errors {
   const strained = Math.min(1, error * strain);
   const rate = misread ? strained + (1 - strained) * model.poison : strained;

@@ -1,4 +1,4 @@
-// What the policy does to check a worker's results, as far as it bears on reliability.
+// Estimates how well the policy's checks on a worker's results catch errors.
 
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { sharedModel } from "../../schemas/definitions/models.ts";
@@ -13,7 +13,7 @@ interface Checks {
   panels: { when: string | null; demand: Panel }[];
 }
 
-/** The part of a logged policy that is read here. */
+/** The part of a logged policy that the reliability reports read. */
 export interface Rubric {
   catalog: Catalog;
   actions: Record<string, Checks>;
@@ -25,13 +25,13 @@ export function checksOf(rubric: Rubric, kind: "actions" | "results", name: stri
 }
 
 export interface JudgedGate extends Gate {
-  /** Those of its checks that have no declared rates, and were given the model's. */
+  /** The names of the gate's checks that declare no rates, and so were given the model's default rates. */
   assumed: string[];
 }
 
 /**
  * Null unless every result gets an independent check of its content: a rule, a person, or a verifier on another model.
- * A schema, a shadow, and a check under a `when` do not count. Checks are taken to err independently.
+ * A schema, a shadow verifier and a check under a `when` do not count. Checks are assumed to err independently.
  */
 export function gateOf(rubric: Rubric, worker: string, model: Model): JudgedGate | null {
   const checks = worker.startsWith(PROPOSER)

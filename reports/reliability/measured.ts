@@ -1,4 +1,4 @@
-// What a log has measured, in the form in which the plan check and the simulator take it.
+// The rates measured from a log, in the form that the plan check and the simulator use.
 import type { Model } from "./model.ts";
 import type { Rate } from "./rate.ts";
 
@@ -6,21 +6,21 @@ export interface MeasuredStep {
   plan: string;
   step: string;
   worker: string;
-  /** As the worker declares it. A rate measured on one model says nothing of another. */
+  /** The model that the worker declares. A rate measured on one model is not used for another. */
   model: string | null;
   /** The shares of first attempts, and of retries, whose result was accepted. */
   first: Rate;
   retry: Rate;
-  /** How many of its results a gate or the next worker turned back. */
+  /** How many of the step's results a gate or the next worker rejected. */
   caught: number;
-  /** The mean of one attempt. */
+  /** The mean tokens of one attempt. */
   tokens: number;
 }
 
 export interface MeasuredShape {
   plan: string;
   step: string;
-  /** Which of the step's blocks. */
+  /** The index of one of the step's blocks. */
   place: number;
   /** How often the step opens that block, on average. */
   openings: number;
@@ -33,7 +33,7 @@ export interface Measured {
   completions: { plan: string; passed: Rate }[];
   /** Each tool that a worker has asked for, and each worker that it has delegated to. */
   used: { worker: string; name: string }[];
-  /** The simulator's parameters for which there was enough to go on. */
+  /** The simulator's parameters that the log had enough data to estimate. */
   model: Partial<Model>;
 }
 

@@ -3,25 +3,10 @@
 /** The longest chain among the reference figures. */
 export const CALIBRATED_STEPS = 20;
 
-interface Parameter {
-  value: number;
-  /** `calibrated` defaults were fitted to reference figures. `assumed` ones are round guesses. */
-  source: "calibrated" | "assumed";
-  /** 1 for a chance or a share. */
-  max: number;
-  meaning: string;
-}
-
-const assumed = (value: number, max: number, meaning: string): Parameter => ({
-  value,
-  source: "assumed",
-  max,
-  meaning,
-});
-const calibrated = (value: number, max: number, meaning: string): Parameter => ({
-  ...assumed(value, max, meaning),
-  source: "calibrated",
-});
+/** `max` is 1 for a chance or a share. An `assumed` default is a round guess. */
+const assumed = (value: number, max: number, meaning: string) => ({ value, max, meaning, source: "assumed" as const });
+/** A `calibrated` default was fitted to reference figures. */
+const calibrated = (...fields: Parameters<typeof assumed>) => ({ ...assumed(...fields), source: "calibrated" as const });
 
 export const PARAMETERS = {
   catches: assumed(0.9, 1, "the chance that a verifier refuses a wrong result"),
@@ -38,15 +23,15 @@ export const PARAMETERS = {
   debtGrowth: calibrated(0.048, 1_000, "the share by which a patch's debt grows for each earlier step, up to 20"),
   degradation: calibrated(0.05, 1_000, "the share by which each unit of debt raises later error rates"),
   cascadeDebt: calibrated(7.15, 1e9, "the debt past which the next escaped error breaks the patches and the run"),
-} satisfies Record<string, Parameter>;
+};
 
 export type ParameterName = keyof typeof PARAMETERS;
 export type Model = Record<ParameterName, number>;
-export type Sources = Record<ParameterName, Parameter["source"] | "measured" | "given">;
+export type Sources = Record<ParameterName, "assumed" | "calibrated" | "measured" | "given">;
 
 export const PARAMETER_NAMES = Object.keys(PARAMETERS) as ParameterName[];
 
-/** What the user gave wins over what a log measured, and that over the default. */
+/** A value that the user gave overrides a measured value, which overrides the default. */
 export function modelOf(given: Partial<Model> = {}, measured: Partial<Model> = {}): { model: Model; sources: Sources } {
   const [model, sources] = [{} as Model, {} as Sources];
   for (const name of PARAMETER_NAMES) {

@@ -1,4 +1,4 @@
-// A plan's steps by name, and which of them hand their outputs to which.
+// An index of a plan: each step's label, and which steps hand their outputs to which.
 
 import {
   blocksOf,
@@ -13,14 +13,14 @@ import { member, REFERENCE, type Source } from "../../schemas/values/template.ts
 
 export type Reference = [source: Source, number: number, ...path: Json[]];
 
-/** A loop could lengthen a path for ever. A shorter one stands for more of the value, so nothing is missed. */
+/** Paths are cut to this length, since a loop could extend one for ever. A shorter path covers more, so none is missed. */
 const MAX_PATH = 4;
 
 export function referenceOf(template: Json): Reference | undefined {
   return isJsonObject(template) && Array.isArray(template[REFERENCE]) ? (template[REFERENCE] as Reference) : undefined;
 }
 
-/** What one part of a template reads. */
+/** Lists the references in the part of a template that `path` leads to. */
 export function referencesIn(template: Json, path: Json[] = []): Reference[] {
   const reference = referenceOf(template);
   if (reference) return [[...reference, ...path].slice(0, 2 + MAX_PATH) as Reference];
@@ -66,7 +66,7 @@ export class Outline {
     return this.graph.workers[name] as WorkerSpec;
   }
 
-  /** The steps with a worker whose outputs can be part of what this step is given. */
+  /** The ids of the worker steps whose outputs can be part of this step's input. */
   feeders(step: number): number[] {
     const known = this.#feeders.get(step);
     if (known) return known;
@@ -84,7 +84,7 @@ export class Outline {
     return [...found];
   }
 
-  /** Whether it is the branch that fails a mission on the completion check's word, and so is part of that check. */
+  /** Whether the step is the branch that fails a mission when its completion check does. It counts as part of the check. */
   actsOnCheck(step: number): boolean {
     return this.runs.some(([id, { role }]) => role === "check" && this.feeders(step).includes(id));
   }
@@ -97,7 +97,7 @@ export class Outline {
     });
   }
 
-  /** The references that this one stands for, one level nearer to the workers. */
+  /** Expands a reference to a block or a compound step into the references that its value is built from. */
   #madeOf([source, number, ...path]: Reference): Reference[] {
     const step = source === "block" ? this.#owners.get(number) : this.graph.steps[number];
     if (!step) return [];

@@ -1,5 +1,5 @@
-// Reduces a plan to a flow. Where no log says otherwise it takes the hardest case: every loop and fan-out at its `max`,
-// and every branch going its least reliable way.
+// Reduces a plan to a flow. Where no log says otherwise, it assumes the hardest case: every loop and fan-out reaches
+// its `max`, and every branch goes its least reliable way.
 import { blocksOf, type Join, type Step as PlanStep, type StepOf } from "../../schemas/definitions/plan.ts";
 import { chancesOf } from "./chances.ts";
 import { type Flow, repeat, type Step, sequence } from "./flow.ts";
@@ -30,7 +30,7 @@ class Reduction {
   readonly steps: RatedStep[] = [];
   readonly notes = new Set<string>();
   readonly #knowledge: Knowledge;
-  /** With `tokens`, steps cost what was measured, as a share of that. */
+  /** The size of a whole mission. If `tokens` is set, each step costs its measured tokens as a share of that total. */
   readonly #size: { tasks: number; tokens: number | null };
 
   constructor(knowledge: Knowledge, size: { tasks: number; tokens: number | null }) {
@@ -102,7 +102,7 @@ class Reduction {
         ? { own: 1 / tasks + (briefed ? model.briefingCost : 0), perEarlierStep: briefed ? model.historyCost : 0 }
         : { own: (rated.seen?.tokens ?? 0) / tokens, perEarlierStep: 0 };
     const own: Step = { ...rated.flow, cost };
-    // A measured rate already includes what the worker's helpers did to it.
+    // A measured rate already includes the effect of the workers that this worker delegates to.
     if (rated.seen || parents.length >= MAX_DELEGATION_DEPTH) return own;
     const helpers = outline.worker(worker).delegates.filter((name) => name !== worker && !parents.includes(name));
     if (helpers.length === 0) return own;
@@ -121,7 +121,7 @@ class Reduction {
     }));
     const taken = ways.reduce((sum, { share }) => sum + share, 0);
     if (blocks.some((_, place) => this.#openings(id, place) !== undefined)) {
-      // A case with nothing in it opens no block.
+      // An empty case opens no block, so the remaining share goes to a way that does nothing.
       return { kind: "either", ways: [...ways, { share: Math.max(0, 1 - taken), flow: sequence() }] };
     }
     if (blocks.some(fails)) this.notes.add(`${outline.label(id)} is taken never to fail the mission on purpose.`);
@@ -131,7 +131,7 @@ class Reduction {
     return open.sort((first, second) => hardness(second) - hardness(first))[0] ?? STOP;
   }
 
-  /** A measured mean is rarely whole, so it is a mix of the counts on either side. */
+  /** A measured mean count is rarely a whole number, so the flow is a mix of the two nearest counts. */
   #times(id: number, most: number | undefined, flowOf: (count: number) => Flow): Flow {
     const label = this.#knowledge.outline.label(id);
     const mean = this.#openings(id, 0);
@@ -158,7 +158,7 @@ class Reduction {
 }
 
 const MAX_DELEGATION_DEPTH = 4;
-/** A join that can never be met. */
+/** A flow that always fails: a join that has no branch to meet it. */
 const STOP: Flow = { kind: "join", needed: 1, branches: [] };
 const optional = (body: Flow): Flow => ({ kind: "optional", body });
 
@@ -168,7 +168,7 @@ function joined(join: Join, kinds: Flow[], copies = 1): Flow {
   return { kind: "join", branches, needed: typeof join === "number" ? join : join === "any" ? 1 : branches.length };
 }
 
-/** The sum over the steps that a run takes if nothing fails. */
+/** Sums `weight` over the steps that a run takes if nothing fails. */
 function sizeOf(flow: Flow, weight: (step: Step) => number): number {
   const sum = (parts: Flow[]) => {
     const sizes = new Map([...new Set(parts)].map((part) => [part, sizeOf(part, weight)]));

@@ -1,10 +1,12 @@
 // One worker's chances at one step: as measured where a log has seen it, and otherwise as declared.
+import { percent } from "../pages/figures.ts";
 import type { Step } from "./flow.ts";
 import { gateOf, type JudgedGate, type Rubric } from "./gates.ts";
 import type { Measured, MeasuredStep } from "./measured.ts";
 import type { Model } from "./model.ts";
 import type { Outline } from "./outline.ts";
 
+/** Everything that is known about a plan before its reliability is worked out. */
 export interface Knowledge {
   outline: Outline;
   rubric: Rubric;
@@ -12,7 +14,7 @@ export interface Knowledge {
   measured: Measured;
   /** Which end of each measured interval to take, in place of the rate itself. */
   bound?: "low" | "high";
-  /** For a worker with no rate. Without it, such a worker is taken never to err. */
+  /** The rate of a worker that has none. By default, such a worker is assumed never to err. */
   assumedReliability?: number;
 }
 
@@ -20,11 +22,11 @@ export interface RatedStep {
   step: string;
   worker: string;
   source: "measured" | "declared" | "none";
-  /** Of a first attempt, or where it is declared for a worker that votes, of one sample. */
+  /** The chance that a first attempt is right. For a voting worker with a declared rate, it is that of one sample. */
   reliability: number | null;
   gate: JudgedGate | null;
   seen: MeasuredStep | undefined;
-  /** It was measured, but by a log in which nothing could have shown a wrong result. */
+  /** The step was measured, but no gate or completion check could have shown a wrong result in that log. */
   blind: boolean;
   flow: Omit<Step, "cost">;
 }
@@ -51,14 +53,19 @@ export function rateStep(knowledge: Knowledge, step: string, worker: string): Ra
   const first = seen.first[bound] ?? 0;
   const retry = seen.retry.of > 0 ? (seen.retry[bound] ?? 0) : first;
   const blind = gate === null && !measured.completions.some((found) => found.plan === plan);
-  // What the gate and the vote did is in the measured rates. Errors that the log could not see stay as declared.
-  const unseen = blind && reliability !== null ? {} : { error: 0, lead: 1 };
+  // The measured rates already include the gate and the vote. Errors that the log could not see stay as declared.
+  const hiddenErrors = blind && reliability !== null ? {} : { error: 0, lead: 1 };
   const failure = { first: 1 - first, retry: 1 - retry };
-  const measuredFlow = {
-    ...flow,
-    ...unseen,
-    failure,
-    gate: gate && { catches: 0, wronglyRefuses: 0, cost: gate.cost },
-  };
+  const costOnlyGate = gate && { catches: 0, wronglyRefuses: 0, cost: gate.cost };
+  const measuredFlow = { ...flow, ...hiddenErrors, failure, gate: costOnlyGate };
   return { ...known, source: "measured", reliability: first, blind, flow: measuredFlow };
+}
+
+/** Returns a note that names the checks whose rates had to be assumed, or no note if there are none. */
+export function assumedGates(steps: RatedStep[], { model }: Knowledge): string[] {
+  const names = new Set(steps.flatMap(({ gate, seen }) => (seen ? [] : (gate?.assumed ?? []))));
+  if (names.size === 0) return [];
+  return [
+    `With no declared rate, these are assumed to catch ${percent(model.catches)} of errors: ${[...names].join(", ")}.`,
+  ];
 }

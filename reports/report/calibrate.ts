@@ -1,4 +1,4 @@
-// Estimates the simulator's parameters from a log. One with too little behind it is left out, and keeps its default.
+// Estimates the simulator's parameters from a log. A parameter with too little data is left out, and keeps its default.
 import type { Model } from "../reliability/model.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -31,12 +31,12 @@ function lineOf(scratch: Scratch, points: string): { intercept: number; slope: n
 
 function errors(scratch: Scratch): Estimates {
   const stepRates = `select 1 - accepted failed, avg(1 - accepted) over (partition by plan, step) usual from ${FIRST_TRIES}`;
-  // The first-try failure rate of the steps that had to be retried, so that steps that never fail do not dilute it.
+  // The first-try failure rate, over only the steps that were retried, so that steps that never fail do not dilute it.
   const first = meanOf(scratch, "usual", `(${stepRates}) where failed`);
   const again = meanOf(scratch, "1 - accepted", "tries where number = 2 and accepted is not null");
   return {
     handoffErrors: meanOf(scratch, "fault = 'handoff'", `${FIRST_TRIES} and accepted = 0`),
-    // The share that makes the model's chance of a second failure, given a first, the one that was seen.
+    // Solves for the share at which the model's chance of a second failure, after a first, is the observed chance.
     sharedErrors: again <= first ? 0 : Math.min(1, (again - first) / (1 - 2 * first + again * first)),
   };
 }
@@ -44,7 +44,7 @@ function errors(scratch: Scratch): Estimates {
 function costs(scratch: Scratch): Estimates {
   const placed = `select tokens y, row_number() over (partition by tasks.mission order by task) - 1 x from ${FIRST_TRIES}`;
   const opening = meanOf(scratch, "y", `(${placed}) where x = 0`);
-  // A first task has no handoff, so one worker doing it all is taken to spend that much on each task.
+  // A first task has no handoff, so a single worker doing the whole mission is assumed to spend that much on each task.
   const whole =
     opening * meanOf(scratch, "tasks", `(select count(*) tasks from ${FIRST_TRIES} group by tasks.mission)`);
   const { intercept, slope } = lineOf(scratch, `select * from (${placed}) where x > 0`);
@@ -68,11 +68,11 @@ function debts(scratch: Scratch): Estimates {
     select survived, (select count(*) from missions where status = 'failed' and debt >= survived) beyond from best`);
   return {
     patchable: patches / (patches + stops),
-    // A log counts one unit for each patch, wherever it is made.
+    // The log counts one unit of debt for each patch, at whichever step it is made.
     patchDebt: 1,
     debtGrowth: 0,
     degradation: intercept > 0 ? Math.max(0, slope / intercept) : null,
-    // No mission has got through with more debt than `survived`, and many have failed with as much.
+    // No mission has succeeded with more debt than `survived`, and many have failed with at least that much.
     cascadeDebt: beyond >= LEAST && survived > 0 ? survived - 0.5 : null,
   };
 }

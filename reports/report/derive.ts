@@ -1,17 +1,17 @@
-// Fills in the columns that need the whole log. Each statement is the definition of one of the report's terms.
+// Fills in the columns that can be computed only once the whole log is loaded. Each statement defines a report term.
 import type { Scratch } from "./scratch.ts";
 
-/** Refusals that say nothing of the work: its moment had passed, or nobody could judge it. */
+/** Refusals that say nothing about the quality of the work, because it came too late or nobody could judge it. */
 const NOT_ON_MERIT =
   "('capability_expired', 'capability_revoked', 'mission_stopped', 'verifier_unavailable', 'fact_unavailable')";
 
-/** The proposals that claim success, and were judged on their merit. */
+/** The SQL condition for proposals that claim success and were judged on their merit. */
 export const CLAIMS = `proposals.kind in ('result', 'claim') and coalesce(proposals.code, '') not in ${NOT_ON_MERIT}`;
 
-/** The tries that repeat anything. */
+/** The SQL condition for tries that repeat a call, a source, a failed approach or a task. */
 export const REPEATED = "(sameCall or sameSource or sameApproach or (tasks.repeated and number = 1))";
 
-/** A shorter answer, such as `false` or `[]`, is the same for many sources. */
+/** Answers shorter than this, such as `false` or `[]`, come from many sources, so they do not identify a source. */
 const LEAST_SOURCE_LENGTH = 32;
 
 const INDEXES = `
@@ -32,7 +32,7 @@ const SPENDING = `
   create view costs as
     select mission, model, tokens, micros from spends union all select mission, model, tokens, micros from ballots;`;
 
-/** A failure is of the task itself, unless its code or a verifier says otherwise. */
+/** A failure is blamed on the task itself, unless its code or a verifier blames the handoff or the output. */
 const FAULTS = `
   update tries set fault = case code when 'bad_handoff' then 'handoff' when 'invalid_output' then 'output' else coalesce(
     (select votes.fault from proposals join votes on proposal = proposals.id
@@ -57,7 +57,7 @@ const STANDING = `
     select tasks.* from tasks join missions on missions.id = mission
     where role = 'work' and tasks.status = 'done' and (verified or (judged and not echoed)) and not blamed;`;
 
-/** Within one mission. A retry is meant to read again what its own task read, so only other tasks count. */
+/** Finds repeats within one mission. A retry is expected to repeat its own task's reads, so only other tasks count. */
 const REPEATS = `
   update tasks set repeated = 1, reopened = coalesce(first.closed < tasks.id, 0)
   from (select mission, worker, input, min(id) id, min(iif(status = 'done', closed, null)) closed

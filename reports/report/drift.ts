@@ -1,4 +1,4 @@
-// Drift: a worker's earliest attempts under one rubric against its latest, field by field.
+// Detects drift, by comparing a worker's earliest attempts under one rubric with its latest, field by field.
 import { isJsonObject, type Json, parse } from "../../schemas/values/json.ts";
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
@@ -7,10 +7,10 @@ export interface Drift {
   rubric: string;
   /** `refusals`, or a part of the input or output, such as `input.amount`, `output.text length` or `input.kind = "sale"`. */
   what: string;
-  /** Means, or for a yes-or-no feature shares. */
+  /** The feature's mean in each window. For a yes-or-no feature, the mean is the share of attempts that have it. */
   before: number;
   after: number;
-  /** How many attempts are on each side. */
+  /** How many attempts each window holds. */
   attempts: number;
 }
 
@@ -18,7 +18,7 @@ type Features = Map<string, number>;
 type Row = { input: string | number; output: string | number | null; accepted: number };
 
 const WINDOW = { least: 20, most: 500 };
-/** For each worker and rubric, shared among the features that are tested. */
+/** The false alarm rate for one worker and rubric. It is divided among the features that are tested. */
 const FALSE_ALARMS = 0.01;
 const MAX_DEPTH = 3;
 const MAX_FIELDS = 30;
@@ -67,11 +67,11 @@ function shifts(early: Features[], late: Features[]): Pick<Drift, "what" | "befo
   const seen = new Map<string, number>();
   for (const features of [...early, ...late])
     for (const name of features.keys()) seen.set(name, (seen.get(name) ?? 0) + 1);
-  // Ids are each a feature of their own, and too rare to test.
+  // Each distinct id becomes a feature of its own, and such features are too rare to test.
   const names = [...seen].filter(([, count]) => count >= early.length / 10 + 2).map(([name]) => name);
   const critical = Math.sqrt(Math.log((2 * names.length) / FALSE_ALARMS) / early.length);
   const tested = names.map((what) => {
-    // A try that gave no output says nothing of outputs.
+    // A try that gave no output is left out of the tests on outputs.
     const values = (side: Features[]) =>
       side
         .filter((own) => !what.startsWith("output") || [...own.keys()].some((name) => name.startsWith("output")))
@@ -88,7 +88,7 @@ function shifts(early: Features[], late: Features[]): Pick<Drift, "what" | "befo
   return drifted.slice(0, MAX_FOUND).map(({ distance: _, ...shift }) => shift);
 }
 
-/** Serial numbers and clocks always move on, and that is no drift. */
+/** Serial numbers and timestamps always rise, which is not drift. */
 function isCounter(values: number[]): boolean {
   const rises = values.filter((value, index) => value > (values[index - 1] ?? value)).length;
   return values.every(Number.isInteger) && rises > 0.75 * values.length;

@@ -1,10 +1,10 @@
-// Failures that go back to one unsupported ancestor.
+// Finds failures that descend from one unsupported result, which is a result that nothing checked and no source backs.
 import { type Rate, rate } from "../reliability/rate.ts";
 import type { Scratch } from "./scratch.ts";
 
 export interface SharedAncestor {
   mission: string;
-  /** A step whose result nothing checked and no source backs, or the id of retracted evidence. */
+  /** The step that gave the unsupported result, or the id of retracted evidence. */
   ancestor: string;
   failures: number;
 }
@@ -39,7 +39,7 @@ export function sharedAncestors(scratch: Scratch): { share: Rate; examples: Shar
     insert into sharing
       select mission, root, task from (
         select mission, root, task, count(*) over (partition by root) failures
-        from (select distinct mission, root, task from rests join retractions using (evidence) join firsts using (task) where failed))
+        from (select distinct mission, root, task from task_evidence join retractions using (evidence) join firsts using (task) where failed))
       where failures > 1;`);
   const { shared, failed } = scratch.one<{ shared: number; failed: number }>(
     "select (select count(distinct task) from sharing) shared, total(failed) failed from firsts",

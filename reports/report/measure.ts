@@ -1,4 +1,4 @@
-// The rates and shapes that the plan check and the simulator take from a log.
+// Measures the rates, loop counts and branch shares that the plan check and the simulator take from a log.
 import type { Measured, MeasuredStep } from "../reliability/measured.ts";
 import { rate } from "../reliability/rate.ts";
 import { calibrate } from "./calibrate.ts";
@@ -10,8 +10,8 @@ export function measure(scratch: Scratch): Measured {
   );
   return {
     steps: steps(scratch),
-    // A failure cuts a loop short, so how far one runs is taken from the missions that are done. Which way a branch
-    // goes is taken from all that ended, or a way that fails would never be seen.
+    // A failure cuts a loop short, so loop counts come only from missions that are done. Branch shares come from all
+    // missions that ended, because a branch that always fails would otherwise never be seen.
     shapes: scratch.all(`
       with counts as (
         select plan, step, place, total(count * (status = 'done' or branches)) count

@@ -4,24 +4,23 @@ import { type Measured, NOTHING_MEASURED } from "../reliability/measured.ts";
 import { modelOf } from "../reliability/model.ts";
 import { planFlow } from "../reliability/plan-flow.ts";
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
-import type { Logged } from "./read.ts";
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface PlanOutcome {
   plan: string;
   /** The plan's hash. */
   version: string;
-  /** Done, of done and failed. */
+  /** The share of done and failed missions that are done. */
   observed: Rate;
-  /** The chance of ending done: from declared rates, and from measured first tries if each retry were independent. */
+  /** The predicted chance of ending done, from declared rates and from measured first tries with independent retries. */
   predicted: { declared: number | null; measured: number | null };
-  /** The chance that k trials of one case all pass, over the cases that have had k. */
+  /** The chance that k trials of one case all pass, over the cases that have had at least k trials. */
   passK: { k: number; cases: number; value: number }[];
   /** The share of cases in which the commonest answer passes. Null unless some case was tried twice. */
   plurality: number | null;
   /** Missions whose tasks all passed, but whose completion check failed. */
   hollow: { count: number; examples: string[] };
-  /** All that the plan's ended missions spent, verifiers included, over those that are done. */
+  /** All that the plan's ended missions spent, verifiers included, divided by the number that are done. */
   perCompleted: { tokens: number | null; costMicros: number | null };
 }
 
@@ -29,8 +28,7 @@ const ENDED = "version = ? and status in ('done', 'failed')";
 const MAX_K = 10;
 const MAX_EXAMPLES = 10;
 
-export function planOutcomes(logged: Logged, measured: Measured): PlanOutcome[] {
-  const { scratch } = logged;
+export function planOutcomes(scratch: Scratch, measured: Measured): PlanOutcome[] {
   type Row = Record<"plan" | "version", string> & Record<"ended" | "done" | "tokens" | "micros", number>;
   const rows = scratch.all<Row>(`
     select plan, version, total(status in ('done', 'failed')) ended, total(status = 'done') done,
@@ -41,7 +39,7 @@ export function planOutcomes(logged: Logged, measured: Measured): PlanOutcome[] 
     plan,
     version,
     observed: rate(done, ended),
-    predicted: predictions(logged, version, measured),
+    predicted: predictions(scratch, version, measured),
     passK: passK(scratch, version),
     plurality: plurality(scratch, version),
     hollow: hollowMissions(scratch, version),
@@ -49,30 +47,23 @@ export function planOutcomes(logged: Logged, measured: Measured): PlanOutcome[] 
   }));
 }
 
-function predictions(
-  { scratch, plans, rubrics }: Logged,
-  version: string,
-  measured: Measured,
-): PlanOutcome["predicted"] {
+function predictions(scratch: Scratch, version: string, measured: Measured): PlanOutcome["predicted"] {
   const [latest] = scratch.all<{ rubric: string }>(
     "select rubric from tries join missions on missions.id = mission where version = ? order by tries.started desc, tries.id desc limit 1",
     [version],
   );
-  const [outline, rubric] = [plans.get(version), rubrics.get(latest?.rubric ?? "")];
+  const outline = scratch.plans.get(version);
+  const rubric = scratch.rubrics.get(latest?.rubric ?? "");
   if (!outline || !rubric) return { declared: null, measured: null };
   const { model } = modelOf();
   const predict = (known: Partial<Measured>) => {
-    const { flow, steps } = planFlow({
-      outline,
-      rubric,
-      model,
-      measured: { ...NOTHING_MEASURED, shapes: measured.shapes, ...known },
-    });
+    const rates = { ...NOTHING_MEASURED, shapes: measured.shapes, ...known };
+    const { flow, steps } = planFlow({ outline, rubric, model, measured: rates });
     const { right, wrong } = chancesOf(flow, model);
     return { done: right + wrong, rated: steps.every(({ source }) => source !== "none") };
   };
   const declared = predict({});
-  // With the measured retries and completion check, the prediction would only restate what was observed.
+  // Measured retries and completion checks are left out, since the prediction would then only restate the observation.
   const steps = measured.steps.map((step) => ({ ...step, retry: step.first }));
   const fromSteps = predict({ steps, completions: [{ plan: outline.graph.name, passed: rate(1, 1) }] });
   return { declared: declared.rated ? declared.done : null, measured: fromSteps.done };
@@ -99,7 +90,7 @@ function passK(scratch: Scratch, version: string): PlanOutcome["passK"] {
   return rows;
 }
 
-/** A tie is broken at random, so it counts for the share of the tied answers that pass. */
+/** A vote would break a tie at random, so a tied case counts as the share of its tied answers that pass. */
 function plurality(scratch: Scratch, version: string): number | null {
   const { share } = scratch.one<{ share: number | null }>(
     `with answers as (

@@ -1,4 +1,4 @@
-// Turns one partition's `missions` journal into rows. It holds only the missions that are open.
+// Turns one partition's `missions` journal into rows. Only open missions are kept in memory.
 import type { Of } from "../../schemas/batches.ts";
 import { blocksOf, type PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
@@ -6,7 +6,8 @@ import { unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { canonical, type Json } from "../../schemas/values/json.ts";
 import { Outline } from "../reliability/outline.ts";
-import { type Desk, MissionTasks } from "./read-tasks.ts";
+import { MissionTasks } from "./read-tasks.ts";
+import type { Scratch } from "./scratch.ts";
 import { fieldOf, isSelected, type Selection } from "./selection.ts";
 
 interface OpenMission {
@@ -21,32 +22,30 @@ interface OpenMission {
   };
   outline: Outline;
   tasks: MissionTasks;
-  /** Its input has the field that `Selection.passed` names, and that is true. */
+  /** The mission's input has the field that `MissionFilter.passed` names, and its value is true. */
   markedPassed: boolean;
-  /** By step and place. */
+  /** How often each step opened each of its blocks, keyed by the step's id and the block's index. */
   openings: Map<string, { step: string; branches: boolean; place: number; count: number }>;
   closing?: { answer: string | null; passed: boolean; judged: boolean | null };
 }
 
 export class MissionsReader {
-  readonly #desk: Desk;
+  readonly #scratch: Scratch;
   readonly #partition: number;
-  readonly #plans: Map<string, Outline>;
   readonly #selection: Selection;
   readonly #open = new Map<string, OpenMission>();
   #lastAt = 0;
 
-  constructor(desk: Desk, partition: number, plans: Map<string, Outline>, selection: Selection) {
-    this.#desk = desk;
+  constructor(scratch: Scratch, partition: number, selection: Selection) {
+    this.#scratch = scratch;
     this.#partition = partition;
-    this.#plans = plans;
     this.#selection = selection;
   }
 
-  /** `whole` is a mission's input or output with its artifacts loaded, where the selection reads it. */
+  /** If the filter reads a mission's input or output, pass that value as `whole`, with its artifacts loaded. */
   take(event: MissionEvent, at: number, whole: Json = null): void {
     this.#lastAt = at;
-    if (event.type === "PlanPublished") this.#plans.set(event.hash, new Outline(unpack(event.plan) as PlanGraph));
+    if (event.type === "PlanPublished") this.#scratch.plans.set(event.hash, new Outline(unpack(event.plan) as PlanGraph));
     if (event.type === "MissionStarted") return this.#started(event, at, whole);
     const mission = "mission" in event && event.mission !== null ? this.#open.get(event.mission) : undefined;
     if (!mission) return;
@@ -73,15 +72,15 @@ export class MissionsReader {
   }
 
   #started({ mission: name, plan: version, input }: Of<MissionEvent, "MissionStarted">, at: number, whole: Json): void {
-    const outline = this.#plans.get(version);
+    const outline = this.#scratch.plans.get(version);
     if (!outline || !isSelected(this.#selection, outline.graph.name, whole)) return;
     const named = this.#selection.case === undefined ? input.text : fieldOf(whole, this.#selection.case);
     const trial = named === undefined || named === null ? null : digest(canonical(named));
-    const id = this.#desk.nextId();
+    const id = this.#scratch.nextId();
     this.#open.set(name, {
       row: { id, name, plan: outline.graph.name, version, started: at, messages: 0, trial },
       outline,
-      tasks: new MissionTasks(this.#desk, { id, partition: this.#partition, outline }),
+      tasks: new MissionTasks(this.#scratch, { id, partition: this.#partition, outline }),
       markedPassed: fieldOf({ input: whole }, this.#selection.passed ?? "") === true,
       openings: new Map(),
     });
@@ -99,11 +98,10 @@ export class MissionsReader {
   }
 
   #write({ row, tasks, openings, closing }: OpenMission, status: string, ended: number): void {
-    const { scratch } = this.#desk;
     const { answer = null, passed = false, judged = null } = closing ?? {};
     tasks.finish(ended);
-    scratch.insert("missions", { ...row, part: this.#partition, ended, status, answer, passed, judged });
-    for (const opening of openings.values()) scratch.insert("openings", { mission: row.id, ...opening });
+    this.#scratch.insert("missions", { ...row, part: this.#partition, ended, status, answer, passed, judged });
+    for (const opening of openings.values()) this.#scratch.insert("openings", { mission: row.id, ...opening });
     this.#open.delete(row.name);
   }
 }

@@ -1,4 +1,4 @@
-// Turns one mission's events about tasks into rows. It holds only the tasks and blocks that are open.
+// Turns the events about one mission's tasks into rows. Only open tasks and blocks are kept in memory.
 import type { Of } from "../../schemas/batches.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { unpack } from "../../schemas/events/parts.ts";
@@ -7,14 +7,6 @@ import { canonical } from "../../schemas/values/json.ts";
 import { member } from "../../schemas/values/template.ts";
 import type { Outline } from "../reliability/outline.ts";
 import { grantId, type Scratch, sampleOf } from "./scratch.ts";
-
-/** What the missions of one reading share. */
-export interface Desk {
-  scratch: Scratch;
-  nextId(): number;
-}
-
-export type TaskEvent = Extract<MissionEvent, { task: string }>;
 
 interface OpenTry {
   id: number;
@@ -36,18 +28,18 @@ interface OpenTask {
 export class MissionTasks {
   /** The digest of the output that the completion check was shown. */
   shown: string | null = null;
-  readonly #desk: Desk;
+  readonly #scratch: Scratch;
   readonly #mission: { id: number; partition: number; outline: Outline };
   readonly #open = new Map<string, OpenTask>();
-  /** For each open block, the last task of each step that was done within it. */
+  /** For each open block, maps each step within it to the last task of that step that is done. */
   readonly #latest = new Map<string, Map<number, number>>();
 
-  constructor(desk: Desk, mission: { id: number; partition: number; outline: Outline }) {
-    this.#desk = desk;
+  constructor(scratch: Scratch, mission: { id: number; partition: number; outline: Outline }) {
+    this.#scratch = scratch;
     this.#mission = mission;
   }
 
-  take(event: TaskEvent, at: number): void {
+  take(event: Extract<MissionEvent, { task: string }>, at: number): void {
     const task = this.#open.get(event.task);
     if (event.type === "TaskOpened") return this.#opened(event, at);
     if (!task) return;
@@ -70,16 +62,15 @@ export class MissionTasks {
     this.#latest.delete(path);
   }
 
-  /** Writes what is still open where the log ends. */
+  /** Writes the tasks that are still open when the mission or the log ends. */
   finish(at: number): void {
     for (const task of this.#open.values()) this.#ended(task, undefined, at);
   }
 
   #opened(opening: Of<MissionEvent, "TaskOpened">, at: number): void {
-    const { scratch, nextId } = this.#desk;
     const { outline } = this.#mission;
     const { task: path, step, worker, delegation, evidence, input } = opening;
-    const id = nextId();
+    const id = this.#scratch.nextId();
     const parent = delegation ? this.#open.get(delegation.parent) : undefined;
     const label = step === null ? `${parent?.label}>${worker}` : outline.label(step);
     this.#open.set(path, { id, label, opening, opened: at, tries: 0 });
@@ -88,23 +79,18 @@ export class MissionTasks {
     const nearest = (feeder: number) =>
       blocksAround(path).flatMap((block) => this.#latest.get(block)?.get(feeder) ?? [])[0];
     for (const giver of step === null ? [parent?.id] : outline.feeders(step).map(nearest)) {
-      if (giver !== undefined) scratch.insert("handoffs", { giver, receiver: id });
+      if (giver !== undefined) this.#scratch.insert("handoffs", { giver, receiver: id });
     }
-    for (const item of evidence) scratch.insert("rests", { task: id, evidence: item });
+    for (const item of evidence) this.#scratch.insert("task_evidence", { task: id, evidence: item });
   }
 
   #granted(task: OpenTask, grant: Of<MissionEvent, "AttemptGranted">, at: number): void {
     const { id: mission, partition } = this.#mission;
     const { attempt, objective, rubric } = grant;
-    task.current ??= { id: this.#desk.nextId(), grant, started: at, busyMs: 0, runningSince: null };
+    task.current ??= { id: this.#scratch.nextId(), grant, started: at, busyMs: 0, runningSince: null };
     Object.assign(task.current, { grant, runningSince: at });
-    this.#desk.scratch.insert("grants", {
-      id: grantId(partition, attempt),
-      try: task.current.id,
-      mission,
-      objective,
-      rubric,
-    });
+    const id = grantId(partition, attempt);
+    this.#scratch.insert("grants", { id, try: task.current.id, mission, objective, rubric });
   }
 
   #endTry(task: OpenTask, at: number, accepted: boolean | null, reason: string): void {
@@ -115,7 +101,7 @@ export class MissionTasks {
     const { id, started, busyMs, grant } = current;
     const [, code = null] = /^(?:the result was refused: )?([a-z_]+): /.exec(reason) ?? [];
     // biome-ignore format: in the order of the table
-    this.#desk.scratch.insert("tries", {
+    this.#scratch.insert("tries", {
       id, task: task.id, mission: this.#mission.id, number: ++task.tries, worker: grant.worker,
       declaredModel: grant.model, model: grant.model, rubric: grant.rubric, started, busyMs,
       accepted, code, answer: digest(reason.replace(/ \(the last of \d+ \w+ attempts\)$/, "")),
@@ -127,10 +113,10 @@ export class MissionTasks {
     const status = ending?.status ?? "open";
     this.#endTry(task, at, status === "done" || (status === "failed" ? false : null), ending?.reason ?? "");
     // biome-ignore format: in the order of the table
-    this.#desk.scratch.insert("tasks", {
+    this.#scratch.insert("tasks", {
       id, mission: this.#mission.id, plan: this.#mission.outline.graph.name, step: label, role: this.#roleOf(opening),
       worker: opening.worker, parent: this.#open.get(opening.delegation?.parent ?? "")?.id ?? null,
-      input: digest(opening.input.text), sample: sampleOf(opening.input.text), closed: this.#desk.nextId(),
+      input: digest(opening.input.text), sample: sampleOf(opening.input.text), closed: this.#scratch.nextId(),
       tookMs: at - opened, status, output: ending && status === "done" ? digest(ending.output.text) : null,
     });
     this.#open.delete(opening.task);

@@ -5,11 +5,9 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { checksOf, type Rubric } from "../reliability/gates.ts";
-import type { Desk } from "./read-tasks.ts";
-import { grantId, sampleOf } from "./scratch.ts";
+import { grantId, type Scratch, sampleOf } from "./scratch.ts";
 
-type Ending = Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "ProposalFailed">;
-type Try = { try: number; task: number; mission: number; worker: string };
+type AttemptOwner = { try: number; task: number; mission: number; worker: string };
 
 interface OpenProposal {
   name: string;
@@ -20,27 +18,24 @@ interface OpenProposal {
 }
 
 export class VerdictsReader {
-  readonly #desk: Desk;
+  readonly #scratch: Scratch;
   readonly #partition: number;
-  readonly #rubrics: Map<string, Rubric>;
   readonly #open = new Map<string, OpenProposal>();
-  /** Of each open mission that has any. */
+  /** The units of debt of each open mission that has any. */
   readonly #debts = new Map<string, number>();
   #inForce: Rubric | undefined;
 
-  constructor(desk: Desk, partition: number, rubrics: Map<string, Rubric>) {
-    this.#desk = desk;
+  constructor(scratch: Scratch, partition: number) {
+    this.#scratch = scratch;
     this.#partition = partition;
-    this.#rubrics = rubrics;
   }
 
   take(event: VerdictEvent, at: number): void {
-    const { scratch } = this.#desk;
     const open = "proposal" in event ? this.#open.get(event.proposal) : undefined;
     switch (event.type) {
       case "PolicyAdopted":
         this.#inForce = unpack(event.policy) as unknown as Rubric;
-        this.#rubrics.set(event.hash, this.#inForce);
+        this.#scratch.rubrics.set(event.hash, this.#inForce);
         return;
       case "ProposalAdmitted":
         this.#open.set(event.proposal, { name: event.name, value: event.value, at, approved: false, consented: false });
@@ -62,7 +57,7 @@ export class VerdictsReader {
       case "SpendSettled":
         return this.#spent(event, event.used, event.answers);
       case "EvidenceRetracted":
-        return scratch.run(
+        return this.#scratch.run(
           "insert or ignore into retractions values (?, coalesce((select root from retractions where evidence = ?), ?))",
           [event.evidence, event.through, event.evidence],
         );
@@ -71,11 +66,11 @@ export class VerdictsReader {
     }
   }
 
-  /** Votes are read from their inbox, since the council does not wait for those that cannot change its verdict. */
+  /** Votes are read from their inbox, because the council does not wait for votes that cannot change its verdict. */
   takeVote(event: VerifierEvent, verifier: string, at: number): void {
     if (event.type !== "VoteCast") return;
     const { proposal, opinion, model, fault, cost } = event;
-    this.#desk.scratch.run(
+    this.#scratch.run(
       `update votes set opinion = ?, model = ?, fault = ?, tokens = ?, micros = ?, tookMs = max(0, ? - asked)
        where proposal = ? and verifier = ? and opinion is null`,
       [opinion, model, fault, cost?.tokens ?? 0, cost?.costMicros ?? 0, at, proposal, verifier],
@@ -83,24 +78,16 @@ export class VerdictsReader {
   }
 
   #takeDebt(event: VerdictEvent, at: number): void {
-    const { scratch } = this.#desk;
     if (event.type === "DebtAdded") {
       this.#debts.set(event.mission, (this.#debts.get(event.mission) ?? 0) + 1);
-      scratch.run("insert into debts select part, id, ?, ?, null from missions where part = ? and name = ?", [
-        event.cause,
-        at,
-        this.#partition,
-        event.mission,
-      ]);
+      const sql = "insert into debts select part, id, ?, ?, null from missions where part = ? and name = ?";
+      this.#scratch.run(sql, [event.cause, at, this.#partition, event.mission]);
     } else if (event.type === "DebtCleared") {
-      scratch.run("update debts set cleared = ? where part = ? and cause = ? and cleared is null", [
-        at,
-        this.#partition,
-        event.cause,
-      ]);
+      const sql = "update debts set cleared = ? where part = ? and cause = ? and cleared is null";
+      this.#scratch.run(sql, [at, this.#partition, event.cause]);
     } else if (event.type === "GrantNoted" && this.#debts.has(event.mission)) {
       const debt = this.#debts.get(event.mission) ?? 0;
-      scratch.run("update tries set debt = ? where id = ?", [debt, this.#tryOf(event.attempt)?.try ?? null]);
+      this.#scratch.run("update tries set debt = ? where id = ?", [debt, this.#tryOf(event.attempt)?.try ?? null]);
     } else if (event.type === "MissionCleared") {
       this.#debts.delete(event.mission);
     }
@@ -108,12 +95,12 @@ export class VerdictsReader {
 
   #asked({ proposal, panel: { by, veto, shadow } }: Of<VerdictEvent, "VotesRequested">, asked: number): void {
     for (const verifier of [...by, ...veto, ...shadow]) {
-      this.#desk.scratch.insert("votes", { proposal, verifier, shadow: shadow.includes(verifier), asked });
+      this.#scratch.insert("votes", { proposal, verifier, shadow: shadow.includes(verifier), asked });
     }
   }
 
-  #ended(event: Ending, open: OpenProposal | undefined, at: number): void {
-    const { scratch, nextId } = this.#desk;
+  #ended(event: Of<VerdictEvent, keyof typeof STATUS>, open: OpenProposal | undefined, at: number): void {
+    const scratch = this.#scratch;
     const { proposal: id, kind } = event;
     this.#open.delete(id);
     const origin = this.#tryOf(originOf(id).attempt);
@@ -125,7 +112,7 @@ export class VerdictsReader {
     const rules = this.#inForce && checksOf(this.#inForce, kind === "result" ? "results" : "actions", name)?.require;
     // biome-ignore format: in the order of the table
     scratch.insert("proposals", {
-      id, seq: nextId(), try: origin.try, task: origin.task, mission: origin.mission, kind, name, value: digest(text),
+      id, seq: scratch.nextId(), try: origin.try, task: origin.task, mission: origin.mission, kind, name, value: digest(text),
       outcome: fulfilled ? digest(fulfilled.text) : null, size: fulfilled?.text.length ?? 0, status: STATUS[event.type],
       code: "code" in event ? event.code : null, tookMs: at - (open?.at ?? at),
       checked: Boolean(open && (open.approved || open.consented || rules?.length)), consented: open?.consented ?? false,
@@ -134,22 +121,21 @@ export class VerdictsReader {
       scratch.run("update tries set answer = ?, sample = ? where id = ?", [digest(text), sampleOf(text), origin.try]);
     if (event.type !== "ProposalRefused") return;
     for (const rule of event.rules) scratch.insert("rules", { proposal: id, name: rule });
-    for (const evidence of event.evidence) scratch.insert("rests", { task: origin.task, evidence });
+    for (const evidence of event.evidence) scratch.insert("task_evidence", { task: origin.task, evidence });
   }
 
   /** A reservation stays charged unless a settlement replaces it. */
   #spent({ spend, model }: { spend: string; model: string }, { tokens, costMicros }: Cost, answers: string[]): void {
-    const { scratch } = this.#desk;
     const origin = this.#tryOf(originOf(spend).attempt);
     if (!origin) return;
     const row = [spend, origin.try, origin.mission, model, tokens, costMicros];
-    scratch.run("replace into spends values (?, ?, ?, ?, ?, ?)", row);
-    for (const answer of answers) scratch.insert("samples", { try: origin.try, answer });
+    this.#scratch.run("replace into spends values (?, ?, ?, ?, ?, ?)", row);
+    for (const answer of answers) this.#scratch.insert("samples", { try: origin.try, answer });
   }
 
   /** Undefined for a mission that the report leaves out. */
-  #tryOf(attempt: number): Try | undefined {
-    return this.#desk.scratch.all<Try>(
+  #tryOf(attempt: number): AttemptOwner | undefined {
+    return this.#scratch.all<AttemptOwner>(
       "select try, task, tries.mission, worker from grants join tries on tries.id = try where grants.id = ?",
       [grantId(this.#partition, attempt)],
     )[0];

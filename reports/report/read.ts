@@ -1,4 +1,4 @@
-// Reads a log once, as it stands, into the report's working tables.
+// Reads a log once, up to its present end, into the report's database.
 
 import type { Host } from "../../infra/shell/host.ts";
 import { breathe } from "../../infra/time/clock.ts";
@@ -6,42 +6,25 @@ import type { MissionEvent } from "../../schemas/events/missions.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { eventsOf } from "../audit/events.ts";
-import type { Rubric } from "../reliability/gates.ts";
-import type { Outline } from "../reliability/outline.ts";
 import { derive } from "./derive.ts";
 import { MissionsReader } from "./read-missions.ts";
 import { VerdictsReader } from "./read-verdicts.ts";
 import { Scratch } from "./scratch.ts";
 import type { Selection } from "./selection.ts";
 
-export interface Logged {
-  scratch: Scratch;
-  /** Each by its hash. */
-  plans: Map<string, Outline>;
-  rubrics: Map<string, Rubric>;
-}
-
-type Source = Pick<Host, "hub" | "artifacts">;
-
-/** The tables are gone once `use` returns. */
-export async function withLog<T>(host: Source, selection: Selection, use: (logged: Logged) => T): Promise<T> {
-  const logged: Logged = { scratch: new Scratch(), plans: new Map(), rubrics: new Map() };
+/** Loads the log, and runs `use` on the database. The database is deleted as soon as `use` returns. */
+export async function withLog<T>(host: Host, selection: Selection, use: (scratch: Scratch) => T): Promise<T> {
+  const scratch = new Scratch();
   try {
-    await host.hub.guard(fill(host, selection, logged));
-    derive(logged.scratch);
-    return use(logged);
+    await host.hub.guard(fill(host, selection, scratch));
+    derive(scratch);
+    return use(scratch);
   } finally {
-    logged.scratch.close();
+    scratch.close();
   }
 }
 
-async function fill(
-  { hub, artifacts }: Source,
-  selection: Selection,
-  { scratch, plans, rubrics }: Logged,
-): Promise<void> {
-  let lastId = 0;
-  const desk = { scratch, nextId: () => ++lastId };
+async function fill({ hub, artifacts }: Host, selection: Selection, scratch: Scratch): Promise<void> {
   const source = { log: hub.log, keyring: hub.keyring, logId: hub.logId, partitions: hub.partitions, threads: false };
   let records = 0;
   async function* events<T extends Topic>(topic: T, partition: number) {
@@ -51,9 +34,9 @@ async function fill(
     }
   }
 
-  // In this order, so that on a live log every attempt that has ended is read with its verdicts and votes.
+  // Missions are read first, so that on a live log every attempt that has ended is read with its verdicts and votes.
   for (let partition = 0; partition < hub.partitions; partition++) {
-    const missions = new MissionsReader(desk, partition, plans, selection);
+    const missions = new MissionsReader(scratch, partition, selection);
     for await (const batch of events("missions", partition)) {
       for (const { event, entry } of batch) {
         const needed = payloadNeeded(event, selection);
@@ -61,7 +44,7 @@ async function fill(
       }
     }
     missions.finish();
-    const verdicts = new VerdictsReader(desk, partition, rubrics);
+    const verdicts = new VerdictsReader(scratch, partition);
     for await (const batch of events("verdicts", partition)) {
       for (const { event, entry } of batch) verdicts.take(event, entry.at);
     }

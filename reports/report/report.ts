@@ -1,60 +1,30 @@
-// All that `pawl report` tells, from the log alone.
-import { type Drift, drift } from "./drift.ts";
-import { type SharedAncestor, sharedAncestors } from "./lineage.ts";
+// Runs every query of `pawl report`. The result is what `--json` prints.
+import { drift } from "./drift.ts";
+import { sharedAncestors } from "./lineage.ts";
 import { measure } from "./measure.ts";
-import { type PlanOutcome, planOutcomes } from "./outcomes.ts";
-import type { Logged } from "./read.ts";
-import { type Scale, scaling } from "./scaling.ts";
-import { type Sign, signs } from "./signs.ts";
-import { type Debt, debt, type Spending, spending } from "./spending.ts";
-import { type Handoff, handoffs, type Performance, performanceBy, type ToolUse, toolUse } from "./success.ts";
-import {
-  type HelperWorth,
-  helperWorth,
-  type RetryWorth,
-  type RuleWorth,
-  retryWorth,
-  ruleWorth,
-  type VerifierWorth,
-  verifierWorth,
-} from "./worth.ts";
+import { planOutcomes } from "./outcomes.ts";
+import { scaling } from "./scaling.ts";
+import type { Scratch } from "./scratch.ts";
+import { signs } from "./signs.ts";
+import { debt, spending } from "./spending.ts";
+import { handoffs, performanceBy, toolUse } from "./success.ts";
+import { helperWorth, retryWorth, ruleWorth, verifierWorth } from "./worth.ts";
 
-export interface Report {
-  missions: Record<"done" | "failed" | "cancelled" | "open", number>;
-  plans: PlanOutcome[];
-  workers: Performance[];
-  models: Performance[];
-  /** A step of a plan is a type of task. */
-  steps: Performance[];
-  tools: ToolUse[];
-  handoffs: Handoff[];
-  /** Null if no receiver ever failed. */
-  weakestHandoff: Handoff | null;
-  signs: Sign[];
-  sharedAncestors: SharedAncestor[];
-  scaling: Scale[];
-  spending: Spending[];
-  debt: Debt;
-  drift: Drift[];
-  verifiers: VerifierWorth[];
-  rules: RuleWorth[];
-  helpers: HelperWorth[];
-  retries: RetryWorth[];
-}
+export type Report = ReturnType<typeof report>;
 
-export function report(logged: Logged): Report {
-  const { scratch } = logged;
+export function report(scratch: Scratch) {
   const [ancestors, scales, links] = [sharedAncestors(scratch), scaling(scratch), handoffs(scratch)];
   return {
-    missions: scratch.one(`
+    missions: scratch.one<Record<"done" | "failed" | "cancelled" | "open", number>>(`
       select total(status = 'done') done, total(status = 'failed') failed, total(status = 'cancelled') cancelled,
         total(status = 'open') open from missions`),
-    plans: planOutcomes(logged, measure(scratch)),
+    plans: planOutcomes(scratch, measure(scratch)),
     workers: performanceBy(scratch, "worker"),
     models: performanceBy(scratch, "model"),
     steps: performanceBy(scratch, "step"),
     tools: toolUse(scratch),
     handoffs: links,
+    // This is null if no receiver ever failed.
     weakestHandoff: links.find(({ firstTry }) => firstTry.count < firstTry.of) ?? null,
     signs: signs(scratch, ancestors.share, scales),
     sharedAncestors: ancestors.examples,

@@ -1,4 +1,4 @@
-// What more workers buy. Each task has a fresh worker, so a mission's worker count is its count of working tasks.
+// What is gained by using more workers. Each task has a fresh worker, so a mission's workers are its working tasks.
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Scale {

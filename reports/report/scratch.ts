@@ -1,37 +1,39 @@
-// The report's working tables. They live in a nameless SQLite file that is gone once closed, so that a log of any
-// length is read and queried in bounded memory. Values are kept as digests, but for small samples to detect drift.
+// The tables that the report queries. They live in a temporary SQLite file that is deleted on close, so that a log of
+// any length is reported on in bounded memory. Values are stored as digests, except for small samples to detect drift.
 import { closeDatabase, openDatabase, type Statement } from "../../infra/files/sqlite.ts";
 import { MAX_PARTITIONS } from "../../schemas/topics.ts";
+import type { Rubric } from "../reliability/gates.ts";
+import type { Outline } from "../reliability/outline.ts";
 
 /** SQLite uses an index for a join only if both columns have the same affinity, so each reference to an id is typed. */
 const TABLES = `
   create table missions (
     id integer primary key, part, name, plan, version, started, ended, status, messages,
-    trial,   -- missions of one plan and trial are tries at the same case
+    trial,   -- missions with the same plan and trial are runs of the same case
     answer,  -- the output, or the one that the completion check was shown
-    passed,  -- for pass^k
-    judged,  -- null without a completion check's verdict, or whether it passed
+    passed,  -- whether it counts as a pass for pass^k
+    judged,  -- whether it passed its completion check, or null if no such check gave a verdict
     debt default 0);
   create index named on missions (part, name);
   create table tasks (
     id integer primary key, mission integer, plan, step, role, worker, parent integer, input, sample, tookMs, status,
     output,
-    closed,              -- from the same counter as ids, so that it tells which tasks were opened after this one ended
+    closed,              -- drawn from the same counter as ids, to tell which tasks were opened after this one ended
     reopened default 0, repeated default 0,
     echoed default 0,    -- its output is what it was given
     sourced default 0,   -- it read a fact or kept an artifact
     verified default 0,
     blamed default 0);   -- its accepted result was found wanting downstream
-  -- An attempt, with any before it that were lost or parked and so cost no retry.
+  -- A try is an attempt, together with any attempts just before it that were lost or parked and so cost no retry.
   create table tries (
     id integer primary key, task integer, mission integer, number integer, worker, declaredModel, model, rubric,
     started, busyMs,
-    accepted,  -- null if it never came to an end of its own
+    accepted,  -- null if the try was cancelled or is still open
     code, answer, sample, fault, debt default 0, tokens default 0, micros default 0,
     sameCall default 0, sameSource default 0, sameApproach default 0);
   create table grants (id integer primary key, try integer, mission integer, objective, rubric);
   create table handoffs (giver integer, receiver integer);
-  -- A place of -1 counts the times that the step ran.
+  -- How often a step opened the block whose index is in place. A place of -1 counts the times that the step ran.
   create table openings (mission integer, step, branches, place, count);
   create table proposals (
     id primary key, seq, try integer, task integer, mission integer, kind, name, value, outcome, size, status, code,
@@ -39,7 +41,7 @@ const TABLES = `
     checked,  -- a rule, a verifier or a person judged its content
     consented, repeated default 0) without rowid;
   create table rules (proposal, name);
-  create table rests (task integer, evidence);
+  create table task_evidence (task integer, evidence);
   create table retractions (evidence primary key, root) without rowid;
   create table votes (
     proposal, verifier, shadow, asked, opinion, model, fault, tokens default 0, micros default 0, tookMs default 0,
@@ -49,14 +51,18 @@ const TABLES = `
   create table debts (part, mission integer, cause, at, cleared);
   create index uncleared on debts (part, cause) where cleared is null;`;
 
-/** The most rows in one of the report's tables. Names come from the log, so there could be any number. */
+/** The most rows that one table of the report shows. Rows are named by the log, so there could be any number. */
 export const MAX_ROWS = 200;
 
 type Cell = string | number | boolean | null;
 
 export class Scratch {
+  /** The plans and the policies in the log, by hash. */
+  readonly plans = new Map<string, Outline>();
+  readonly rubrics = new Map<string, Rubric>();
   readonly #database = openDatabase();
   readonly #statements = new Map<string, Statement>();
+  #lastId = 0;
 
   constructor() {
     this.#database.exec(
@@ -64,7 +70,12 @@ export class Scratch {
     );
   }
 
-  /** A row whose key is taken is dropped. Every row of one table must have the same columns. */
+  /** One counter numbers the rows of all tables, so that ids also give the order of events. */
+  nextId(): number {
+    return ++this.#lastId;
+  }
+
+  /** Ignores a row whose key is already used. Every row for one table must have the same columns, in the same order. */
   insert(table: string, row: Record<string, Cell>): void {
     const statement = this.#prepared(table, () => {
       const columns = Object.keys(row);
@@ -81,12 +92,12 @@ export class Scratch {
     this.#database.exec(sql);
   }
 
-  /** For a query whose rows do not grow with the log. */
+  /** Returns every row, so use it only for a query whose result does not grow with the log. */
   all<Row>(sql: string, values: Cell[] = []): Row[] {
     return this.#prepared(sql).all(...values.map(stored)) as Row[];
   }
 
-  /** For a query that always gives a row. */
+  /** Use it only for a query that always returns a row. */
   one<Row>(sql: string, values: Cell[] = []): Row {
     return this.#prepared(sql).get(...values.map(stored)) as Row;
   }
@@ -108,14 +119,14 @@ export class Scratch {
 
 const stored = (cell: Cell) => (typeof cell === "boolean" ? Number(cell) : cell);
 
-/** One number for an attempt, across partitions. */
+/** An id for an attempt that is unique across partitions. */
 export function grantId(partition: number, attempt: number): number {
   return attempt * MAX_PARTITIONS + partition;
 }
 
 const MAX_SAMPLE_LENGTH = 2_000;
 
-/** A value's JSON, or if that is long only its length. */
+/** Returns a value's JSON text, or only its length if the text is long. */
 export function sampleOf(text: string): string | number {
   return text.length > MAX_SAMPLE_LENGTH ? text.length : text;
 }

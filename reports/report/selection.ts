@@ -10,7 +10,7 @@ export interface Selection {
   where?: [field: string, value: string][] | undefined;
   /** The field of the input that names the case. By default, missions with the same input are trials of one case. */
   case?: string | undefined;
-  /** For pass^k, a mission that is done has passed only if this is true: `input.` or `output.`, and a field. */
+  /** `input.FIELD` or `output.FIELD`. For pass^k, a mission that is done passes only if this field is true. */
   passed?: string | undefined;
 }
 

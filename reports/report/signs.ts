@@ -1,4 +1,4 @@
-// The six signs of a bad swarm. Each has a few measures, and is raised when one is past its limit.
+// The six warning signs of a bad swarm. Each sign has a few metrics, and is raised when any metric is past its limit.
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
 import { CLAIMS, REPEATED } from "./derive.ts";
 import type { Scale } from "./scaling.ts";
@@ -7,10 +7,10 @@ import type { Scratch } from "./scratch.ts";
 export interface Measure {
   name: string;
   value: number | null;
-  /** For a share of things counted. It is past its limit only if its whole interval is. */
+  /** The 95% interval of a counted share. The metric is past its limit only if the whole interval is. */
   interval?: [low: number, high: number];
   unit: "share" | "number" | "ms";
-  /** Null where it only informs. */
+  /** Null for a metric that is only shown, and never raises its sign. */
   limit: number | null;
   raised: boolean;
 }
@@ -21,7 +21,7 @@ export interface Sign {
   measures: Measure[];
 }
 
-/** Fewer tasks than this say too little for a plain ratio to raise a sign. */
+/** With fewer tasks than this, a ratio that has no interval does not raise a sign. */
 const LEAST_TASKS = 10;
 
 export function signs(scratch: Scratch, sharedAncestors: Rate, scaling: Scale[]): Sign[] {
@@ -49,13 +49,7 @@ export function signs(scratch: Scratch, sharedAncestors: Rate, scaling: Scale[])
       share("outvoted samples that agree with another", rateOf(AGREEING_DISSENT)),
     ]),
     sign("overhead", overhead(scratch, enough)),
-    sign("overclaiming", [
-      share(
-        "claims of success that are rejected",
-        rateOf(`select status = 'refused' hit from proposals where ${CLAIMS}`),
-        0.2,
-      ),
-    ]),
+    sign("overclaiming", [share("claims of success that are rejected", rateOf(REFUSED_CLAIMS), 0.2)]),
     sign("divergence", [
       share("missions worked under several objectives", missions("objective"), 0.1),
       share("missions worked under several rubrics", missions("rubric"), 0.1),
@@ -66,7 +60,9 @@ export function signs(scratch: Scratch, sharedAncestors: Rate, scaling: Scale[])
   ];
 }
 
-/** Answers agree if two tasks of one mission gave them. One task that gives its answer again is sign 1's business. */
+const REFUSED_CLAIMS = `select status = 'refused' hit from proposals where ${CLAIMS}`;
+
+/** Answers agree if two tasks of one mission gave them. A task that repeats its own answer counts as repetition. */
 const AGREEING_REFUSALS = `
   select count(*) over (partition by mission, value) > 1 hit
   from (select distinct mission, task, value from proposals where ${CLAIMS} and status = 'refused' and code != 'invalid_output')`;
@@ -81,9 +77,8 @@ const SPLIT_PANELS = `
   select count(distinct opinion) > 1 hit from ballots where opinion != 'unavailable' group by proposal having count(*) > 1`;
 
 function overhead(scratch: Scratch, enough: boolean): Measure[] {
-  const { verified, messages, tokens, waitingMs } = scratch.one<
-    Record<"verified" | "messages" | "tokens" | "waitingMs", number>
-  >(`
+  type Totals = Record<"verified" | "messages" | "tokens" | "waitingMs", number>;
+  const { verified, messages, tokens, waitingMs } = scratch.one<Totals>(`
     select (select count(*) from results) verified, (select total(tokens) from costs) tokens,
       (select count(*) from grants) + (select count(*) from proposals where kind in ('result', 'claim'))
         + (select count(*) from ballots) + (select total(messages) from missions) messages,
@@ -107,16 +102,11 @@ function coordination(scratch: Scratch, scaling: Scale[], enough: boolean): Meas
     );
     return yields.length > 1 && yields[0] ? [Math.max(0, 1 - (yields.at(-1) ?? 0) / yields[0])] : [];
   });
+  const worstLoss = losses.length > 0 ? Math.max(...losses) : null;
   return [
     amount("tokens spent splitting, routing and summarising", shareOf("tokens"), "share", 0.5, enough),
     amount("time spent splitting, routing and summarising", shareOf("busyMs"), "share"),
-    amount(
-      "yield lost from the fewest workers to the most",
-      losses.length > 0 ? Math.max(...losses) : null,
-      "share",
-      0.5,
-      enough,
-    ),
+    amount("yield lost from the fewest workers to the most", worstLoss, "share", 0.5, enough),
   ];
 }
 

@@ -1,5 +1,6 @@
 // What was spent, and the debt that was run up.
 import { ratio } from "../reliability/rate.ts";
+import { DAY_MS, HOUR_MS } from "../../schemas/values/duration.ts";
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Spending {
@@ -8,7 +9,7 @@ export interface Spending {
   costMicros: number;
 }
 
-/** Workers' and verifiers' together, by the model that was called. */
+/** What workers and verifiers spent together, by the model that was called. */
 export function spending(scratch: Scratch): Spending[] {
   return scratch.all<Spending>(`
     select coalesce(model, '(none)') model, total(tokens) tokens, total(micros) costMicros from costs
@@ -20,12 +21,10 @@ export interface Debt {
   cleared: number;
   open: number;
   addedPerMission: number | null;
-  /** Added less cleared, in the last hour and day of the log. */
+  /** The debt added minus the debt cleared, in the last hour and the last day of the log. */
   rate: { lastHour: number; lastDay: number };
   causes: { cause: string; added: number; open: number }[];
 }
-
-const HOUR_MS = 3_600_000;
 
 export function debt(scratch: Scratch): Debt {
   const { added, cleared, missions, end } = scratch.one<Record<"added" | "cleared" | "missions" | "end", number>>(`
@@ -38,7 +37,7 @@ export function debt(scratch: Scratch): Debt {
     cleared,
     open: added - cleared,
     addedPerMission: ratio(added, missions),
-    rate: { lastHour: netSince(end - HOUR_MS), lastDay: netSince(end - 24 * HOUR_MS) },
+    rate: { lastHour: netSince(end - HOUR_MS), lastDay: netSince(end - DAY_MS) },
     causes: scratch.all(`
       select cause, count(*) added, total(cleared is null) open from debts group by 1 order by 3 desc, 1 limit ${MAX_ROWS}`),
   };

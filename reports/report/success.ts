@@ -1,11 +1,11 @@
-// Success in four parts, at the first try and after retries, by worker, model and step; and of tools and handoffs.
+// Success rates at the first try and after retries: by worker, model and step, and for tools and handoffs.
 import { type Rate, rate } from "../reliability/rate.ts";
 import { CLAIMS, REPEATED } from "./derive.ts";
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 const PARTS = ["task", "handoff", "output", "downstream"] as const;
 
-/** It solved the task that was asked, was handed what it needed, gave valid output, and was accepted downstream. */
+/** How often a worker solved its task, was handed what it needed, gave valid output, and was accepted downstream. */
 export type Parts = Record<(typeof PARTS)[number] | "all", Rate>;
 
 export interface Performance {
@@ -14,9 +14,9 @@ export interface Performance {
   attempts: number;
   firstTry: Parts;
   afterRetries: Parts;
-  /** Of its attempts. */
+  /** The share of attempts that repeat something. */
   repeats: Rate;
-  /** Of its results and claims. */
+  /** The share of results and claims that were rejected. */
   rejectedClaims: Rate;
   verifiedResults: number;
   tokens: number;
@@ -30,7 +30,7 @@ const NAMES = {
   step: "plan || '/' || step",
 };
 
-/** Where a task passed from one worker or model to another, each is judged on its own attempts. */
+/** If a task passed from one worker or model to another, each of them is judged on its own attempts. */
 export function performanceBy(scratch: Scratch, grouping: keyof typeof NAMES): Performance[] {
   const counts = (when: string) => PARTS.map((part) => `total(${when} is '${part}') ${when}_${part}`).join();
   const rows = scratch.all<Record<string, number> & { name: string }>(`
@@ -70,7 +70,7 @@ export interface ToolUse {
   calls: number;
   refused: number;
   failed: number;
-  /** Of the tasks that called it: whether the first call went through, and the last. */
+  /** Among the tasks that called the tool, the share whose first call went through, and the share whose last did. */
   firstTry: Rate;
   afterRetries: Rate;
   repeats: Rate;
@@ -105,7 +105,7 @@ export interface Handoff {
   tokensLost: number;
 }
 
-/** The weakest first: by the share that was surely insufficient, and then by the share that surely failed. */
+/** Sorts the weakest first: by the upper bound of `sufficient`, and then by the upper bound of `firstTry`. */
 export function handoffs(scratch: Scratch): Handoff[] {
   type Row = Omit<Handoff, "sufficient" | "firstTry"> & Record<"made" | "lacking" | "smooth", number>;
   const rows = scratch.all<Row>(`

@@ -1,4 +1,4 @@
-// Whether each verifier, helper step and retry earns its place. Each model has its own row, so a change of model shows.
+// Whether each verifier, helper step and retry is worth its cost. Each model has its own row, so a change shows.
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Worth {
@@ -6,23 +6,21 @@ export interface Worth {
   /** The model that did the work. For a verifier, that is the model of the worker that it judged. */
   model: string | null;
   uses: number;
-  /** What would have been missed without it. */
+  /** How many errors it alone caught, which would have been missed without it. */
   alone: number;
-  /** Only those that the log shows to be wrong. */
+  /** Counts only the refusals that the log shows to be wrong. */
   wronglyRefused: number;
   tokens: number;
   costMicros: number;
   timeMs: number;
-  /** `unproven` has been used too little to judge. */
+  /** `unproven` means that it has been used too little to judge. */
   verdict: "earns" | "idle" | "harms" | "unproven";
 }
 
-/** With nothing to show for this many uses, the true rate is under 10% with 95% confidence. */
+/** If this many uses caught nothing, the true rate is under 10% with 95% confidence. */
 const LEAST_USES = 30;
 
-type Counts = Omit<Worth, "verdict">;
-
-function judged<Row extends Counts>(row: Row, otherGains = 0): Row & Worth {
+function judged<Row extends Omit<Worth, "verdict">>(row: Row, otherGains = 0): Row & Worth {
   const { uses, alone, wronglyRefused } = row;
   if (wronglyRefused > alone + otherGains) return { ...row, verdict: "harms" };
   if (alone + otherGains > 0) return { ...row, verdict: "earns" };
@@ -72,7 +70,7 @@ export interface HelperWorth extends Worth {
   changed: number;
 }
 
-/** A helper is a step that takes another's output, plans, coordinates or checks. It catches what it turns back. */
+/** A helper is a step that takes another's output, plans, coordinates or checks. Its catches are the work it rejects. */
 export function helperWorth(scratch: Scratch): HelperWorth[] {
   const rows = scratch.all<Omit<HelperWorth, "verdict">>(`
     with helped as (
@@ -94,7 +92,7 @@ export interface RetryWorth extends Worth {
   attempt: number;
 }
 
-/** What a retry alone achieves is a task that it rescued. */
+/** For a retry, `alone` counts the tasks that it rescued. */
 export function retryWorth(scratch: Scratch): RetryWorth[] {
   const rows = scratch.all<Omit<RetryWorth, "verdict">>(`
     select worker name, model, number attempt, count(*) uses, total(accepted) alone, 0 wronglyRefused,

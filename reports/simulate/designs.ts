@@ -1,14 +1,14 @@
-// Six ways to do the same steps. The work itself costs 1 in each: all the rest is handoffs, gates, votes and retries.
+// Six designs for the same steps. The work itself costs 1 in each. The rest is handoffs, gates, votes and retries.
 import { type Flow, type Gate, repeat, type Step, sequence } from "../reliability/flow.ts";
 import type { Model } from "../reliability/model.ts";
 
 export interface Job {
   steps: number;
-  /** Of one sample of one step, with its handoff. */
+  /** The chance that one sample of one step is right, its handoff included. */
   reliability: number;
-  /** For a step that has a gate. */
+  /** How many attempts a gated step has. */
   attempts: number;
-  /** The k of a vote on each step. 1 is no vote. */
+  /** How many votes an answer must lead by at each step. 1 means that there is no vote. */
   lead: number;
 }
 

@@ -2,6 +2,7 @@
 import type { Document, LineChart, Section } from "../../schemas/pages/document.ts";
 import { compact, counted, figure, NO_FIGURE, percent } from "../pages/figures.ts";
 import { CALIBRATED_STEPS, PARAMETER_NAMES, PARAMETERS } from "../reliability/model.ts";
+import { lineCharts, seriesOf, table } from "../report/document/cells.ts";
 import type { Estimate } from "./monte-carlo.ts";
 import type { Curve, Simulation } from "./simulation.ts";
 
@@ -27,52 +28,34 @@ function comparison(simulation: Simulation, job: string): Section {
   const times = (cost: number | null) =>
     cost === null ? NO_FIGURE : `${cost < 10_000 ? figure(cost, 1) : compact(cost)}x`;
   const all = [...(simulation.plan === null ? [] : [{ ...simulation, name: OWN_PLAN }]), ...simulation.designs];
-  const rows = all.map((design) => [
-    design.name,
-    percent(design.success),
-    design.interval.map(percent).join(" to "),
-    percent(design.finishedWrong),
-    times(design.cost),
-    times(design.costPerSuccess),
-    figure(design.debt, 2),
-    percent(design.cascades),
-    figure(design.runs),
-  ]);
-  const columns = [
-    "design",
-    "success",
-    "95% interval",
-    "ends wrong",
-    "cost",
-    "per success",
-    "debt",
-    "cascades",
-    "runs",
+  const designs = table(
+    all,
+    { design: ({ name }) => name },
+    {
+      success: ({ success }) => percent(success),
+      "95% interval": ({ interval }) => interval.map(percent).join(" to "),
+      "ends wrong": ({ finishedWrong }) => percent(finishedWrong),
+      cost: ({ cost }) => times(cost),
+      "per success": ({ costPerSuccess }) => times(costPerSuccess),
+      debt: ({ debt }) => figure(debt, 2),
+      cascades: ({ cascades }) => percent(cascades),
+      runs: ({ runs }) => runs,
+    },
+  );
+  const notes = [
+    "A patched run counts as failed, though it goes on and gathers debt. Cost is the tokens of a run that finishes, " +
+      `in multiples of one worker doing it all. A gated step has ${counted(simulation.attempts, "attempt")}.`,
   ];
-  return {
-    title: `Designs for ${job}`,
-    notes: [
-      ...(simulation.plan === null
-        ? []
-        : ["The other designs do the plan's tasks in a row, at the mean of its workers' rates."]),
-      "A patched run counts as failed, though it goes on and gathers debt. Cost is the tokens of a run that finishes, " +
-        `in multiples of one worker doing it all. A gated step has ${counted(simulation.attempts, "attempt")}.`,
-    ],
-    tables: [{ columns, rows }],
-  };
+  if (simulation.plan !== null)
+    notes.unshift("The other designs do the plan's tasks in a row, at the mean of its workers' rates.");
+  return { title: `Designs for ${job}`, notes, tables: [designs] };
 }
 
 function plots(simulation: Simulation, curves: Curve[]): Section {
   const all = simulation.plan === null ? curves : [...curves, { name: OWN_PLAN, points: [simulation] }];
   const plot = (title: string, yLabel: string, unit: LineChart["unit"], of: (at: Estimate) => number | null) => {
-    const series = all.map(({ name, points }) => ({
-      name,
-      points: points.flatMap((point): [number, number][] => {
-        const value = of(point);
-        return value === null ? [] : [[point.steps, value]];
-      }),
-    }));
-    return { kind: "lines", title, xLabel: "steps", yLabel, unit, series } as const;
+    const series = all.map(({ name, points }) => seriesOf(name, points, (point) => [point.steps, of(point)]));
+    return lineCharts(title, { xLabel: "steps", yLabel, unit }, series);
   };
   return {
     title: "As the job grows",
@@ -81,7 +64,7 @@ function plots(simulation: Simulation, curves: Curve[]): Section {
       plot("Token cost", "multiples of one worker", "number", ({ cost }) => cost),
       plot("Debt", "mean units at the end", "number", ({ debt }) => debt),
       plot("Cascades", "runs that cascade", "share", ({ cascades }) => cascades),
-    ],
+    ].flat(),
   };
 }
 

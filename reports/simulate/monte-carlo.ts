@@ -1,4 +1,4 @@
-// Many seeded runs of a flow, summed up.
+// Samples many seeded runs of a flow, and sums them up.
 import { chancesOf } from "../reliability/chances.ts";
 import type { Flow } from "../reliability/flow.ts";
 import type { Model } from "../reliability/model.ts";
@@ -9,7 +9,7 @@ import { Run } from "./run.ts";
 export interface Sampling {
   runs: number;
   seed: number;
-  /** No run is begun after this many visits to parts of the flow, which bounds the time that a long plan takes. */
+  /** No new run starts after this many parts of the flow have been visited, which bounds the time for a long plan. */
   maxVisits: number;
 }
 
@@ -17,15 +17,15 @@ export interface Estimate {
   /** The share of runs that finished with no escaped error, and its 95% interval. */
   success: number;
   interval: [low: number, high: number];
-  /** The same chance, computed. */
+  /** The same chance, computed exactly. */
   exact: number;
   /** The share of runs that finished with an error that no gate saw. */
   finishedWrong: number;
   /** The mean tokens of a run that finishes. Null if none did. */
   cost: number | null;
-  /** All the tokens spent, over the runs that succeeded. */
+  /** All the tokens spent, divided by the number of runs that succeeded. */
   costPerSuccess: number | null;
-  /** The mean, over all runs. */
+  /** The mean debt of all runs. */
   debt: number;
   /** The share of runs that cascaded. */
   cascades: number;

@@ -1,4 +1,4 @@
-/** Uniform on [0, 1), and the same on every machine for one seed. It is Doty-Humphrey's sfc32. */
+/** Doty-Humphrey's sfc32 generator, uniform on [0, 1). Node has no generator that takes a seed. */
 export function seededRandom(seed: number): () => number {
   let [a, b, c, counter] = [0x9e3779b9, seed >>> 0, Math.floor(seed / 2 ** 32), 1];
   const next = () => {
@@ -8,7 +8,7 @@ export function seededRandom(seed: number): () => number {
     c = (((c << 21) | (c >>> 11)) + result) | 0;
     return (result >>> 0) / 2 ** 32;
   };
-  // Nearby seeds give like numbers at first.
+  // Nearby seeds give similar numbers at first, so those numbers are discarded.
   for (let round = 0; round < 16; round++) next();
   return next;
 }

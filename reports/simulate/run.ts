@@ -1,20 +1,21 @@
 // One simulated run of a flow: its errors, retries, tokens and debt.
+import { attemptChances } from "../reliability/chances.ts";
 import { type Errors, errorsOf, type Flow, type Join, NO_GATE, type Step } from "../reliability/flow.ts";
 import { CALIBRATED_STEPS, type Model } from "../reliability/model.ts";
 
 export class Run {
-  /** Errors that no gate saw. One is enough for the run to count as failed. */
+  /** The number of errors that no gate saw. One is enough for the run to count as failed. */
   escaped = 0;
   debt = 0;
   cost = 0;
   cascaded = false;
-  /** How many parts of the flow were sampled one by one: a measure of the work done. */
+  /** How many parts of the flow were sampled individually, as a measure of the simulator's work. */
   visits = 0;
   readonly #model: Model;
   readonly #random: () => number;
   readonly #misread: boolean;
   #stepsBehind = 0;
-  /** Within a branch that may yet be dropped, errors are only counted. They are patched if the branch is used. */
+  /** How many enclosing branches may still be dropped. Errors in such a branch are patched only once it is used. */
   #tentative = 0;
 
   constructor(model: Model, random: () => number) {
@@ -23,7 +24,7 @@ export class Run {
     this.#misread = random() < model.misreading;
   }
 
-  /** False if the run stops within this flow. */
+  /** Samples the flow, and returns false if the run fails within it. */
   follow(flow: Flow): boolean {
     this.visits++;
     switch (flow.kind) {
@@ -54,7 +55,7 @@ export class Run {
     }
   }
 
-  /** Leaps over each stretch of steps that pass at the first try, so that a million steps cost only their faults. */
+  /** Skips each stretch of steps that pass at the first try, so that the time depends only on the number of faults. */
   #steps(step: Step, times: number): boolean {
     const gate = step.gate ?? NO_GATE;
     for (let left = times; left > 0; left--) {
@@ -73,7 +74,7 @@ export class Run {
     return true;
   }
 
-  /** A step whose first attempt is known not to pass with a right result, which happens with a chance of `rough`. */
+  /** Samples a step whose first attempt is known not to pass with a right result. `faultChance` is how likely that was. */
   #roughStep(step: Step, errors: Errors, rough: number): boolean {
     const gate = step.gate ?? NO_GATE;
     const shared = this.#random() * rough < errors.shared;
@@ -81,8 +82,7 @@ export class Run {
     const cost = sampleCost(step, this.#stepsBehind) * ((shared ? step.lead : errors.samples) + gate.cost);
     for (let attempt = 1; attempt <= step.attempts; attempt++) {
       this.cost += cost;
-      const answers = 1 - (attempt === 1 ? step.failure.first : step.failure.retry);
-      const [right, wrong] = [answers * (1 - error) * (1 - gate.wronglyRefuses), answers * error * (1 - gate.catches)];
+      const { right, wrong } = attemptChances(step, attempt, error);
       const draw = this.#random() * (attempt === 1 ? 1 - right : 1);
       if (draw < wrong) return this.#patch(1);
       if (draw >= 1 - right) return true;
@@ -106,7 +106,7 @@ export class Run {
     return used === needed && this.#patch(escaped);
   }
 
-  /** The errors that escape in a branch, or undefined if it stops. The run is charged only its tokens. */
+  /** Returns how many errors escape in a branch, or undefined if it fails. Only its tokens are charged to the run. */
   #branch(flow: Flow): number | undefined {
     const before = this.escaped;
     this.#tentative++;
@@ -117,7 +117,7 @@ export class Run {
     return finished ? errors : undefined;
   }
 
-  /** False if one of the errors ends the run. */
+  /** Tries to patch the escaped errors, and returns false if one of them ends the run. */
   #patch(errors: number): boolean {
     this.escaped += errors;
     if (this.#tentative > 0) return true;

@@ -1,4 +1,4 @@
-// What a report says, apart from how it is shown. It is plain JSON, and every string in it is text, never markup.
+// The content of a report, independent of how it is shown. It is plain JSON, and its strings are text, never markup.
 
 export interface Document {
   title: string;

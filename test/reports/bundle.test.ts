@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { z } from "zod";
 import { colony, open, worker } from "../../sdk/index.ts";
-import { exportLog } from "../../sdk/runtime/backup/transfer.ts";
+import { exportLog } from "../../reports/bundle/write.ts";
 import { tempFolder } from "../support/cli.ts";
 import { runRefunds } from "./audit/shop.ts";
 import { auditBundle, auditFolder, bundleOf, copyOf, flip, inFolder, linesIn, rewrite } from "./audit/tampering.ts";

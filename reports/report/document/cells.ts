@@ -1,11 +1,11 @@
-// How the report's figures are written, and laid out as tables.
-import type { Table } from "../../../schemas/pages/document.ts";
+// Builds a document's tables and line charts from rows of data, and formats their cells.
+import type { LineChart, Table } from "../../../schemas/pages/document.ts";
 import { figure, NO_FIGURE, percent } from "../../pages/figures.ts";
 import type { Rate } from "../../reliability/rate.ts";
 
 type Columns<Row> = Record<string, (row: Row) => string | number | null>;
 
-/** `labels` are the columns of words, and `figures` those that follow. */
+/** Each key is a column's heading. The text columns in `labels` come first, and then the numbers in `figures`. */
 export function table<Row>(rows: Row[], labels: Columns<Row>, figures: Columns<Row>): Table {
   const columns = Object.entries({ ...labels, ...figures });
   const written = (value: string | number | null) => (typeof value === "string" ? value : figure(value));
@@ -14,6 +14,18 @@ export function table<Row>(rows: Row[], labels: Columns<Row>, figures: Columns<R
     rows: rows.map((row) => columns.map(([, cell]) => written(cell(row)))),
     labels: Object.keys(labels).length,
   };
+}
+
+type ChartAxes = Pick<LineChart, "xLabel" | "yLabel" | "unit">;
+
+/** One line of a chart. A row whose y is null is left out. */
+export function seriesOf<Row>(name: string, rows: Row[], pointOf: (row: Row) => [x: number, y: number | null]) {
+  return { name, points: rows.map(pointOf).filter((point): point is [number, number] => point[1] !== null) };
+}
+
+/** Returns one chart, or none if there is no line to draw. */
+export function lineCharts(title: string, axes: ChartAxes, series: LineChart["series"]): LineChart[] {
+  return series.length > 0 ? [{ kind: "lines", title, ...axes, series }] : [];
 }
 
 export function withInterval({ rate, low, high }: Pick<Rate, "rate" | "low" | "high">): string {

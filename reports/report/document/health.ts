@@ -1,10 +1,10 @@
 // The report's sections on what is going wrong, or costs more than it gives.
-import type { Chart, Section } from "../../../schemas/pages/document.ts";
+import type { Section } from "../../../schemas/pages/document.ts";
 import { compact, figure, percent } from "../../pages/figures.ts";
 import type { Report } from "../report.ts";
 import type { Measure } from "../signs.ts";
 import type { Worth } from "../worth.ts";
-import { duration, money, table, withInterval } from "./cells.ts";
+import { duration, lineCharts, money, seriesOf, table, withInterval } from "./cells.ts";
 
 export function signs(report: Report): Section {
   const rows = report.signs.flatMap(({ name, measures }, index) =>
@@ -29,9 +29,7 @@ export function signs(report: Report): Section {
   const ancestors = table(
     report.sharedAncestors,
     { mission: ({ mission }) => mission, "unsupported ancestor": ({ ancestor }) => ancestor },
-    {
-      "failures under it": ({ failures }) => failures,
-    },
+    { "failures under it": ({ failures }) => failures },
   );
   const unverified = report.workers.length > 0 && report.workers.every(({ verifiedResults }) => verifiedResults === 0);
   const notes = unverified ? ["No result was verified, so there are no figures for each verified result."] : [];
@@ -50,23 +48,13 @@ export function scaling(report: Report): Section {
       "verified per million tokens": ({ verifiedPerMillionTokens }) => figure(verifiedPerMillionTokens, 1),
     },
   );
-  const series = [...new Set(report.scaling.map(({ plan }) => plan))]
-    .map((name) => ({
-      name,
-      points: report.scaling.flatMap(({ plan, workersUpTo, verifiedPerMillionTokens: found }): [number, number][] =>
-        plan === name && found !== null ? [[workersUpTo, found]] : [],
-      ),
-    }))
-    .filter(({ points }) => points.length > 1);
-  const chart: Chart = {
-    kind: "lines",
-    title: "Yield",
-    xLabel: "workers in a mission",
-    yLabel: "verified per million tokens",
-    unit: "number",
-    series,
-  };
-  return { title: "Against worker count", charts: series.length > 0 ? [chart] : [], tables: [rows] };
+  const series = [...new Set(report.scaling.map(({ plan }) => plan))].map((name) => {
+    const own = report.scaling.filter(({ plan }) => plan === name);
+    return seriesOf(name, own, (row) => [row.workersUpTo, row.verifiedPerMillionTokens]);
+  });
+  const lines = series.filter(({ points }) => points.length > 1);
+  const axes = { xLabel: "workers in a mission", yLabel: "verified per million tokens", unit: "number" } as const;
+  return { title: "Against worker count", charts: lineCharts("Yield", axes, lines), tables: [rows] };
 }
 
 export function costAndDebt({ spending, debt }: Report): Section {

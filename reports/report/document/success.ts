@@ -1,11 +1,11 @@
 // The report's sections on what succeeded.
-import type { BarChart, Chart, Section } from "../../../schemas/pages/document.ts";
+import type { BarChart, Section } from "../../../schemas/pages/document.ts";
 import { counted, figure, percent } from "../../pages/figures.ts";
 import type { Rate } from "../../reliability/rate.ts";
 import type { PlanOutcome } from "../outcomes.ts";
 import type { Report } from "../report.ts";
 import type { Parts, Performance } from "../success.ts";
-import { duration, money, table, withInterval } from "./cells.ts";
+import { duration, lineCharts, money, seriesOf, table, withInterval } from "./cells.ts";
 
 const MAX_BARS = 12;
 const MAX_LINES = 6;
@@ -34,36 +34,18 @@ export function endToEnd({ plans }: Report): Section {
       "plurality vote": ({ plurality }) => figure(plurality, 3),
     },
   );
-  const series = repeated.slice(0, MAX_LINES).map((plan) => ({
-    name: name(plan),
-    points: plan.passK.map(({ k, value }): [number, number] => [k, value]),
-  }));
-  const curve: Chart = {
-    kind: "lines",
-    title: "pass^k",
-    xLabel: "k trials of one case",
-    yLabel: "all pass",
-    unit: "share",
-    series,
-  };
-  const hollow = plans
-    .filter((plan) => plan.hollow.count > 0)
-    .map(
-      (plan) =>
-        `${name(plan)}: ${counted(plan.hollow.count, "mission")} passed every task and failed the completion check, such as ${plan.hollow.examples.slice(0, 3).join(", ")}.`,
-    );
-  return {
-    title: "End to end",
-    notes: hollow,
-    charts: [
-      ...bars(
-        "Missions done",
-        plans.map((plan) => [name(plan), plan.observed]),
-      ),
-      ...(series.length > 0 ? [curve] : []),
-    ],
-    tables: [outcomes, trials],
-  };
+  const series = repeated.slice(0, MAX_LINES).map((plan) => seriesOf(name(plan), plan.passK, ({ k, value }) => [k, value]));
+  const charts = [
+    ...bars("Missions done", plans, name, ({ observed }) => observed),
+    ...lineCharts("pass^k", { xLabel: "k trials of one case", yLabel: "all pass", unit: "share" }, series),
+  ];
+  const notes = plans.flatMap((plan) => {
+    const { count, examples } = plan.hollow;
+    if (count === 0) return [];
+    const named = examples.slice(0, 3).join(", ");
+    return `${name(plan)}: ${counted(count, "mission")} passed every task and failed the completion check, such as ${named}.`;
+  });
+  return { title: "End to end", notes, charts, tables: [outcomes, trials] };
 }
 
 export function performance(noun: string, rows: Performance[]): Section {
@@ -97,15 +79,10 @@ export function performance(noun: string, rows: Performance[]): Section {
       time: ({ busyMs }) => duration(busyMs),
     },
   );
+  const nameOf = (row: Performance) => row.name;
   const charts = [
-    ...bars(
-      "Success at the first try",
-      rows.map(({ name, firstTry }) => [name, firstTry.all]),
-    ),
-    ...bars(
-      "Success after retries",
-      rows.map(({ name, afterRetries }) => [name, afterRetries.all]),
-    ),
+    ...bars("Success at the first try", rows, nameOf, ({ firstTry }) => firstTry.all),
+    ...bars("Success after retries", rows, nameOf, ({ afterRetries }) => afterRetries.all),
   ];
   return { title: `By ${noun}`, charts: noun === "step" ? charts : [], tables: [success, effort] };
 }
@@ -140,11 +117,12 @@ export function handoffs(report: Report): Section {
   return { title: "Handoffs, weakest first", tables: [links] };
 }
 
-/** The lowest rates, or no chart if there are none. */
-function bars(title: string, rates: [name: string, rate: Rate][]): BarChart[] {
-  const known = rates.flatMap(([name, { rate, low, high }]) =>
-    rate === null ? [] : [{ name, value: rate, low, high }],
-  );
+/** Returns a chart of the rows with the lowest rates, or none if no row has a rate. */
+function bars<Row>(title: string, rows: Row[], nameOf: (row: Row) => string, rateOf: (row: Row) => Rate): BarChart[] {
+  const known = rows.flatMap((row) => {
+    const { rate, low, high } = rateOf(row);
+    return rate === null ? [] : [{ name: nameOf(row), value: rate, low, high }];
+  });
   const lowest = new Set(known.toSorted((first, second) => first.value - second.value).slice(0, MAX_BARS));
   return known.length > 0 ? [{ kind: "bars", title, bars: known.filter((bar) => lowest.has(bar)) }] : [];
 }

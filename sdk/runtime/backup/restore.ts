@@ -1,19 +1,19 @@
-// Declares that a log was put back from a backup, so that nothing is sent that may already have been.
+// Declares that a log was restored from a backup, so that no effect is sent that may have been sent already.
 import type { Host } from "../../../infra/shell/host.ts";
 import { eachPartition } from "../../../infra/shell/running.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import { OPERATOR } from "../client/client.ts";
 
 /**
- * Pauses the colony, and puts every effect in doubt until `endRestore`. It needs the root key, and every process that
- * ran on the lost log must have stopped: the time of this call is taken for the last at which one could send.
+ * Pauses the colony, and puts every effect in doubt until `endRestore`. It needs the root key. Stop every process that
+ * ran on the lost log first, because Pawl assumes that none of them sent anything after this call.
  */
 export async function beginRestore(host: Host): Promise<void> {
   await host.authority.declareRestore(host.hub.clock.now(), true);
   await pauseColony(host, "the log was restored from a backup");
 }
 
-/** Leaves the command for a council that is not running. It reads no view, and so needs no cache. */
+/** Writes the pause command without waiting for a council to take it. It reads no view, and so needs no cache. */
 export async function pauseColony({ hub, authority }: Host, reason: string): Promise<void> {
   const credential = await authority.credential(OPERATOR);
   const by = { name: OPERATOR.principal, roles: [] };
@@ -23,7 +23,7 @@ export async function pauseColony({ hub, authority }: Host, reason: string): Pro
   await hub.guard(hub.synced());
 }
 
-/** Says that no work from the lost part of the log will be run again, so that new effects are sent without asking. */
+/** Declares that no work from the lost part of the log will run again, so new effects no longer start in doubt. */
 export async function endRestore({ hub, authority }: Host): Promise<void> {
   const { restore } = hub.keyring;
   if (!restore?.open) throw new InputError(`No restore of ${hub.log.location} is under way.`);

@@ -1,4 +1,4 @@
-// Takes a log out as a bundle, and puts a bundle or a folder's log into an empty one.
+// Imports a bundle, or the log in a folder, into an empty log.
 import { rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fingerprintOf, signerOf } from "../../../infra/keys/signer.ts";
@@ -7,64 +7,21 @@ import { openEmbeddedLog } from "../../../infra/log/embedded/log.ts";
 import type { Host } from "../../../infra/shell/host.ts";
 import { temporaryStore } from "../../../infra/shell/store.ts";
 import { copyLog } from "../../../reports/bundle/copy.ts";
+import type { Evidence } from "../../../reports/audit/audit.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
-import { headOfBundleAt, writeBundle } from "../../../reports/bundle/write.ts";
+import type { OnStage } from "../../../reports/bundle/write.ts";
 import { InputError, LogError } from "../../../schemas/errors.ts";
 import { attach, dataFolderOf, type LogOptions, type Machine, openMachine } from "../connect.ts";
-import { type Audit, type AuditOptions, auditEvidence, cutOf, type Evidence } from "../reports/audit.ts";
+import { type Audit, type AuditOptions, auditEvidence } from "../reports/audit.ts";
 import { beginRestore, pauseColony } from "./restore.ts";
 
-export type OnStage = (stage: "Checking" | "Copying", records: number, total: number) => void;
-
-function counting(total: number, onStage: OnStage | undefined): (records: number) => void {
-  let copied = 0;
-  return (records) => {
-    copied += records;
-    onStage?.("Copying", copied, total);
-  };
-}
-
-/**
- * A bundle at `path` is replaced only if the new one holds all that it holds.
- * A damaged log is exported too, as far as it can be read. The report then lists what is wrong with it.
- */
-export async function exportLog(
-  evidence: Evidence,
-  path: string,
-  { until, onStage }: { until?: number | undefined; onStage?: OnStage } = {},
-): Promise<Audit> {
-  const replaces = await headOfBundleAt(path);
-  const { report, cut, continuesEarlier } = await cutOf(evidence, until, {
-    earlier: replaces,
-    onProgress: (...done) => onStage?.("Checking", ...done),
-  });
-  if (replaces && !report.ok)
-    throw new LogError(`${path} is left as it was, since the log is damaged. ${report.problems[0]}`, {
-      code: "log_damaged",
-    });
-  if (!continuesEarlier) {
-    throw new InputError(
-      `${path} is left as it was, since it holds records that this export lacks: ` +
-        "it is a bundle of another log, or of a later state of this one. Give another name.",
-      { code: "file_exists" },
-    );
-  }
-  await writeBundle(evidence.log, path, {
-    head: report.head,
-    cut,
-    replaces,
-    onRecords: counting(report.records, onStage),
-  });
-  return report;
-}
-
-export interface ImportOptions extends Pick<AuditOptions, "root" | "head"> {
-  /** The source is the log's last state: nothing has run on it since, and nothing will. */
+interface ImportOptions extends Pick<AuditOptions, "root" | "head"> {
+  /** The source is the log's final state and not a backup: nothing has run on the log since, and nothing will. */
   move?: boolean | undefined;
   onStage?: OnStage;
 }
 
-/** `source` is a bundle, or the folder of an embedded log. It must pass an audit, and the root key must be at hand. */
+/** `source` is a bundle, or the folder of an embedded log. It must pass an audit, and its root key must be present. */
 export async function importLog(
   source: string,
   destination: LogOptions,
@@ -88,13 +45,13 @@ export async function importLog(
 
     const machine = await openMachine(destination, "owner");
     try {
-      const resumed = await copyLog(evidence.log, machine.log, cut, counting(report.records, onStage));
+      const resumed = await copyLog(evidence.log, machine.log, cut, (copied) => onStage?.("Copying", copied, report.records));
       if (!move) await signing(machine, beginRestore);
       if (move && isFolder) {
         const reason = `the log was moved to ${machine.log.location}, and must not run here again`;
         await signing({ ...machine, log: evidence.log }, (host) => pauseColony(host, reason));
       }
-      // The caches of the log's earlier life may be ahead of it.
+      // Caches left from before the import may be ahead of the imported log.
       rmSync(join(data, "cache", report.logId), { recursive: true, force: true });
       return { report, location: machine.log.location, resumed };
     } finally {
@@ -105,7 +62,7 @@ export async function importLog(
   }
 }
 
-/** A log that moves is locked, so that it gains nothing while it is copied. */
+/** For a move, the source is locked, so that nothing is appended to it while it is copied. */
 async function openFolder(folder: string, move: boolean): Promise<Evidence> {
   const log = await openEmbeddedLog(folder, "guest");
   if (!move) return { log };

@@ -1,9 +1,8 @@
-// Checks a log or a bundle with this release's cores. That needs no colony and no private key, and calls no model or target.
+// Audits a log or a bundle with this release's cores. It needs no colony or private key, and calls no model or target.
 
-import type { Log } from "../../../infra/log/port.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { systemClock } from "../../../infra/time/clock.ts";
-import { type Audit, type AuditOptions, audit, type Survey } from "../../../reports/audit/audit.ts";
+import { type Audit, type AuditOptions, audit, type Evidence } from "../../../reports/audit/audit.ts";
 import { council } from "../../../services/council/decide.ts";
 import { executor } from "../../../services/executor/decide.ts";
 import { ledger } from "../../../services/ledger/decide.ts";
@@ -11,29 +10,14 @@ import { orchestrator } from "../../../services/orchestrator/decide.ts";
 
 export type { Audit, AuditOptions };
 
-/** A log as evidence: opened only to be read, with no cache and no service. */
-export interface Evidence {
-  log: Log;
-  /** For a bundle, the head that it gives for itself. */
-  head?: string;
-}
-
 const cores = [orchestrator, council, executor, ledger];
 
-/** Safe while the log is being written. */
+/** Audits the log of a running process. Services may go on writing meanwhile. */
 export async function auditLog(hub: Hub, options: AuditOptions = {}): Promise<Audit> {
-  return (await hub.guard(audit(hub.log, { ...options, cores, threads: hub.clock === systemClock }))).report;
+  const { report } = await hub.guard(audit({ log: hub.log }, { ...options, cores, threads: hub.clock === systemClock }));
+  return report;
 }
 
-export function auditEvidence({ log, head }: Evidence, options: AuditOptions = {}) {
-  return audit(log, { ...options, cores, threads: true, stated: head });
-}
-
-/** A consistent cut, as of `until` or now. Signatures and chains are checked, and decisions are not. */
-export function cutOf(
-  { log, head }: Evidence,
-  until: number | undefined,
-  options: AuditOptions & Pick<Survey, "earlier"> = {},
-) {
-  return audit(log, { ...options, cores: [], threads: true, until, stated: until === undefined ? head : undefined });
+export function auditEvidence(evidence: Evidence, options: AuditOptions = {}) {
+  return audit(evidence, { ...options, cores, threads: true });
 }

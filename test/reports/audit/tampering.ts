@@ -14,8 +14,9 @@ import { type OpenedSeal, openSeal, seal } from "../../../infra/stream/seal.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
 import type { JournalEntry } from "../../../schemas/batches.ts";
 import { type Journal, type Topic, WRITERS } from "../../../schemas/topics.ts";
-import { exportLog } from "../../../sdk/runtime/backup/transfer.ts";
-import { type AuditOptions, auditEvidence, type Evidence } from "../../../sdk/runtime/reports/audit.ts";
+import { exportLog } from "../../../reports/bundle/write.ts";
+import { type AuditOptions, auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
+import { type Evidence } from "../../../reports/audit/audit.ts";
 import { tempFolder } from "../../support/cli.ts";
 
 async function closing<T>(evidence: Evidence, work: (evidence: Evidence) => Promise<T>) {
