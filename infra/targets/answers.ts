@@ -1,5 +1,6 @@
-// Reads a target's answer. Many clients return a failure instead of throwing it, and it must not pass for a receipt.
+// Reads a target's answer. Many clients return a failure instead of throwing. That must not become a receipt.
 import { isJsonObject, type Json, type JsonObject } from "../../schemas/values/json.ts";
+import { readAtMost } from "../async/read-at-most.ts";
 import { parseExactly } from "./exact-json.ts";
 
 export const MAX_BODY_BYTES = 16_000_000;
@@ -9,35 +10,25 @@ const FAILED_STATUS = /^(error|fail|failed|failure)$/i;
 const RESULT_FIELDS = ["data", "rows", "items", "results", "records", "body"];
 
 /**
- * JSON where it parses, and otherwise text. Null if the body is empty. Undefined if it could not be read whole: it is
- * too large, the connection was cut, or it is JSON that stops short.
+ * Returns the body as JSON if it parses, as text if not, and as null if it is empty. Returns undefined if the body
+ * could not be read whole: it is too large, the connection was cut, or it is truncated JSON.
  */
 export async function bodyOf(response: Response): Promise<Json | undefined> {
-  const text = await textOf(response).catch(() => undefined);
-  if (text === undefined) return undefined;
-  const json = parsed(text);
+  const bytes = await readAtMost(response.body ?? [], MAX_BODY_BYTES).catch(() => undefined);
+  if (!bytes) return undefined;
+  const text = new TextDecoder().decode(bytes);
+  const json = tryParse(text);
   if (json !== undefined) return json;
-  const isJsonLines = parsed(text.split("\n", 1)[0] ?? "") !== undefined;
+  const isJsonLines = tryParse(text.split("\n", 1)[0] ?? "") !== undefined;
   return STARTS_AS_JSON.test(text) && !isJsonLines ? undefined : text || null;
 }
 
-function parsed(text: string): Json | undefined {
+function tryParse(text: string): Json | undefined {
   try {
     return parseExactly(text);
   } catch {
     return undefined;
   }
-}
-
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw new Error(`the body is over ${MAX_BODY_BYTES} bytes`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /**
@@ -49,7 +40,7 @@ export function reportsFailure(answer: Json | undefined, input: Json): boolean {
   if (!isJsonObject(answer)) return false;
   const isEcho = (name: string) => isJsonObject(input) && JSON.stringify(input[name]) === JSON.stringify(answer[name]);
   if (Object.entries(answer).some(([name, value]) => isFailure(name, value) && !isEcho(name))) return true;
-  // An HTTP client's answer has the target's own inside it.
+  // An HTTP client wraps the target's answer in a response object, so look at the body too.
   if (typeof (answer.status ?? answer.statusCode) === "number") {
     const body = answer.body ?? answer.data;
     return isJsonObject(body) && reportsFailure(body, input);

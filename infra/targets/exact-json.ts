@@ -1,24 +1,86 @@
-// Turns what a target answered into JSON without losing a digit. The effect has happened, so nothing here is refused.
+// Reads JSON without the silent changes that `JSON.parse` makes, such as rounding a long number or dropping a repeated
+// key. Input is checked with `jsonFaults`, and refused. A target's answer is never refused, because the effect has
+// already happened: `parseExactly` and `toJson` keep as much of it as they can.
 import { EventEmitter } from "node:events";
 import { isSafeNumber, parse as parseLosslessly } from "lossless-json";
 import { canonical, type Json, MAX_DEPTH, parse } from "../../schemas/values/json.ts";
 
-/** Events wrap a receipt, which takes a few levels. */
-const DEEPEST = MAX_DEPTH - 8;
-/** Ends the walk through a large web of objects that refer to one another. */
-const MOST_OBJECTS = 200_000;
+/** Leaves a few levels for the events that wrap a receipt. */
+const MAX_RECEIPT_DEPTH = MAX_DEPTH - 8;
+/** Ends the walk through a large graph of objects that refer to one another. */
+const MAX_OBJECTS = 200_000;
+
+export interface JsonFault {
+  kind: "tooDeep" | "repeatedKey" | "protoKey" | "lostDigits";
+  /** The key, the number or the bracket. */
+  token: string;
+}
+
+/**
+ * Lists what a strict reader may want to refuse, in one pass and with no recursion. The list ends at `tooDeep`.
+ * The grammar is not checked, so the caller must still parse the text.
+ */
+export function* jsonFaults(text: string, maxDepth: number): Generator<JsonFault, void> {
+  const tokens = /[{}[\]:"]|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+  // The keys seen so far in each open object. An open array has no set.
+  const open: (Set<string> | undefined)[] = [];
+  let lastString = '""';
+  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
+    const [token] = match;
+    if (token === '"') {
+      tokens.lastIndex = endOfString(text, tokens.lastIndex);
+      lastString = text.slice(match.index, tokens.lastIndex);
+    } else if (token === ":") {
+      const key = decodeKey(lastString);
+      if (open.at(-1)?.has(key)) yield { kind: "repeatedKey", token: key };
+      if (key === "__proto__") yield { kind: "protoKey", token: key };
+      open.at(-1)?.add(key);
+    } else if (token === "{" || token === "[") {
+      open.push(token === "{" ? new Set() : undefined);
+      if (open.length > maxDepth) return yield { kind: "tooDeep", token };
+    } else if (token === "}" || token === "]") {
+      open.pop();
+    } else if (losesDigits(token)) {
+      yield { kind: "lostDigits", token };
+    }
+  }
+}
+
+function endOfString(text: string, from: number): number {
+  let index = from;
+  while (index < text.length && text[index] !== '"') index += text[index] === "\\" ? 2 : 1;
+  return index + 1;
+}
+
+function decodeKey(literal: string): string {
+  try {
+    return JSON.parse(literal);
+  } catch {
+    // The caller's parser reports the broken string.
+    return literal;
+  }
+}
+
+/** A fraction may round to the nearest double, as every JSON writer expects. It may not round to a whole number. */
+export function losesDigits(digits: string): boolean {
+  const value = Number(digits);
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) return true;
+  return Number.isInteger(value) && digits !== String(value) && !isSafeNumber(digits);
+}
+
+/** Gives `parseNumber` each number as it was written. Of repeated keys the last wins. Throws if the text is not JSON. */
+export function parseWithNumbers(text: string, parseNumber: (digits: string) => unknown): unknown {
+  return parseLosslessly(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+}
 
 /** A number that a double cannot hold, such as a 64-bit id, is kept as text. Throws if the text is not JSON. */
 export function parseExactly(text: string): Json {
   const fits = (digits: string) =>
     isSafeNumber(digits, { approx: true }) && Math.abs(Number(digits)) <= Number.MAX_SAFE_INTEGER;
-  const parseNumber = (digits: string) => (fits(digits) ? Number(digits) : digits);
-  return parseLosslessly(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
+  return parseWithNumbers(text, (digits) => (fits(digits) ? Number(digits) : digits)) as Json;
 }
 
-/**
- * A bigint, or a number that JSON cannot hold, becomes text. A function, a socket or a circular reference is left out.
- */
+/** A bigint, or a number that JSON cannot hold, becomes text. A function, a socket or a cycle is left out. */
 export function toJson(value: unknown): Json {
   try {
     return parse(canonical(value));
@@ -32,7 +94,7 @@ function convert(value: unknown, ancestors: object[], seen: { objects: number })
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : String(value);
   if (typeof value === "bigint") return String(value);
   if (typeof value !== "object" || value instanceof EventEmitter) return undefined;
-  if (ancestors.includes(value) || ancestors.length >= DEEPEST || ++seen.objects > MOST_OBJECTS) return undefined;
+  if (ancestors.includes(value) || ancestors.length >= MAX_RECEIPT_DEPTH || ++seen.objects > MAX_OBJECTS) return undefined;
 
   const member = (part: unknown) => convert(part, [...ancestors, value], seen);
   if ("toJSON" in value && typeof value.toJSON === "function") return member(value.toJSON());

@@ -1,92 +1,56 @@
-// A JSON document: an array of rows, one row, or an object that wraps an array of rows. Several may follow one
-// another, as jq prints them.
-import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
+// Streams a JSON document through stream-json's tokenizer, which keeps numbers as text. The tokenizer gives no positions,
+// so it is fed small fragments, and the lines and the length of a row are counted here.
+import { getManyValues, none } from "stream-chain/defs.js";
+import { jsonParser, type Token } from "stream-json/core/parser.js";
+import { messageOf } from "../../../schemas/errors.ts";
+import { MAX_DEPTH } from "../../../schemas/values/json.ts";
+import { MAX_ROW_CHARACTERS, ROW_TOO_LONG, TOO_DEEP } from "../limits.ts";
 import type { ReadContext } from "../options.ts";
 import { quote } from "../report.ts";
-import { isRawObject, type Raw, type RawRow } from "../values/raw.ts";
-import { Cursor } from "./cursor.ts";
-import { givenTwice, parseJson } from "./parse.ts";
-import { hasField, parseRow, rowOf } from "./row.ts";
+import type { RawRow } from "../values/raw.ts";
+import { RowAssembler } from "./assembler.ts";
+
+/** A fragment ends with a line, or where a row or a document may end. */
+const FRAGMENTS = /[^\n\]}]*[\n\]}]|[^\n\]}]+/g;
+/** The tokenizer looks 16 characters ahead before it rejects a word. Padding each line makes it do so on that line. */
+const LOOKAHEAD_PADDING = " ".repeat(16);
 
 export async function* readJsonDocument(pieces: AsyncIterable<string>, context: ReadContext): AsyncGenerator<RawRow> {
-  const cursor = new Cursor(pieces, context.report);
-  for (let next = await cursor.peek(); next !== undefined; next = await cursor.peek()) {
-    if (next === "[") yield* readArray(cursor, context);
-    else if (next === "{") yield* readObject(cursor, context);
-    else throw cursor.unexpected("an array of rows or an object");
-  }
-}
-
-async function* readArray(cursor: Cursor, context: ReadContext): AsyncGenerator<RawRow> {
-  await cursor.skip("[");
-  if (await cursor.skip("]")) return;
-  do {
-    await cursor.peek();
-    const line = cursor.line;
-    const row = parseRow(await cursor.value(), line, context);
-    if (row) yield row;
-  } while (await cursor.skip(","));
-  if (!(await cursor.skip("]"))) throw cursor.unexpected("a comma or ]");
-}
-
-/** Reads member by member, because one of them may be an array too large to hold. */
-async function* readObject(cursor: Cursor, context: ReadContext): AsyncGenerator<RawRow> {
   const { report } = context;
-  const line = cursor.line;
-  const held = new Map<string, Raw>();
-  let heldCharacters = 0;
-  let rowsKey: string | undefined;
-  const take = async (): Promise<Raw> => {
-    const startLine = cursor.line;
-    const text = await cursor.value();
-    heldCharacters += text.length;
-    if (heldCharacters > MAX_ROW_CHARACTERS) throw report.fatal({ line }, ROW_TOO_LONG);
-    const parsed = parseJson(text);
-    if ("cause" in parsed) throw report.fatal({ line: startLine + parsed.linesDown }, parsed.cause);
-    return parsed.value;
-  };
+  // An object and an array may wrap a row. The depth of the row's own fields is checked when they are converted.
+  const parser = jsonParser({ jsonStreaming: true, streamValues: false, maxDepth: MAX_DEPTH + 2 });
+  const assembler = new RowAssembler(context);
+  let line = 1;
+  let rowCharacters = 0;
 
-  await cursor.skip("{");
-  for (let more = (await cursor.peek()) !== "}"; more; more = await cursor.skip(",")) {
-    if ((await cursor.peek()) !== '"') throw cursor.unexpected("a key in double quotes");
-    const key = String(await take());
-    if (held.has(key) || key === rowsKey) throw report.fatal({ line: cursor.line }, givenTwice(key));
-    if (!(await cursor.skip(":"))) throw cursor.unexpected("a colon");
-    if (!(await holdsRows(key, cursor, context))) held.set(key, await take());
-    else if (rowsKey === undefined) {
-      rowsKey = key;
-      yield* readArray(cursor, context);
-    } else {
-      throw report.fatal({ line: cursor.line }, `both ${quote(rowsKey)} and ${quote(key)} hold rows; keep one array`);
+  function tokenize(fragment: string | typeof none): Token[] {
+    try {
+      const tokens = parser(fragment);
+      return tokens === none ? [] : getManyValues(tokens);
+    } catch (error) {
+      if (error instanceof RangeError) throw report.fatal({ line }, TOO_DEEP);
+      const where = fragment === none ? "at the end of the file" : `near ${quote(fragment.trim())}`;
+      const cause = messageOf(error).replace(/^Parser (cannot parse input:|has) /, "");
+      throw report.fatal({ line }, `not valid JSON ${where}: ${cause}`);
     }
   }
-  if (!(await cursor.skip("}"))) throw cursor.unexpected("a comma or }");
 
-  if (rowsKey !== undefined) {
-    for (const key of held.keys()) report.ignore(key);
-    if (!couldBeRow([...held.keys()], context)) return;
-    throw report.fatal({ line }, `this could be one row, or the rows in ${quote(rowsKey)}; give an array of the rows`);
+  for await (const piece of pieces) {
+    for (const [fragment] of piece.matchAll(FRAGMENTS)) {
+      const endsLine = fragment.endsWith("\n");
+      // Files that are joined end to end may each start with a byte-order mark.
+      const text = assembler.isBetweenDocuments ? fragment.trimStart() : fragment;
+      rowCharacters += text.length;
+      if (rowCharacters > MAX_ROW_CHARACTERS) {
+        throw report.fatal({ line: assembler.rowLine ?? line }, `${ROW_TOO_LONG}, or a bracket in it is never closed`);
+      }
+      for (const token of tokenize(endsLine ? text + LOOKAHEAD_PADDING : text)) {
+        const row = assembler.add(token, line);
+        if (assembler.rowLine === undefined) rowCharacters = 0;
+        if (row) yield row;
+      }
+      if (endsLine) line++;
+    }
   }
-  if (wrapsNoRows(held, context)) return;
-  const row = rowOf(Object.fromEntries(held), line, context);
-  if (row) yield row;
-}
-
-/** Rows are an array that is not itself a field, and whose first item has a field. */
-async function holdsRows(key: string, cursor: Cursor, { members }: ReadContext): Promise<boolean> {
-  if ((await cursor.peek()) !== "[" || !members || members.match(key) !== undefined) return false;
-  const first = parseJson(await cursor.firstItem());
-  return "value" in first && isRawObject(first.value) && hasField(Object.keys(first.value), members);
-}
-
-function couldBeRow(keys: string[], { members }: ReadContext): boolean {
-  if (!members || !hasField(keys, members)) return false;
-  const given = new Set(keys.map(members.match));
-  return members.required.every((name) => given.has(name));
-}
-
-function wrapsNoRows(held: Map<string, Raw>, { members }: ReadContext): boolean {
-  if (!members || members.fields.size === 0 || hasField([...held.keys()], members)) return false;
-  const arrays = [...held.values()].filter(Array.isArray);
-  return arrays.length === 1 && arrays[0]?.length === 0;
+  for (const token of tokenize(none)) assembler.add(token, line);
 }

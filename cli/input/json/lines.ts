@@ -1,8 +1,9 @@
-// JSON Lines. Each line stands alone, so checking goes on after one that is broken.
+// JSON Lines. Each line stands alone, so checking goes on after a broken line.
 import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
 import type { ReadContext } from "../options.ts";
 import type { RawRow } from "../values/raw.ts";
-import { parseRow } from "./row.ts";
+import { parseJson } from "./parse.ts";
+import { rowOf } from "./row.ts";
 
 export async function* readJsonLines(pieces: AsyncIterable<string>, context: ReadContext): AsyncGenerator<RawRow> {
   let line = 1;
@@ -24,5 +25,9 @@ export async function* readJsonLines(pieces: AsyncIterable<string>, context: Rea
 
 function rowOn(text: string, line: number, context: ReadContext): RawRow | undefined {
   const trimmed = text.trim();
-  return trimmed ? parseRow(trimmed, line, context) : undefined;
+  if (!trimmed) return undefined;
+  const parsed = parseJson(trimmed);
+  if ("value" in parsed) return rowOf(parsed.value, line, context);
+  context.report.problem({ line }, parsed.cause);
+  return undefined;
 }

@@ -1,18 +1,10 @@
-// Makes a row of a JSON value.
+// Turns a JSON value into a row, and finds the row's id.
 import { isIdColumn, type ReadContext } from "../options.ts";
 import { quote } from "../report.ts";
 import type { Members } from "../values/members.ts";
 import { isRawObject, type Path, type Raw, type RawRow } from "../values/raw.ts";
-import { parseJson } from "./parse.ts";
 
-/** Undefined, with a problem reported, when the text is not a row. */
-export function parseRow(text: string, line: number, context: ReadContext): RawRow | undefined {
-  const parsed = parseJson(text);
-  if ("value" in parsed) return rowOf(parsed.value, line, context);
-  context.report.problem({ line: line + parsed.linesDown }, parsed.cause);
-  return undefined;
-}
-
+/** Reports a problem and returns undefined if the value cannot be a row. */
 export function rowOf(value: Raw, line: number, { members, options, report }: ReadContext): RawRow | undefined {
   const row: RawRow = { line, id: undefined, value, unread: [], labelOf };
   if (!isRawObject(value)) return row;
@@ -36,7 +28,7 @@ export function hasField(keys: string[], members: Members): boolean {
   return keys.some((key) => members.match(key) !== undefined);
 }
 
-/** A schema whose fields are all optional would take any object at all. */
+/** A schema whose fields are all optional would accept an object that has none of them, and ignore all its keys. */
 function wouldPassUnread(keys: string[], members: Members): boolean {
   const takesAnything = members.fields.size > 0 && members.required.length === 0 && members.others === "ignored";
   return takesAnything && keys.length > 0 && !hasField(keys, members);

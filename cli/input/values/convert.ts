@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type Json, MAX_DEPTH } from "../../../schemas/values/json.ts";
 import { parseJson } from "../json/parse.ts";
+import { TOO_DEEP } from "../limits.ts";
 import { quote } from "../report.ts";
 import { absorb, type Findings, noFindings, refuse, STRAIN } from "./findings.ts";
 import { fieldMeant } from "./meant.ts";
@@ -16,7 +17,7 @@ const UNTYPED_LIST = z.array(UNTYPED);
 
 export function convert(raw: Raw, schema: Schema, path: Path, found: Findings): Json {
   const shape = shapeOf(schema);
-  if (path.length > MAX_DEPTH) return refuse(found, path.slice(0, 3), `nested over ${MAX_DEPTH} levels deep`);
+  if (path.length > MAX_DEPTH) return refuse(found, path.slice(0, 3), TOO_DEEP);
   if (shape.nullable && meansNothing(raw, shape)) return null;
   switch (shape.kind) {
     case "text":

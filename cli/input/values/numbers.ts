@@ -1,5 +1,5 @@
 // Numbers as programs and people write them.
-import { isSafeNumber } from "lossless-json";
+import { losesDigits } from "../../../infra/targets/exact-json.ts";
 import { quote } from "../report.ts";
 
 export type DecimalMark = "." | ",";
@@ -23,8 +23,7 @@ export function readNumeral(text: string): NumberReading {
   if (Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     return { cause: `${quote(text)} is too large for a number to keep its digits; make the field a string` };
   }
-  // Rounding a long fraction is what any reader of JSON does. Rounding it to a whole number would pass it off as one.
-  if (Number.isInteger(value) && text !== String(value) && !isSafeNumber(text)) {
+  if (losesDigits(text)) {
     return { cause: `${quote(text)} has more digits than a number can hold; round it, or make the field a string` };
   }
   return { value: value === 0 ? 0 : value };

@@ -25,6 +25,15 @@ test.each<[string, string | Buffer, number[]]>([
   }
 });
 
+test("documents that are joined end to end may each have a byte-order mark", async () => {
+  expect((await read(LINES.map((line) => `\ufeff[${line}]`).join(""))).inputs).toEqual(ROWS);
+});
+
+test("a byte-order mark inside a string is kept", async () => {
+  const row = { orderId: "a\ufeffb}\ufeff]", amountCents: 1 };
+  expect((await read(JSON.stringify([row]))).inputs).toEqual([row]);
+});
+
 test("CSV is read from a file called .json", async () => {
   expect((await read("orderId,amountCents\nB,2\n", Refund, "rows.json")).inputs).toEqual([ROWS[1]]);
 });
@@ -93,14 +102,17 @@ test("JSON Lines are checked past a broken line", async () => {
 
 test.each([
   ['[{"orderId": "A",\n"orderId": "B"}]', 'line 2: the key "orderId" is given twice'],
-  ['[{"orderId": "A", "orderId": "A"}]', "a key is given twice"],
+  ['[{"orderId": "A", "orderId": "A"}]', 'the key "orderId" is given twice'],
   ['{"orderId": "A", "orderId": "B"}', 'the key "orderId" is given twice'],
   ['[{"orderId": "A", "order_id": "B"}]', '"orderId" already gives orderId'],
   ['[{"orderId": "A", "amountCents": 1, "notes": "x"}]', 'field "notes": is not a field; did you mean note?'],
   ['[{"orderId": 9.0072e15, "amountCents": 1}]', "may have lost digits"],
-  [`[${LINES[0]},\n${LINES[1]}`, "line 2: not valid JSON: expected a comma or ], found the end of the file"],
-  [`[${LINES[0]},\n]`, "line 2: not valid JSON: expected a value"],
-  [`[${LINES[0]}]\nmore`, 'line 2: not valid JSON: expected an array of rows or an object, found "more"'],
+  [`[${LINES[0]},\n${LINES[1]}`, "line 2: not valid JSON at the end of the file: expected ','"],
+  [`[${LINES[0]},\n]`, 'line 2: not valid JSON near "]": unexpected token'],
+  [`[${LINES[0]}]\nmore`, 'line 2: not valid JSON near "more": expected a value'],
+  [`[${LINES[0]}]\n7`, "line 2: expected an array of rows or an object"],
+  ['[{"orderId":\nt\n}\n]', 'line 2: not valid JSON near "t"'],
+  ['[{"orderId": "A\n}\n]', "line 1: not valid JSON"],
   [JSON.stringify({ paid: ROWS, unpaid: ROWS }), 'both "paid" and "unpaid" hold rows'],
   [JSON.stringify({ ...ROWS[1], history: ROWS }), 'could be one row, or the rows in "history"'],
 ])("%s is refused", async (content, cause) => {
