@@ -1,11 +1,11 @@
 // Caps: which counter a proposal draws on, how much, and whether that fits.
 
 import { MAX_COUNT } from "../schemas/events/parts.ts";
+import type { Charge } from "../schemas/events/verdicts.ts";
 import { formatDuration, HOUR_MS, MINUTE_MS } from "../schemas/values/duration.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toInteger, toName } from "./cel/values.ts";
 import type { Refusal, Since, Subject, Usage } from "./gate.ts";
-import type { Charge } from "../schemas/events/verdicts.ts";
 import type { CapRule, Policy, Target, Window } from "./policy.ts";
 import { namedError } from "./refusals.ts";
 import type { Variables } from "./variables.ts";

@@ -1,10 +1,21 @@
 // One gate, with its expressions compiled.
+
+import type { Charge, Panel } from "../schemas/events/verdicts.ts";
 import type { Json } from "../schemas/values/json.ts";
 import { Cap, type Occasion } from "./caps.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toJson, toName } from "./cel/values.ts";
-import type { Assessment, Consent, FactRequest, Facts, Gate, PassedAssessment, Refusal, Subject, Usage } from "./gate.ts";
-import type { Charge, Panel } from "../schemas/events/verdicts.ts";
+import type {
+  Assessment,
+  Consent,
+  FactRequest,
+  Facts,
+  Gate,
+  PassedAssessment,
+  Refusal,
+  Subject,
+  Usage,
+} from "./gate.ts";
 import { Calendar } from "./hours.ts";
 import type { CheckLimits } from "./limits.ts";
 import { bothConsents, bothPanels, withoutOverlap } from "./oversight.ts";
@@ -84,7 +95,8 @@ export class CompiledGate implements Gate {
 
   assess(subject: Subject, facts: Facts, usage: Usage): Assessment {
     const variables = this.#bind(subject, facts);
-    const refusal = this.#missingFact(facts) ?? this.#checkLimits(subject, variables) ?? this.#brokenRequirements(variables);
+    const refusal =
+      this.#missingFact(facts) ?? this.#checkLimits(subject, variables) ?? this.#brokenRequirements(variables);
     if (refusal) return refuse(refusal);
 
     const validUntil = this.#validUntil(subject.at);

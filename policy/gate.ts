@@ -70,9 +70,7 @@ export interface PassedAssessment {
 }
 
 export type Assessment =
-  | { kind: "refuse"; refusal: Refusal }
-  | { kind: "hold"; until: number; reason: string }
-  | PassedAssessment;
+  { kind: "refuse"; refusal: Refusal } | { kind: "hold"; until: number; reason: string } | PassedAssessment;
 
 /** The policy for one action, for its undo, or for one worker's results. */
 export interface Gate {

@@ -10,7 +10,11 @@ import { taskValue, type Variables, withVariable } from "./variables.ts";
 const CACHE_SIZE = 1000;
 
 /** Checks all of `subject.limits`. With `beforeFetch`, the limits that read a fact's `output` are skipped. */
-export type CheckLimits = (subject: Subject, variables: Variables, options?: { beforeFetch: boolean }) => Refusal | undefined;
+export type CheckLimits = (
+  subject: Subject,
+  variables: Variables,
+  options?: { beforeFetch: boolean },
+) => Refusal | undefined;
 
 export function limitChecker(catalog: Catalog, cel: Evaluator): CheckLimits {
   const compiled = new Map<string, ReturnType<Evaluator["compile"]>>();

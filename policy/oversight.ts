@@ -1,7 +1,8 @@
 // Who else must agree, where both a default and an action ask. The result satisfies both: the loader refuses the
 // pairs for which none would.
-import type { Consent } from "./gate.ts";
+
 import type { Panel } from "../schemas/events/verdicts.ts";
+import type { Consent } from "./gate.ts";
 
 export function bothConsents(first: Consent, second: Consent): Consent {
   const expiries = [first.expiresInMs, second.expiresInMs].filter((ms) => ms !== null);

@@ -1,8 +1,8 @@
 // A loaded policy: checked, with defaults merged in, as plain JSON. It is logged and hashed, and a verdict needs
 // nothing else. Strings marked CEL hold an expression's source.
 import type { Catalog } from "../schemas/definitions/catalog.ts";
-import type { Consent } from "./gate.ts";
 import type { Panel } from "../schemas/events/verdicts.ts";
+import type { Consent } from "./gate.ts";
 
 export interface Policy {
   catalog: Catalog;

@@ -48,7 +48,10 @@ export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "fac
   const factShapes = new Map(rules.facts.map(({ name, fact }) => [name, shapeOf(entry(catalog.facts, fact)?.output)]));
   const factNames = [...factShapes.keys()];
   const actionNames = Object.keys(catalog.actions);
-  const getters = new Map<string, (given: { subject: Subject; facts: Facts; outcome: Json }, all: Variables) => unknown>([
+  const getters = new Map<
+    string,
+    (given: { subject: Subject; facts: Facts; outcome: Json }, all: Variables) => unknown
+  >([
     ["now", ({ subject }) => new Date(subject.at)],
     ["mission", ({ subject }) => missionValue(catalog, subject.mission)],
     ["task", ({ subject }) => taskValue(catalog, subject.task)],

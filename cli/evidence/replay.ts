@@ -1,7 +1,7 @@
+import type { Evidence } from "../../reports/audit/audit.ts";
 import { counted, figure } from "../../reports/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { statusOf } from "../../sdk/runtime/client/status.ts";
-import type { Evidence } from "../../reports/audit/audit.ts";
 import { type Change, revisit, whatIf } from "../../sdk/runtime/reports/history.ts";
 import { ledgerDigest } from "../../views/overview/digest.ts";
 import type { CommonFlags } from "../flags/common.ts";

@@ -1,5 +1,5 @@
-import { counted } from "../../reports/pages/figures.ts";
 import { exportLog } from "../../reports/bundle/write.ts";
+import { counted } from "../../reports/pages/figures.ts";
 import { importLog } from "../../sdk/runtime/backup/transfer.ts";
 import { AFTER_RESTORE } from "../deploy/restore.ts";
 import { type CommonFlags, logOptions } from "../flags/common.ts";

@@ -94,7 +94,8 @@ function convert(value: unknown, ancestors: object[], seen: { objects: number })
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : String(value);
   if (typeof value === "bigint") return String(value);
   if (typeof value !== "object" || value instanceof EventEmitter) return undefined;
-  if (ancestors.includes(value) || ancestors.length >= MAX_RECEIPT_DEPTH || ++seen.objects > MAX_OBJECTS) return undefined;
+  if (ancestors.includes(value) || ancestors.length >= MAX_RECEIPT_DEPTH || ++seen.objects > MAX_OBJECTS)
+    return undefined;
 
   const member = (part: unknown) => convert(part, [...ancestors, value], seen);
   if ("toJSON" in value && typeof value.toJSON === "function") return member(value.toJSON());

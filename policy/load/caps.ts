@@ -3,9 +3,9 @@ import { z } from "zod";
 import { parseDuration } from "../../schemas/values/duration.ts";
 import type { CapRule, Window } from "../policy.ts";
 import { type Checker, CONDITION, type Expectation, INTEGER } from "./checker.ts";
-import { cel, celOrList, name, type WrittenCel, zone } from "./values.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
+import { cel, celOrList, name, type WrittenCel, zone } from "./values.ts";
 import type { UseZone } from "./zones.ts";
 
 export const capKeys = z.strictObject({

@@ -5,11 +5,11 @@ import { oneLine, type Reference, referencesOf } from "../cel/syntax.ts";
 import { TIMESTAMP } from "../cel/time.ts";
 import { entry, type Target } from "../policy.ts";
 import { judgedIn, shapeOf } from "../variables.ts";
-import type { WrittenCel } from "./values.ts";
 import { lint } from "./lint.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
 import { type Field, Types } from "./types.ts";
+import type { WrittenCel } from "./values.ts";
 import type { UseZone } from "./zones.ts";
 
 /** What all gates of one policy are checked with. */

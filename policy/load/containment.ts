@@ -3,9 +3,9 @@ import { z } from "zod";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { modelName } from "../../schemas/definitions/models.ts";
 import { type Containment, entry } from "../policy.ts";
-import { duration, durationAt } from "./values.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
+import { duration, durationAt } from "./values.ts";
 
 const DEFAULT_REPEATS = 100;
 
@@ -36,21 +36,21 @@ const debt = z.strictObject({
 });
 
 export const containmentKeys = z.object({
-    breakers: z
-      .strictObject({
-        actions: breakers("action"),
-        facts: breakers("fact that workers read"),
-        models: breakers("model"),
-      })
-      .describe("Stops using what keeps failing.")
-      .optional(),
-    debt: debt.describe("Limits on failures that were worked around and not fixed.").optional(),
-    loops: z
-      .strictObject({
-        repeats: z.int().min(1).describe("How often a task may make the same call. Default: 100.").optional(),
-      })
-      .describe("Stops a task that goes round in circles.")
-      .optional(),
+  breakers: z
+    .strictObject({
+      actions: breakers("action"),
+      facts: breakers("fact that workers read"),
+      models: breakers("model"),
+    })
+    .describe("Stops using what keeps failing.")
+    .optional(),
+  debt: debt.describe("Limits on failures that were worked around and not fixed.").optional(),
+  loops: z
+    .strictObject({
+      repeats: z.int().min(1).describe("How often a task may make the same call. Default: 100.").optional(),
+    })
+    .describe("Stops a task that goes round in circles.")
+    .optional(),
 });
 
 export function readContainment(

@@ -4,9 +4,9 @@ import type { Shape } from "../cel/shape.ts";
 import { entry, type FactRule } from "../policy.ts";
 import { shapeOf } from "../variables.ts";
 import { ANY_VALUE, type Checker, type Expectation } from "./checker.ts";
-import type { WrittenCel } from "./values.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
+import type { WrittenCel } from "./values.ts";
 
 export interface WrittenFact {
   name: string;

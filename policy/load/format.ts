@@ -15,7 +15,11 @@ export const policyFile = z
     prompts: names("For pawl mcp: the prompts that a client may fetch."),
     results: z.record(z.string(), resultKeys).describe("What a worker's output must pass, by worker.").optional(),
     defaults: z
-      .strictObject({ reversible: actionKeys.optional(), compensable: actionKeys.optional(), irreversible: actionKeys.optional() })
+      .strictObject({
+        reversible: actionKeys.optional(),
+        compensable: actionKeys.optional(),
+        irreversible: actionKeys.optional(),
+      })
       .describe("Keys merged into every listed action of that reversibility.")
       .optional(),
     ...containmentKeys.shape,

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { Hours } from "../policy.ts";
 import { parseDate } from "../zone.ts";
-import { names, zone } from "./values.ts";
 import type { Place, Problem } from "./place.ts";
+import { names, zone } from "./values.ts";
 import type { UseZone } from "./zones.ts";
 
 const DAY_MINUTES = 1440;

@@ -1,14 +1,14 @@
 // The `approval` and `verify` keys, of an action and of its default.
 import { z } from "zod";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
-import type { Consent } from "../gate.ts";
 import type { Panel } from "../../schemas/events/verdicts.ts";
+import type { Consent } from "../gate.ts";
 import { isPartial } from "../oversight.ts";
 import type { Conditional } from "../policy.ts";
 import { type Checker, CONDITION } from "./checker.ts";
-import { cel, duration, durationAt, names, type WrittenCel } from "./values.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
+import { cel, duration, durationAt, names, type WrittenCel } from "./values.ts";
 
 export const approvalKeys = z.strictObject({
   when: cel("A person is needed where this is true. Default: always").optional(),

@@ -12,11 +12,11 @@ import type { Rules, Target } from "../policy.ts";
 import { capKeys, eachOf, type PlacedCap, readCap } from "./caps.ts";
 import { Checker, CONDITION, type Declarations, type Expectation, type Loading } from "./checker.ts";
 import { parseFactKey, readFacts, stagesOf, type WrittenFact } from "./facts.ts";
-import { cel, celOrList, duration, durationAt, name } from "./values.ts";
 import { hoursKeys, readHours } from "./hours.ts";
 import { approvalKeys, readApprovals, readPanels, verifyKeys } from "./oversight.ts";
 import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
+import { cel, celOrList, duration, durationAt, name } from "./values.ts";
 
 const requirement = z.strictObject({
   name,

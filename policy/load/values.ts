@@ -6,14 +6,15 @@ import type { Place } from "./place.ts";
 /** A CEL expression as YAML reads it. `max: 100` and `when: true` are expressions too. */
 export type WrittenCel = string | number | boolean;
 
-export const cel = (description: string) => z.union([z.string(), z.number(), z.boolean()]).describe(`${description} (CEL)`);
+export const cel = (description: string) =>
+  z.union([z.string(), z.number(), z.boolean()]).describe(`${description} (CEL)`);
 export const celOrList = (description: string) =>
   z.union([z.string(), z.number(), z.array(cel("One expression")).min(1)]).describe(`${description} (CEL, or a list)`);
-export const duration = (description: string) => z.string().describe(`${description} A duration such as 30s, 1h30m or 2d.`);
+export const duration = (description: string) =>
+  z.string().describe(`${description} A duration such as 30s, 1h30m or 2d.`);
 export const names = (description: string) => z.array(z.string()).describe(description).optional();
 export const name = z.string().min(1).describe("Names it in refusals. Unique among the rules and caps of one action.");
 export const zone = z.string().describe("An IANA time zone, such as America/New_York.");
-
 
 /** A positive duration in milliseconds. */
 export function durationAt(place: Place, text: string): number {

@@ -24,7 +24,7 @@ interface Track {
   seen: number;
   /** The topic's end, read after every `targetEnd`. A writer may lie about `seen`, so the search for it stops here. */
   limit: number;
-  }
+}
 
 const timeOf = ({ deliveries }: Reading) => deliveries.at(-1)?.entry.at ?? 0;
 
@@ -39,7 +39,12 @@ export class Walk {
   #records = 0;
 
   /** Records written after the time `until` are left out, unless an included event has them as its cause. */
-  constructor(lanes: Pick<Track, "lane" | "limit">[], replays: Replay[], notes: Notes, until = Number.POSITIVE_INFINITY) {
+  constructor(
+    lanes: Pick<Track, "lane" | "limit">[],
+    replays: Replay[],
+    notes: Notes,
+    until = Number.POSITIVE_INFINITY,
+  ) {
     this.#replays = replays;
     this.#notes = notes;
     this.#until = until;
@@ -155,9 +160,7 @@ export class Walk {
     } else if (!linked() && !lane.damaged) {
       lane.damaged = true;
       const where = placeName(lane.address, lane.cursor.offset - 1);
-      this.#notes.problem(
-        `${where}: the chain up to here was rewritten: it is not the one that ${witness} had read.`,
-      );
+      this.#notes.problem(`${where}: the chain up to here was rewritten: it is not the one that ${witness} had read.`);
     }
   }
 }

@@ -38,7 +38,12 @@ export async function exportLog(
     );
   }
 
-  const header: Header = { pawl: "bundle", format: BUNDLE_FORMAT, partitions: partitionCountOf(cut), head: report.head };
+  const header: Header = {
+    pawl: "bundle",
+    format: BUNDLE_FORMAT,
+    partitions: partitionCountOf(cut),
+    head: report.head,
+  };
   async function* text(): AsyncGenerator<string> {
     yield `${JSON.stringify(header)}\n`;
     let copied = 0;

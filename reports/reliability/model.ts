@@ -6,7 +6,10 @@ export const CALIBRATED_STEPS = 20;
 /** `max` is 1 for a chance or a share. An `assumed` default is a round guess. */
 const assumed = (value: number, max: number, meaning: string) => ({ value, max, meaning, source: "assumed" as const });
 /** A `calibrated` default was fitted to reference figures. */
-const calibrated = (...fields: Parameters<typeof assumed>) => ({ ...assumed(...fields), source: "calibrated" as const });
+const calibrated = (...fields: Parameters<typeof assumed>) => ({
+  ...assumed(...fields),
+  source: "calibrated" as const,
+});
 
 export const PARAMETERS = {
   catches: assumed(0.9, 1, "the chance that a verifier refuses a wrong result"),

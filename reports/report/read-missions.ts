@@ -45,7 +45,8 @@ export class MissionsReader {
   /** If the filter reads a mission's input or output, pass that value as `whole`, with its artifacts loaded. */
   take(event: MissionEvent, at: number, whole: Json = null): void {
     this.#lastAt = at;
-    if (event.type === "PlanPublished") this.#scratch.plans.set(event.hash, new Outline(unpack(event.plan) as PlanGraph));
+    if (event.type === "PlanPublished")
+      this.#scratch.plans.set(event.hash, new Outline(unpack(event.plan) as PlanGraph));
     if (event.type === "MissionStarted") return this.#started(event, at, whole);
     const mission = "mission" in event && event.mission !== null ? this.#open.get(event.mission) : undefined;
     if (!mission) return;

@@ -1,6 +1,7 @@
 // What was spent, and the debt that was run up.
-import { ratio } from "../reliability/rate.ts";
+
 import { DAY_MS, HOUR_MS } from "../../schemas/values/duration.ts";
+import { ratio } from "../reliability/rate.ts";
 import { MAX_ROWS, type Scratch } from "./scratch.ts";
 
 export interface Spending {

@@ -10,7 +10,14 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { canonical, type Json } from "../../schemas/values/json.ts";
 import { evolve } from "../../services/council/evolve.ts";
 import { type InForce, inForce, subjectOf } from "../../services/council/policies.ts";
-import { openState, type Proposal, type ProposalEndEvent, type ProposalEvent, type State, taskKey } from "../../services/council/state.ts";
+import {
+  openState,
+  type Proposal,
+  type ProposalEndEvent,
+  type ProposalEvent,
+  type State,
+  taskKey,
+} from "../../services/council/state.ts";
 import { APPROVED, type Ruling, refusal, Trial, waiting } from "./trial.ts";
 import { OtherWorld } from "./world.ts";
 
@@ -134,7 +141,14 @@ export class WhatIf {
     if (!this.#policy?.gates.result(origin.worker)) return undefined;
     const unjudged = { facts: null, factsSince: null, undoes: null, votes: [], approvers: [], charges: [] };
     const { worker } = origin;
-    return { ...event, ...unjudged, origin, cites: event.evidence, name: worker, proposer: worker } as unknown as Proposal;
+    return {
+      ...event,
+      ...unjudged,
+      origin,
+      cites: event.evidence,
+      name: worker,
+      proposer: worker,
+    } as unknown as Proposal;
   }
 
   #compare(trial: Trial, was: Ruling, at: number): Change | undefined {

@@ -6,7 +6,16 @@ import { clip, type Payload, pack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { type Asked, refused } from "./endings.ts";
-import { type EffectPlace, nameOf, type Proposal, type ProposalEndEvent, type TaskAddress, type State, type Task, taskKey } from "./state.ts";
+import {
+  type EffectPlace,
+  nameOf,
+  type Proposal,
+  type ProposalEndEvent,
+  type State,
+  type Task,
+  type TaskAddress,
+  taskKey,
+} from "./state.ts";
 
 const MAX_EFFECTS = 10_000;
 const QUOTE_LENGTH = 300;

@@ -1,7 +1,7 @@
 // The policy in force, and how a proposal is put to it.
 import { compilePolicy } from "../../policy/compile.ts";
-import { entry, type Policy } from "../../policy/policy.ts";
 import type { Gates, Subject } from "../../policy/gate.ts";
+import { entry, type Policy } from "../../policy/policy.ts";
 import { type Payload, unpack, unpackShared } from "../../schemas/events/parts.ts";
 import type { Proposal, State } from "./state.ts";
 

@@ -74,7 +74,8 @@ export function* advance(state: State, proposal: Proposal, at: number): Decision
   if (pause !== undefined) return yield parked(proposal, "pause", pause);
   const policy = inForce(state);
   if (!policy) return yield refused(state, proposal, { code: "no_policy", reason: "no policy has been published" });
-  if (proposal.policy !== null && proposal.policy !== policyHash(state)) return yield* resume(state, proposal, "policy", at);
+  if (proposal.policy !== null && proposal.policy !== policyHash(state))
+    return yield* resume(state, proposal, "policy", at);
 
   const subject = subjectOf(state, proposal, at);
   const facts = proposal.facts ? (unpack(proposal.facts) as Facts) : {};

@@ -80,7 +80,10 @@ export class RowAssembler {
     if (!members || members.match(wrapper.key) !== undefined) return false;
     if (!isRawObject(item) || !hasField(Object.keys(item), members)) return false;
     if (wrapper.rowsKey !== undefined) {
-      throw report.fatal({ line }, `both ${quote(wrapper.rowsKey)} and ${quote(wrapper.key)} hold rows; keep one array`);
+      throw report.fatal(
+        { line },
+        `both ${quote(wrapper.rowsKey)} and ${quote(wrapper.key)} hold rows; keep one array`,
+      );
     }
     wrapper.rowsKey = wrapper.key;
     return true;

@@ -34,7 +34,9 @@ export function endToEnd({ plans }: Report): Section {
       "plurality vote": ({ plurality }) => figure(plurality, 3),
     },
   );
-  const series = repeated.slice(0, MAX_LINES).map((plan) => seriesOf(name(plan), plan.passK, ({ k, value }) => [k, value]));
+  const series = repeated
+    .slice(0, MAX_LINES)
+    .map((plan) => seriesOf(name(plan), plan.passK, ({ k, value }) => [k, value]));
   const charts = [
     ...bars("Missions done", plans, name, ({ observed }) => observed),
     ...lineCharts("pass^k", { xLabel: "k trials of one case", yLabel: "all pass", unit: "share" }, series),

@@ -6,8 +6,8 @@ import { folderVault, type Vault } from "../../../infra/keys/vault.ts";
 import { openEmbeddedLog } from "../../../infra/log/embedded/log.ts";
 import type { Host } from "../../../infra/shell/host.ts";
 import { temporaryStore } from "../../../infra/shell/store.ts";
-import { copyLog } from "../../../reports/bundle/copy.ts";
 import type { Evidence } from "../../../reports/audit/audit.ts";
+import { copyLog } from "../../../reports/bundle/copy.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
 import type { OnStage } from "../../../reports/bundle/write.ts";
 import { InputError, LogError } from "../../../schemas/errors.ts";
@@ -45,7 +45,9 @@ export async function importLog(
 
     const machine = await openMachine(destination, "owner");
     try {
-      const resumed = await copyLog(evidence.log, machine.log, cut, (copied) => onStage?.("Copying", copied, report.records));
+      const resumed = await copyLog(evidence.log, machine.log, cut, (copied) =>
+        onStage?.("Copying", copied, report.records),
+      );
       if (!move) await signing(machine, beginRestore);
       if (move && isFolder) {
         const reason = `the log was moved to ${machine.log.location}, and must not run here again`;

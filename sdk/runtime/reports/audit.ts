@@ -14,7 +14,9 @@ const cores = [orchestrator, council, executor, ledger];
 
 /** Audits the log of a running process. Services may go on writing meanwhile. */
 export async function auditLog(hub: Hub, options: AuditOptions = {}): Promise<Audit> {
-  const { report } = await hub.guard(audit({ log: hub.log }, { ...options, cores, threads: hub.clock === systemClock }));
+  const { report } = await hub.guard(
+    audit({ log: hub.log }, { ...options, cores, threads: hub.clock === systemClock }),
+  );
   return report;
 }
 

@@ -3,7 +3,7 @@ import type { Host } from "../../../infra/shell/host.ts";
 import type { Measured } from "../../../reports/reliability/measured.ts";
 import { measure } from "../../../reports/report/measure.ts";
 import { withLog } from "../../../reports/report/read.ts";
-import { report, type Report } from "../../../reports/report/report.ts";
+import { type Report, report } from "../../../reports/report/report.ts";
 import type { Selection } from "../../../reports/report/selection.ts";
 
 export { reportDocument } from "../../../reports/report/document/document.ts";

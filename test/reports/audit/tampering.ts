@@ -11,12 +11,12 @@ import type { LogRecord } from "../../../infra/log/port.ts";
 import { link, START } from "../../../infra/stream/chain.ts";
 import { decode, encode } from "../../../infra/stream/codec.ts";
 import { type OpenedSeal, openSeal, seal } from "../../../infra/stream/seal.ts";
+import type { Evidence } from "../../../reports/audit/audit.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
+import { exportLog } from "../../../reports/bundle/write.ts";
 import type { JournalEntry } from "../../../schemas/batches.ts";
 import { type Journal, type Topic, WRITERS } from "../../../schemas/topics.ts";
-import { exportLog } from "../../../reports/bundle/write.ts";
 import { type AuditOptions, auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
-import { type Evidence } from "../../../reports/audit/audit.ts";
 import { tempFolder } from "../../support/cli.ts";
 
 async function closing<T>(evidence: Evidence, work: (evidence: Evidence) => Promise<T>) {

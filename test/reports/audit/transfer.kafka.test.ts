@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { exportLog } from "../../../reports/bundle/write.ts";
 import { open } from "../../../sdk/index.ts";
 import { importLog } from "../../../sdk/runtime/backup/transfer.ts";
-import { exportLog } from "../../../reports/bundle/write.ts";
 import { openMachine } from "../../../sdk/runtime/connect.ts";
 import { auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
 import { tempFolder } from "../../support/cli.ts";
