@@ -25,7 +25,8 @@ export async function* readJsonDocument(pieces: AsyncIterable<string>, context: 
 
   function tokenize(fragment: string | typeof none): Token[] {
     try {
-      const tokens = parser(fragment);
+      // The library's types leave out `none`, which ends the input.
+      const tokens = parser(fragment as string);
       return tokens === none ? [] : getManyValues(tokens);
     } catch (error) {
       if (error instanceof RangeError) throw report.fatal({ line }, TOO_DEEP);
