@@ -3,6 +3,8 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const KAFKA_TESTS = "test/**/*.kafka.test.ts";
+/** These start processes, a database or a browser, or run for many seconds. */
+const SLOW_TESTS = "test/**/*.slow.test.ts";
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -24,7 +26,8 @@ export default defineConfig({
     hookTimeout: 180_000,
     // Vitest runs a project's globalSetup only when one of its files is selected, so other runs start no broker.
     projects: [
-      { extends: true, test: { name: "default", include: ["test/**/*.test.ts"], exclude: [KAFKA_TESTS] } },
+      { extends: true, test: { name: "fast", include: ["test/**/*.test.ts"], exclude: [SLOW_TESTS, KAFKA_TESTS] } },
+      { extends: true, test: { name: "slow", include: [SLOW_TESTS] } },
       { extends: true, test: { name: "kafka", include: [KAFKA_TESTS], globalSetup: "test/support/kafka-setup.ts" } },
     ],
   },

@@ -1,17 +1,17 @@
 // Who is signed in, and the state of the colony: what every page may need.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Me, Overview, Status } from "./shapes.ts";
+import type { ApiStatus, Me, Overview } from "./shapes.ts";
 
-export interface Colony {
+export interface ColonyInfo {
   me: Me;
-  status: Status;
+  status: ApiStatus;
   overview: Overview;
 }
 
-export const ColonyContext = createContext<Colony | undefined>(undefined);
+export const ColonyContext = createContext<ColonyInfo | undefined>(undefined);
 
-export function useColony(): Colony {
+export function useColony(): ColonyInfo {
   const colony = useContext(ColonyContext);
   if (!colony) throw new Error("A page was drawn outside the frame.");
   return colony;

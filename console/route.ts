@@ -1,19 +1,19 @@
 // The address after `#` says what is shown, so that every view can be linked to and the server has one page.
 import { useEffect, useState } from "preact/hooks";
 
-export interface Route {
+export interface PageRoute {
   path: string[];
   query: URLSearchParams;
 }
 
-export type Query = Record<string, string | number | null | undefined>;
+export type UrlQuery = Record<string, string | number | null | undefined>;
 
-export function queryString(query: Query): string {
+export function queryString(query: UrlQuery): string {
   const given = Object.entries(query).flatMap(([name, value]) => (value || value === 0 ? [[name, `${value}`]] : []));
   return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
 }
 
-export function href(path: string[], query: Query = {}): string {
+export function href(path: string[], query: UrlQuery = {}): string {
   return `#/${path.map(encodeURIComponent).join("/")}${queryString(query)}`;
 }
 
@@ -26,7 +26,7 @@ export function amend(address: string): void {
   location.replace(address);
 }
 
-export function useRoute(): Route {
+export function useRoute(): PageRoute {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
     const update = () => setHash(location.hash);

@@ -5,14 +5,14 @@ import type { Charge } from "../schemas/events/verdicts.ts";
 import { formatDuration, HOUR_MS, MINUTE_MS } from "../schemas/values/duration.ts";
 import type { Evaluator, Program } from "./cel/evaluator.ts";
 import { lazyMap, toBoolean, toInteger, toName } from "./cel/values.ts";
-import type { Refusal, Since, Subject, Usage } from "./gate.ts";
+import type { GateRefusal, GateSubject, Since, Usage } from "./gate.ts";
 import type { CapRule, Policy, Target, Window } from "./policy.ts";
 import { namedError } from "./refusals.ts";
 import type { Variables } from "./variables.ts";
 import { Zone } from "./zone.ts";
 
 export interface Occasion {
-  subject: Subject;
+  subject: GateSubject;
   variables: Variables;
   usage: Usage;
 }
@@ -42,7 +42,7 @@ export class Cap {
   }
 
   /** Undefined where the cap does not apply. */
-  charge(occasion: Occasion): Charge | Refusal | undefined {
+  charge(occasion: Occasion): Charge | GateRefusal | undefined {
     const { variables } = occasion;
     try {
       if (this.#when && !toBoolean(this.#when(variables))) return undefined;

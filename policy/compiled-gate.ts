@@ -11,9 +11,9 @@ import type {
   FactRequest,
   Facts,
   Gate,
+  GateRefusal,
+  GateSubject,
   PassedAssessment,
-  Refusal,
-  Subject,
   Usage,
 } from "./gate.ts";
 import { Calendar } from "./hours.ts";
@@ -67,7 +67,7 @@ export class CompiledGate implements Gate {
     this.#panels = rules.panels.map(ask);
   }
 
-  locks(subject: Subject): string[] | Refusal {
+  locks(subject: GateSubject): string[] | GateRefusal {
     if (this.#locks.length === 0) return this.#locksFrom?.locks(subject) ?? [];
     try {
       const variables = this.#bind(subject, {});
@@ -77,7 +77,7 @@ export class CompiledGate implements Gate {
     }
   }
 
-  nextFacts(subject: Subject, facts: Facts): FactRequest[] | Refusal {
+  nextFacts(subject: GateSubject, facts: Facts): FactRequest[] | GateRefusal {
     const atHand = (name: string) => Object.hasOwn(facts, name);
     const ready = this.#facts.filter(({ name, needs }) => !atHand(name) && needs.every(atHand));
     if (ready.length === 0) return [];
@@ -93,7 +93,7 @@ export class CompiledGate implements Gate {
     return requests;
   }
 
-  assess(subject: Subject, facts: Facts, usage: Usage): Assessment {
+  assess(subject: GateSubject, facts: Facts, usage: Usage): Assessment {
     const variables = this.#bind(subject, facts);
     const refusal =
       this.#missingFact(facts) ?? this.#checkLimits(subject, variables) ?? this.#brokenRequirements(variables);
@@ -104,7 +104,7 @@ export class CompiledGate implements Gate {
 
     const occasion = { subject, variables, usage };
     const charges: Charge[] = [];
-    const exceeded: Refusal[] = [];
+    const exceeded: GateRefusal[] = [];
     for (const cap of this.#caps) {
       const charge = cap.charge(occasion);
       if (charge && "code" in charge) exceeded.push(charge);
@@ -121,13 +121,13 @@ export class CompiledGate implements Gate {
   }
 
   /** Without this, `!has(facts.fraud)` would pass when the fetch had failed. */
-  #missingFact(facts: Facts): Refusal | undefined {
+  #missingFact(facts: Facts): GateRefusal | undefined {
     const missing = this.#facts.find(({ name }) => !Object.hasOwn(facts, name));
     return missing && { code: "fact_unavailable", reason: `the fact ${missing.name} is not at hand`, rules: [] };
   }
 
-  #brokenRequirements(variables: Variables): Refusal | undefined {
-    const refusals: Refusal[] = [];
+  #brokenRequirements(variables: Variables): GateRefusal | undefined {
+    const refusals: GateRefusal[] = [];
     for (const { name, check, message, program } of this.#requirements) {
       try {
         if (toBoolean(program(variables))) continue;
@@ -180,6 +180,6 @@ function inputBuilder({ input }: FactRule, cel: Evaluator): (variables: Variable
   return (variables) => Object.fromEntries(fields.map(({ name, program }) => [name, toJson(program(variables))]));
 }
 
-function refuse(refusal: Refusal): Assessment {
+function refuse(refusal: GateRefusal): Assessment {
   return { kind: "refuse", refusal };
 }

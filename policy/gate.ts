@@ -2,7 +2,7 @@
 import type { Charge, Panel } from "../schemas/events/verdicts.ts";
 import type { Json } from "../schemas/values/json.ts";
 
-export interface Refusal {
+export interface GateRefusal {
   /** Stable, such as `rule_failed`, `rule_error`, `cap_exceeded` or `outside_hours`. */
   code: string;
   /** A sentence that a person, or a model about to retry, can act on. */
@@ -20,7 +20,7 @@ export interface Limit {
 }
 
 /** What is being judged. */
-export interface Subject {
+export interface GateSubject {
   /** The decision's time, in milliseconds since the epoch: `now` in CEL. */
   at: number;
   /** `input` for an action or an undo, `output` for a result. */
@@ -70,7 +70,7 @@ export interface PassedAssessment {
 }
 
 export type Assessment =
-  { kind: "refuse"; refusal: Refusal } | { kind: "hold"; until: number; reason: string } | PassedAssessment;
+  { kind: "refuse"; refusal: GateRefusal } | { kind: "hold"; until: number; reason: string } | PassedAssessment;
 
 /** The policy for one action, for its undo, or for one worker's results. */
 export interface Gate {
@@ -78,11 +78,11 @@ export interface Gate {
   /** See `Rules.evidence`. */
   readonly evidence: string[] | null;
   /** Lock names, without repeats. They depend on no fact. */
-  locks(subject: Subject): string[] | Refusal;
+  locks(subject: GateSubject): string[] | GateRefusal;
   /** The facts that can be asked for next, given those at hand. Empty once all are at hand. */
-  nextFacts(subject: Subject, facts: Facts): FactRequest[] | Refusal;
+  nextFacts(subject: GateSubject, facts: Facts): FactRequest[] | GateRefusal;
   /** Limits, rules, hours and caps, in that order, and then who else must agree. */
-  assess(subject: Subject, facts: Facts, usage: Usage): Assessment;
+  assess(subject: GateSubject, facts: Facts, usage: Usage): Assessment;
 }
 
 export interface Gates {
@@ -95,5 +95,5 @@ export interface Gates {
    * Checks the limits of a worker's own read of a fact, whose arguments are `subject.value`. Before the fetch,
    * `output` is undefined and limits that mention it are left for after.
    */
-  read(fact: string, subject: Subject, output: Json | undefined): Refusal | undefined;
+  read(fact: string, subject: GateSubject, output: Json | undefined): GateRefusal | undefined;
 }

@@ -3,7 +3,7 @@ import type { Catalog } from "../schemas/definitions/catalog.ts";
 import type { Evaluator } from "./cel/evaluator.ts";
 import { referencesOf } from "./cel/syntax.ts";
 import { toBoolean } from "./cel/values.ts";
-import type { Refusal, Subject } from "./gate.ts";
+import type { GateRefusal, GateSubject } from "./gate.ts";
 import { ruleError, together } from "./refusals.ts";
 import { taskValue, type Variables, withVariable } from "./variables.ts";
 
@@ -11,10 +11,10 @@ const CACHE_SIZE = 1000;
 
 /** Checks all of `subject.limits`. With `beforeFetch`, the limits that read a fact's `output` are skipped. */
 export type CheckLimits = (
-  subject: Subject,
+  subject: GateSubject,
   variables: Variables,
   options?: { beforeFetch: boolean },
-) => Refusal | undefined;
+) => GateRefusal | undefined;
 
 export function limitChecker(catalog: Catalog, cel: Evaluator): CheckLimits {
   const compiled = new Map<string, ReturnType<Evaluator["compile"]>>();
@@ -26,7 +26,7 @@ export function limitChecker(catalog: Catalog, cel: Evaluator): CheckLimits {
   }
 
   return (subject, variables, options) => {
-    const refusals: Refusal[] = [];
+    const refusals: GateRefusal[] = [];
     for (const { check, worker, taskInput } of subject.limits) {
       try {
         const program = compile(check);

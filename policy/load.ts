@@ -3,12 +3,12 @@ import type { Catalog } from "../schemas/definitions/catalog.ts";
 import { InputError } from "../schemas/errors.ts";
 import { Evaluator } from "./cel/evaluator.ts";
 import { type PlacedCap, reconcileShared } from "./load/caps.ts";
-import { Checker, CONDITION, type Loading } from "./load/checker.ts";
+import { CONDITION, ExpressionChecker, type Loading } from "./load/checker.ts";
 import { readContainment } from "./load/containment.ts";
 import type { PolicyFile, WrittenAction } from "./load/format.ts";
-import { Place, type Problem } from "./load/place.ts";
+import { PolicyLocation, type Problem } from "./load/location.ts";
 import { type Layer, readRules, under } from "./load/rules.ts";
-import { Source } from "./load/source.ts";
+import { PolicyText } from "./load/source.ts";
 import { readStructure } from "./load/structure.ts";
 import { suggest } from "./load/suggest.ts";
 import { zoneCollector } from "./load/zones.ts";
@@ -16,9 +16,9 @@ import { entry, type Policy } from "./policy.ts";
 
 /** Throws one InputError that lists every problem as `file:line:column: cause`. */
 export function loadPolicy(text: string, fileName: string, catalog: Catalog): Policy {
-  const source = new Source(text, fileName);
+  const source = new PolicyText(text, fileName);
   const problems: Problem[] = [];
-  const root = new Place(problems);
+  const root = new PolicyLocation(problems);
   const file = readStructure(source.value, root);
 
   const containment = readContainment(file, root, catalog);
@@ -39,7 +39,7 @@ export function loadPolicy(text: string, fileName: string, catalog: Catalog): Po
 }
 
 /** The MCP gate makes a fact of each tool that is listed here, so the logged catalog names them. */
-function checkReads({ reads = [], actions = {} }: PolicyFile, root: Place, catalog: Catalog): void {
+function checkReads({ reads = [], actions = {} }: PolicyFile, root: PolicyLocation, catalog: Catalog): void {
   for (const [index, name] of reads.entries()) {
     const place = root.in("reads", index);
     const known = Object.keys({ ...catalog.facts, ...catalog.actions });
@@ -48,7 +48,7 @@ function checkReads({ reads = [], actions = {} }: PolicyFile, root: Place, catal
   }
 }
 
-function readActions(file: PolicyFile, root: Place, loading: Loading, policy: Policy): void {
+function readActions(file: PolicyFile, root: PolicyLocation, loading: Loading, policy: Policy): void {
   const { actions } = loading.catalog;
   const caps: PlacedCap[] = [];
   for (const [name, written] of Object.entries(file.actions ?? {})) {
@@ -88,7 +88,7 @@ export function checkLimit(
 ): void {
   const { catalog, zones } = policy;
   const problems: Problem[] = [];
-  const place = new Place(problems);
+  const place = new PolicyLocation(problems);
   const known = Object.keys(target.kind === "action" ? catalog.actions : catalog.facts);
   if (!known.includes(target.name)) place.report(`unknown ${target.kind} ${target.name}${suggest(target.name, known)}`);
   if (!entry(catalog.workers, worker)) place.report(`unknown worker ${worker}`);
@@ -96,7 +96,7 @@ export function checkLimit(
   const rules = target.kind === "action" ? entry(policy.actions, target.name) : undefined;
   const useZone = (name: string) =>
     name === "UTC" || entry(zones, name) ? undefined : `a limit can use only UTC and the policy's zones, not ${name}`;
-  const checker = new Checker(
+  const checker = new ExpressionChecker(
     { catalog, cel: new Evaluator(zones), useZone },
     {
       target,
@@ -104,7 +104,7 @@ export function checkLimit(
       facts: new Map(rules?.facts.map(({ name, fact }) => [name, fact])),
       // The policy's own expressions are sound, but may read a `task.input` other than this worker's.
       lets: new Map(
-        Object.entries(rules?.lets ?? {}).map(([name, source]) => [name, { source, place: new Place([]) }]),
+        Object.entries(rules?.lets ?? {}).map(([name, source]) => [name, { source, place: new PolicyLocation([]) }]),
       ),
       caps: [],
     },

@@ -2,25 +2,25 @@
 import type { Catalog, JsonSchema } from "../schemas/definitions/catalog.ts";
 import type { Json } from "../schemas/values/json.ts";
 import type { Evaluator } from "./cel/evaluator.ts";
-import { Shape } from "./cel/shape.ts";
+import { CelShape } from "./cel/shape.ts";
 import { lazyMap, toCel } from "./cel/values.ts";
-import type { Facts, Subject } from "./gate.ts";
+import type { Facts, GateSubject } from "./gate.ts";
 import { entry, type Rules, type Target } from "./policy.ts";
 
-const shapes = new WeakMap<JsonSchema, Shape>();
+const shapes = new WeakMap<JsonSchema, CelShape>();
 const ANYTHING: JsonSchema = {};
 
-export function shapeOf(schema: JsonSchema = ANYTHING): Shape {
+export function shapeOf(schema: JsonSchema = ANYTHING): CelShape {
   let shape = shapes.get(schema);
   if (!shape) {
-    shape = new Shape(schema);
+    shape = new CelShape(schema);
     shapes.set(schema, shape);
   }
   return shape;
 }
 
 /** The variables that hold what is judged: `Subject.value`, and what comes with it, if anything does. */
-export function judgedIn(catalog: Catalog, { kind, name }: Target): [string, Shape][] {
+export function judgedIn(catalog: Catalog, { kind, name }: Target): [string, CelShape][] {
   if (kind === "result") return [["output", shapeOf(entry(catalog.workers, name)?.output)]];
   if (kind === "fact") {
     const fact = entry(catalog.facts, name);
@@ -30,7 +30,7 @@ export function judgedIn(catalog: Catalog, { kind, name }: Target): [string, Sha
     ];
   }
   const action = entry(catalog.actions, name);
-  const input: [string, Shape] = ["input", shapeOf(action?.input)];
+  const input: [string, CelShape] = ["input", shapeOf(action?.input)];
   return kind === "undo" ? [input, ["receipt", shapeOf(action?.receipt)]] : [input];
 }
 
@@ -42,7 +42,7 @@ export function withVariable(variables: Variables, name: string, value: unknown)
 }
 
 /** Makes the variables for one proposal. `outcome` is an undo's receipt, or a fact's output. */
-export type Bind = (subject: Subject, facts: Facts, outcome?: Json) => Variables;
+export type Bind = (subject: GateSubject, facts: Facts, outcome?: Json) => Variables;
 
 export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "facts" | "lets">, cel: Evaluator): Bind {
   const factShapes = new Map(rules.facts.map(({ name, fact }) => [name, shapeOf(entry(catalog.facts, fact)?.output)]));
@@ -50,7 +50,7 @@ export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "fac
   const actionNames = Object.keys(catalog.actions);
   const getters = new Map<
     string,
-    (given: { subject: Subject; facts: Facts; outcome: Json }, all: Variables) => unknown
+    (given: { subject: GateSubject; facts: Facts; outcome: Json }, all: Variables) => unknown
   >([
     ["now", ({ subject }) => new Date(subject.at)],
     ["mission", ({ subject }) => missionValue(catalog, subject.mission)],
@@ -72,14 +72,14 @@ export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "fac
   };
 }
 
-function missionValue(catalog: Catalog, mission: Subject["mission"]): unknown {
+function missionValue(catalog: Catalog, mission: GateSubject["mission"]): unknown {
   return lazyMap(["id", "scope", "input"], (name) => {
     if (name === "input") return toCel(mission.input, shapeOf(catalog.missionInput), "mission.input");
     return name === "id" ? mission.id : mission.scope;
   });
 }
 
-export function taskValue(catalog: Catalog, task: Subject["task"]): unknown {
+export function taskValue(catalog: Catalog, task: GateSubject["task"]): unknown {
   return lazyMap(["path", "worker", "input"], (name) => {
     if (name === "input") return toCel(task.input, shapeOf(entry(catalog.workers, task.worker)?.input), "task.input");
     return name === "path" ? task.path : task.worker;
@@ -92,7 +92,7 @@ function factValue(facts: Facts, name: string, shape = shapeOf()): unknown {
   return toCel(value, shape, `facts.${name}`);
 }
 
-function effectsValue(catalog: Catalog, subject: Subject, action: string): unknown {
+function effectsValue(catalog: Catalog, subject: GateSubject, action: string): unknown {
   const effects = subject.effects(action);
   if (effects === null) throw new Error(`this mission has applied ${action} too often for rules to read its effects`);
   const schemas = entry(catalog.actions, action);

@@ -3,7 +3,7 @@ import type { Of } from "./batches.ts";
 import type { Command } from "./events/commands.ts";
 import type { Payload, Person, ProposalKind } from "./events/parts.ts";
 
-interface Request {
+interface ConsentRequest {
   kind: ProposalKind;
   value: Payload;
   role: string | null;
@@ -12,7 +12,7 @@ interface Request {
 }
 
 export function objectionTo(
-  request: Request,
+  request: ConsentRequest,
   { answer, input }: Of<Command, "AnswerRequest">,
   { name, roles }: Person,
 ) {

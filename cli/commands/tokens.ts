@@ -7,7 +7,7 @@ import { list, withVariable } from "../flags/common.ts";
 import { tokensFlag, tokensFolder } from "../flags/gateway.ts";
 import { print, printJson, remark } from "../output/terminal.ts";
 
-interface Flags {
+interface TokenFlags {
   data?: string;
   tokens?: string;
   json?: boolean;
@@ -27,15 +27,17 @@ export function addTokenCommands(program: Command): void {
     .requiredOption("--role <list>", "viewer, starter, approver, operator, target, worker, or a policy's own", list)
     .option("--expires-in <duration>", "such as 12h or 90d (default: never)")
     .action(create);
-  command("list", "list the tokens, without their secrets").action(async (flags: Flags) => {
+  command("list", "list the tokens, without their secrets").action(async (flags: TokenFlags) => {
     for (const entry of (await tokensOf(flags)).list()) show(entry, flags);
   });
-  command("revoke <id-or-name>", "revoke one token, or all of one name").action(async (name: string, flags: Flags) => {
-    for (const entry of (await tokensOf(flags)).revoke(name)) show(entry, flags);
-  });
+  command("revoke <id-or-name>", "revoke one token, or all of one name").action(
+    async (name: string, flags: TokenFlags) => {
+      for (const entry of (await tokensOf(flags)).revoke(name)) show(entry, flags);
+    },
+  );
 }
 
-async function create(name: string, flags: Flags & { role: string[]; expiresIn?: string }): Promise<void> {
+async function create(name: string, flags: TokenFlags & { role: string[]; expiresIn?: string }): Promise<void> {
   const { PERMISSIONS, GRANTED_BY, permissionsOf } = await import("../../schemas/api/roles.ts");
   const caller = { name, roles: flags.role };
   if (permissionsOf(caller).length === 0) {
@@ -50,12 +52,12 @@ async function create(name: string, flags: Flags & { role: string[]; expiresIn?:
   remark(`Only its hash is kept, so it cannot be shown again. To revoke it: pawl token revoke ${id}`);
 }
 
-async function tokensOf(flags: Flags) {
+async function tokensOf(flags: TokenFlags) {
   const { Tokens } = await import("../../services/gateway/auth/tokens.ts");
   return new Tokens(tokensFolder(flags));
 }
 
-function show(entry: TokenEntry, { json }: Flags): void {
+function show(entry: TokenEntry, { json }: TokenFlags): void {
   const { id, name, roles, expiresAt } = entry;
   if (json) printJson(entry);
   else print(`${id}  ${name}  ${roles.join(",")}${expiresAt ? `  until ${expiresAt}` : ""}`);

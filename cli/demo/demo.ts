@@ -7,9 +7,9 @@ import type { MissionResult } from "../../sdk/runtime/client/results.ts";
 import { auditLog } from "../../sdk/runtime/reports/audit.ts";
 import { printJson } from "../output/terminal.ts";
 import { visiting } from "../process/with-log.ts";
-import { Desk } from "./desk.ts";
 import { Narrator } from "./narrator.ts";
 import { type Payment, startPayments, totalCents } from "./payments.ts";
+import { DemoProcess } from "./process.ts";
 
 const CRASH = { ticket: "T4", orderId: "A-104" };
 
@@ -23,7 +23,7 @@ export async function demo(flags: { data?: string; json?: boolean }): Promise<vo
     interrupted = payment;
     await desk.kill();
   });
-  const desk = new Desk(data, service.url);
+  const desk = new DemoProcess(data, service.url);
   try {
     narrator?.opening(service.url);
     const { killed, pid } = await desk.run();

@@ -7,8 +7,8 @@ import type { MissionResult } from "../../sdk/runtime/client/results.ts";
 import type { Audit } from "../../sdk/runtime/reports/audit.ts";
 import { openInput } from "../input/rows.ts";
 import { print, printable, printTable } from "../output/terminal.ts";
-import { EXAMPLE } from "./desk.ts";
 import type { Payment } from "./payments.ts";
+import { EXAMPLE } from "./process.ts";
 
 const Ticket = z.object({ complaint: z.string() });
 const Refund = z.object({ orderId: z.string(), amountCents: z.int() });

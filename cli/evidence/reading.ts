@@ -1,22 +1,22 @@
 // Shared by the commands that only read: opening a log or a bundle, showing progress, and parsing a time.
 import { DateTime } from "luxon";
-import type { Evidence } from "../../reports/audit/audit.ts";
+import type { AuditSource } from "../../reports/audit/audit.ts";
 import { openBundle } from "../../reports/bundle/read.ts";
 import { counted, figure } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { parseDuration } from "../../schemas/values/duration.ts";
-import { openMachine } from "../../sdk/runtime/connect.ts";
+import { openEnvironment } from "../../sdk/runtime/connect.ts";
 import { type CommonFlags, logOptions } from "../flags/common.ts";
-import { Progress } from "../output/progress.ts";
+import { ProgressLine } from "../output/progress.ts";
 
 /** Opens the bundle if one is named, or else the log that the flags name. It uses no private key and no cache. */
 export async function reading<T>(
   bundle: string | undefined,
   flags: CommonFlags,
-  work: (evidence: Evidence) => Promise<T>,
+  work: (evidence: AuditSource) => Promise<T>,
 ) {
   const evidence =
-    bundle === undefined ? { log: (await openMachine(logOptions(flags), "guest")).log } : await openBundle(bundle);
+    bundle === undefined ? { log: (await openEnvironment(logOptions(flags), "guest")).log } : await openBundle(bundle);
   try {
     return await work(evidence);
   } finally {
@@ -28,7 +28,7 @@ export async function withProgress<T>(
   work: (onStage: (stage: string, records: number, total: number) => void) => Promise<T>,
 ) {
   let now = { stage: "Opening", records: 0, total: 0 };
-  const progress = new Progress(() => `${now.stage}: ${figure(now.records)} of ${counted(now.total, "record")}`);
+  const progress = new ProgressLine(() => `${now.stage}: ${figure(now.records)} of ${counted(now.total, "record")}`);
   try {
     return await work((stage, records, total) => {
       now = { stage, records, total };

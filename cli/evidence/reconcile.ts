@@ -39,7 +39,7 @@ export async function reconcile(file: string, flags: CommonFlags & { since?: str
     const onFinding = (finding: Finding) => printFinding(finding, flags);
     let comparedAny = false;
     while (!stopping.signal.aborted) {
-      if (unattended()) session.client.patienceMs = 0;
+      if (unattended()) session.client.replyTimeoutMs = 0;
       // The flag is parsed again in each round, so that `--since 1d` is a sliding window.
       const results = await reconciler.run({ since: timeOf("--since", flags.since), onFinding });
       if (results.some(({ raised, cleared }) => raised + cleared > 0) && unattended()) await runLedger(colony, flags);

@@ -1,4 +1,4 @@
-import type { Evidence } from "../../reports/audit/audit.ts";
+import type { AuditSource } from "../../reports/audit/audit.ts";
 import { counted, figure } from "../../reports/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { statusOf } from "../../sdk/runtime/client/status.ts";
@@ -6,7 +6,7 @@ import { type Change, revisit, whatIf } from "../../sdk/runtime/reports/history.
 import { ledgerDigest } from "../../views/overview/digest.ts";
 import type { CommonFlags } from "../flags/common.ts";
 import { showStatus } from "../inspect/status.ts";
-import { Progress } from "../output/progress.ts";
+import { ProgressLine } from "../output/progress.ts";
 import { drained, print, printJson, remark } from "../output/terminal.ts";
 import { visiting } from "../process/with-log.ts";
 import { reading, timeOf, withProgress } from "./reading.ts";
@@ -29,7 +29,7 @@ export function showDigest(flags: CommonFlags): Promise<void> {
   });
 }
 
-async function showState(evidence: Evidence, until: number | undefined, flags: CommonFlags): Promise<void> {
+async function showState(evidence: AuditSource, until: number | undefined, flags: CommonFlags): Promise<void> {
   const { client, lifetime } = await withProgress((onStage) =>
     revisit(evidence, until, { onProgress: (records, total) => onStage("Replaying", records, total) }),
   );
@@ -44,9 +44,9 @@ async function showState(evidence: Evidence, until: number | undefined, flags: C
   }
 }
 
-async function showChanges(evidence: Evidence, policy: string, { json }: CommonFlags): Promise<void> {
+async function showChanges(evidence: AuditSource, policy: string, { json }: CommonFlags): Promise<void> {
   const totals = { verdicts: 0, changed: 0, unknown: 0, disturbed: 0, containmentDiffers: false };
-  const progress = new Progress(() => `Replaying: ${counted(totals.verdicts, "verdict")} so far`);
+  const progress = new ProgressLine(() => `Replaying: ${counted(totals.verdicts, "verdict")} so far`);
   try {
     for await (const change of whatIf(evidence, policy, totals)) {
       progress.clear();

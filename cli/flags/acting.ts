@@ -29,7 +29,7 @@ export async function act(
   await visiting(flags, async ({ client }) => {
     const decided = await operate(client, acting);
     const later =
-      client.patienceMs === 0
+      client.replyTimeoutMs === 0
         ? "Nothing is running on this log, so it takes effect on the next run."
         : "No service has answered yet. It takes effect when one reads it.";
     if (flags.json) printJson({ command: what, status: decided ? "done" : "recorded" });

@@ -20,7 +20,7 @@ export function withHostFlags(command: Command): Command {
 /** Call before the council starts, so that no proposal left from the last run meets the old policy. */
 export async function recordPolicy(client: Client, policy: Payload): Promise<void> {
   const { publishPolicy } = await import("../../sdk/runtime/client/operations.ts");
-  client.patienceMs = 0;
+  client.replyTimeoutMs = 0;
   await publishPolicy(client, policy);
-  client.patienceMs = undefined;
+  client.replyTimeoutMs = undefined;
 }

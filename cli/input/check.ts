@@ -5,13 +5,13 @@ import { canonical } from "../../schemas/values/json.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { derivedId, readId } from "./ids.ts";
 import { isIgnoredOnPurpose, type ReadContext } from "./options.ts";
-import { quote, type Report } from "./report.ts";
+import { type InputReport, quote } from "./report.ts";
 import type { Spool } from "./spool.ts";
 import { convert } from "./values/convert.ts";
 import { type Findings, noFindings, refuse } from "./values/findings.ts";
 import { DecimalMarks } from "./values/marks.ts";
 import { meantForCause } from "./values/meant.ts";
-import { type Path, type RawRow, textOf } from "./values/raw.ts";
+import { type FieldPath, type RawRow, textOf } from "./values/raw.ts";
 
 const PROGRESS_ROWS = 10_000;
 
@@ -71,17 +71,17 @@ function typeRow(row: RawRow, schema: z.ZodType, found: Findings): string {
   }
 }
 
-function overlap(left: Path, right: Path): boolean {
+function overlap(left: FieldPath, right: FieldPath): boolean {
   return left.every((step, index) => index >= right.length || step === right[index]);
 }
 
-function describe(issue: z.core.$ZodIssue, path: Path, input: unknown): string {
+function describe(issue: z.core.$ZodIssue, path: FieldPath, input: unknown): string {
   const value = path.reduce((outer, step) => (outer as Record<string | number, unknown> | undefined)?.[step], input);
   if (typeof value === "string") return `${issue.message} (found ${quote(value)})`;
   return typeof value === "number" ? `${issue.message} (found ${value})` : issue.message;
 }
 
-function spoolRow(row: RawRow, input: string, ignored: RawRow["unread"], spool: Spool, report: Report): void {
+function spoolRow(row: RawRow, input: string, ignored: RawRow["unread"], spool: Spool, report: InputReport): void {
   const { line } = row;
   const place = { line, label: row.id?.label };
   const reading = readId(row.id?.value ?? null);

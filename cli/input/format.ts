@@ -6,7 +6,7 @@ import { readJsonDocument } from "./json/document.ts";
 import { readJsonLines } from "./json/lines.ts";
 import { MAX_ROW_CHARACTERS } from "./limits.ts";
 import type { ReadContext } from "./options.ts";
-import type { Report } from "./report.ts";
+import type { InputReport } from "./report.ts";
 import { type Piece, readText } from "./text.ts";
 import type { RawRow } from "./values/raw.ts";
 
@@ -61,7 +61,7 @@ async function readTextRows(path: string, text: AsyncGenerator<string, void>, co
 }
 
 /** Reads on to the first piece that is not blank. */
-async function readHead(text: AsyncGenerator<string, void>, report: Report): Promise<string> {
+async function readHead(text: AsyncGenerator<string, void>, report: InputReport): Promise<string> {
   let head = "";
   for (let piece = await text.next(); !piece.done; piece = await text.next()) {
     head += piece.value;

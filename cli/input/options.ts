@@ -1,5 +1,5 @@
 // What the user can say about a file, and what the readers of every format share.
-import type { Report } from "./report.ts";
+import type { InputReport } from "./report.ts";
 import type { Members } from "./values/members.ts";
 import { isSameName } from "./values/names.ts";
 
@@ -20,7 +20,7 @@ export interface ReadContext {
   /** Undefined when the mission's input is not an object. */
   members: Members | undefined;
   options: InputOptions;
-  report: Report;
+  report: InputReport;
 }
 
 /** Only an input that is an object can be read from a table. */

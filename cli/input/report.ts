@@ -8,13 +8,13 @@ import { MAX_IGNORED_COLUMNS, MAX_PROBLEMS } from "./limits.ts";
 const MAX_QUOTED_CHARACTERS = 60;
 const MAX_CAUSE_CHARACTERS = 500;
 
-export interface Place {
+export interface InputLocation {
   line: number;
   /** The column or the JSON field, in words. */
   label?: string | undefined;
 }
 
-export class Report {
+export class InputReport {
   readonly ignoredColumns = new Set<string>();
   readonly notes = new Set<string>();
   readonly #file: string;
@@ -25,14 +25,14 @@ export class Report {
   }
 
   /** Throws once the list is full, so that a large file that is wrong throughout is refused at once. */
-  problem(place: Place, cause: string): void {
+  problem(place: InputLocation, cause: string): void {
     if (this.#problems.length === MAX_PROBLEMS) throw this.#error(`more than ${MAX_PROBLEMS} problems`);
     const where = `${this.#file}, line ${place.line}${place.label ? `, ${place.label}` : ""}`;
     this.#problems.push({ line: place.line, text: printable(`${where}: ${clip(cause, MAX_CAUSE_CHARACTERS)}`) });
   }
 
   /** For a problem that leaves the rest of the file unreadable. The caller throws the result. */
-  fatal(place: Place, cause: string): InputError {
+  fatal(place: InputLocation, cause: string): InputError {
     this.problem(place, cause);
     return this.#error();
   }

@@ -5,13 +5,13 @@ import { checkRows } from "./check.ts";
 import type { Fingerprint } from "./fingerprint.ts";
 import { readRawRows } from "./format.ts";
 import type { InputOptions } from "./options.ts";
-import { Report } from "./report.ts";
+import { InputReport } from "./report.ts";
 import { Spool } from "./spool.ts";
 import { readBytes } from "./text.ts";
 import { withoutTotals } from "./totals.ts";
 import { membersOf } from "./values/members.ts";
 
-export interface Row {
+export interface InputRow {
   /** Counts the rows from 1. */
   position: number;
   /** The id that the file gives the row, if it does. */
@@ -32,7 +32,7 @@ export interface InputFile {
   /** Sentences on what the reader assumed or skipped, safe to print. */
   notes: string[];
   /** The rows as they were checked, in the file's order. It may be called any number of times before `close`. */
-  rows(): AsyncIterable<Row>;
+  rows(): AsyncIterable<InputRow>;
   close(): void;
 }
 
@@ -42,7 +42,7 @@ export async function openInput(
   schema: z.ZodType,
   { onProgress, ...options }: InputOptions & { onProgress?(rowsChecked: number): void } = {},
 ): Promise<InputFile> {
-  const report = new Report(path === "-" ? "standard input" : path);
+  const report = new InputReport(path === "-" ? "standard input" : path);
   const context = { members: membersOf([schema]), options, report };
   const pieces = readBytes(path, report);
   const spool = new Spool();

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { Decoder, withNewlines } from "../../infra/files/text.ts";
 import { messageOf } from "../../schemas/errors.ts";
-import type { Report } from "./report.ts";
+import type { InputReport } from "./report.ts";
 
 const HEAD_BYTES = 256 * 1024;
 
@@ -19,7 +19,7 @@ export interface Piece {
 }
 
 /** There is always a first piece, and it holds enough of the file to tell its format and find its header. */
-export async function* readBytes(path: string, report: Report): AsyncGenerator<Piece, void> {
+export async function* readBytes(path: string, report: InputReport): AsyncGenerator<Piece, void> {
   let held: Buffer[] = [];
   let totalBytes = 0;
   try {
@@ -42,7 +42,7 @@ export async function* readBytes(path: string, report: Report): AsyncGenerator<P
 export async function* readText(
   pieces: AsyncIterable<Piece>,
   encoding: string | undefined,
-  report: Report,
+  report: InputReport,
 ): AsyncGenerator<string, void> {
   let decoder: Decoder | undefined;
   let line = 1;

@@ -7,7 +7,7 @@ import type { CsvRecord } from "./csv/records.ts";
 import { readTable } from "./csv/table.ts";
 import { MAX_WORKBOOK_BYTES } from "./limits.ts";
 import type { TableContext } from "./options.ts";
-import { quote, type Report } from "./report.ts";
+import { type InputReport, quote } from "./report.ts";
 import type { Piece } from "./text.ts";
 import type { RawRow } from "./values/raw.ts";
 
@@ -41,7 +41,7 @@ export async function readWorkbook(
   return readTable(table.records.slice(table.layout.line - 1), table.layout, context);
 }
 
-async function readWhole(pieces: AsyncIterable<Piece>, report: Report): Promise<Buffer> {
+async function readWhole(pieces: AsyncIterable<Piece>, report: InputReport): Promise<Buffer> {
   const held: Buffer[] = [];
   let length = 0;
   for await (const { bytes } of pieces) {
@@ -53,7 +53,7 @@ async function readWhole(pieces: AsyncIterable<Piece>, report: Report): Promise<
 }
 
 /** The library reads an error or a formula with no value as an empty cell, for which a field's default would apply. */
-async function unpack(zipped: Buffer, report: Report) {
+async function unpack(zipped: Buffer, report: InputReport) {
   let length = 0;
   try {
     const parts = unzipSync(zipped, {

@@ -5,12 +5,12 @@ import type { Waiting } from "../../views/overview/waiting.ts";
 
 export const RESULT_TOOL = "pawl_result";
 
-type Status = "done" | "refused" | "failed" | "pending" | "unknown";
+type McpStatus = "done" | "refused" | "failed" | "pending" | "unknown";
 
 /** What a program needs of the same news. It travels in the result's `_meta.pawl`. */
 interface About {
   call: string;
-  status: Status;
+  status: McpStatus;
   code?: string;
   approval?: string;
 }

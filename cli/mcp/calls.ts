@@ -1,5 +1,6 @@
 // Which mission a tool call is. MCP gives a call no lasting id, so a call that is identical to one whose outcome the
 // client has not had is taken for a retry, and joins it. Once the client has the outcome, the same call is a new one.
+
 import { randomUUID } from "node:crypto";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { Checkpoints } from "../../infra/shell/checkpoints.ts";
@@ -13,7 +14,7 @@ import { describe } from "../../sdk/runtime/client/results.ts";
 import { Starter } from "../../sdk/runtime/client/starting.ts";
 import { waitsOf } from "../../views/overview/waiting.ts";
 import { answerOf, withNote } from "./answers.ts";
-import type { Call, GateColony } from "./colony.ts";
+import type { GateColony, McpCall } from "./colony.ts";
 
 /** Under the minute after which the official SDK's client gives up. */
 export const PATIENCE_MS = 45_000;
@@ -40,7 +41,7 @@ export class Calls implements Running {
   }
 
   /** `gone` aborts if the client stops waiting. The call goes on. */
-  async make(call: Call, gone: AbortSignal): Promise<CallToolResult> {
+  async make(call: McpCall, gone: AbortSignal): Promise<CallToolResult> {
     const id = call.schema === null ? `${policyName({ name: call.tool })}:${randomUUID()}` : this.#idOf(call);
     const repeated = this.#exists(id);
     if (!repeated) {
@@ -68,7 +69,7 @@ export class Calls implements Running {
     this.#checkpoints.close();
   }
 
-  #idOf({ tool, arguments: input }: Call): string {
+  #idOf({ tool, arguments: input }: McpCall): string {
     const series = `${policyName({ name: tool })}:${digest(canonical(input), 24)}`;
     let number = (this.#told.get(series) ?? 0) + 1;
     while (this.#exists(`${series}:${number + 1}`)) number++;

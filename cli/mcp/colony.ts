@@ -16,21 +16,21 @@ import type { Upstream } from "./upstream.ts";
 
 const MAX_RESULTS_HELD = 1_000;
 
-const Call = z.object({
+const McpCall = z.object({
   tool: z.string(),
   arguments: z.record(z.string(), z.unknown()),
   /** The fingerprint of the schema under which an action was asked for. Null for a read. */
   schema: z.string().nullable(),
 });
-export type Call = z.infer<typeof Call>;
+export type McpCall = z.infer<typeof McpCall>;
 
 export interface GateColony {
-  colony: Colony<Call>;
+  colony: Colony<McpCall>;
   policy: GatePolicy;
   /** The latest results as the server sent them, by mission. The log has them without their secrets. */
   results: Map<string, CallToolResult>;
   /** By the server's names. */
-  tools: Map<string, { tool: Tool; schema: Call["schema"] }>;
+  tools: Map<string, { tool: Tool; schema: McpCall["schema"] }>;
 }
 
 /** `file` is the policy's absolute path. */
@@ -54,7 +54,7 @@ export function gateColony(upstream: Upstream, file: string, timeoutMs: number):
 
   const agent = worker({
     name: "agent",
-    input: Call,
+    input: McpCall,
     may: [...actions.values()],
     // An attempt is lost each time that the gate is killed, and an action may queue behind others for a lock.
     attempts: 10,

@@ -13,12 +13,12 @@ const PATH = "/mcp";
 /** Clients seldom end their sessions, so the least recently used gives way. */
 const MAX_SESSIONS = 256;
 
-export interface Listening {
+export interface McpListener {
   url: string;
   close(): void;
 }
 
-export async function listen(port: number, token: string, newServer: () => Server): Promise<Listening> {
+export async function listen(port: number, token: string, newServer: () => Server): Promise<McpListener> {
   const sessions = new Map<string, Transport>();
 
   function use(id: string, transport: Transport): void {

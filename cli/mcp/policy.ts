@@ -1,11 +1,11 @@
 // The keys of a policy that only the gate reads, and the keys that would limit nothing in the gate and so are refused.
 
 import { Evaluator } from "../../policy/cel/evaluator.ts";
-import { type Reference, referencesOf } from "../../policy/cel/syntax.ts";
+import { referencesOf, type VariableUse } from "../../policy/cel/syntax.ts";
 import { eachOf } from "../../policy/load/caps.ts";
 import type { PolicyFile, WrittenAction, WrittenCel } from "../../policy/load/format.ts";
-import { Place, type Problem } from "../../policy/load/place.ts";
-import { Source } from "../../policy/load/source.ts";
+import { PolicyLocation, type Problem } from "../../policy/load/location.ts";
+import { PolicyText } from "../../policy/load/source.ts";
 import { readStructure } from "../../policy/load/structure.ts";
 import { suggest } from "../../policy/load/suggest.ts";
 import { readSource } from "../../sdk/define/documents.ts";
@@ -25,9 +25,9 @@ const ONE_CALL = "each call is a mission of its own";
 /** `tools` are named as the policy names them. The rules themselves are checked later, when the colony loads them. */
 export function readGatePolicy(file: string, tools: string[]): GatePolicy {
   const { text, name } = readSource(file, ".");
-  const source = new Source(text, name);
+  const source = new PolicyText(text, name);
   const problems: Problem[] = [];
-  const root = new Place(problems);
+  const root = new PolicyLocation(problems);
   const policy = readStructure(source.value, root);
   const { reads = [], errorsAreRefusals = [], resources = [], prompts = [], actions = {}, defaults = {} } = policy;
 
@@ -46,7 +46,7 @@ export function readGatePolicy(file: string, tools: string[]): GatePolicy {
   return { file, reads, errorsAreRefusals, resources, prompts };
 }
 
-function checkTopLevel({ loops, debt, results, breakers, defaults }: PolicyFile, root: Place): void {
+function checkTopLevel({ loops, debt, results, breakers, defaults }: PolicyFile, root: PolicyLocation): void {
   function refuse(value: unknown, path: string[], why: string): void {
     if (value !== undefined) root.in(...path).report(limitsNothing(path.join("."), why), "key");
   }
@@ -60,7 +60,7 @@ function checkTopLevel({ loops, debt, results, breakers, defaults }: PolicyFile,
   refuse(defaults?.compensable, ["defaults", "compensable"], allIrreversible);
 }
 
-function checkRules(rules: WrittenAction, place: Place): void {
+function checkRules(rules: WrittenAction, place: PolicyLocation): void {
   if (rules.evidence !== undefined) {
     place.in("evidence").report("evidence cannot be used in the MCP gate: a client cannot cite any; use facts", "key");
   }
@@ -84,7 +84,7 @@ function limitsNothing(what: string, why: string): string {
   return `${what} limits nothing in the MCP gate: ${why}`;
 }
 
-function* expressionsIn(rules: WrittenAction, place: Place): Iterable<[WrittenCel, Place]> {
+function* expressionsIn(rules: WrittenAction, place: PolicyLocation): Iterable<[WrittenCel, PolicyLocation]> {
   yield* eachOf(rules.lock, place.in("lock"));
   yield* eachOf(rules.approval?.when, place.in("approval", "when"));
   yield* eachOf(rules.verify?.when, place.in("verify", "when"));
@@ -103,7 +103,7 @@ function* expressionsIn(rules: WrittenAction, place: Place): Iterable<[WrittenCe
 
 const cel = new Evaluator({});
 
-function referencesIn(expression: WrittenCel): Reference[] {
+function referencesIn(expression: WrittenCel): VariableUse[] {
   try {
     return referencesOf(cel.compile(String(expression)).tree);
   } catch {

@@ -4,7 +4,7 @@ import { printable, remark } from "./terminal.ts";
 const { isTTY } = process.stderr;
 const EVERY_MS = isTTY ? 500 : 5_000;
 
-export class Progress {
+export class ProgressLine {
   readonly #timer = setInterval(() => this.tick(), EVERY_MS / 5).unref();
   readonly #describe: () => string;
   #shownAt = performance.now();

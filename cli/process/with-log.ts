@@ -11,12 +11,12 @@ const PATIENCE_MS = 15_000;
 /** Gives `work` the ledger's view of a log that exists, and a client to send commands with. */
 export async function visiting<T>(flags: CommonFlags, work: (session: Session) => Promise<T>): Promise<T> {
   const { connect } = await import("../../sdk/runtime/connect.ts");
-  const { visit } = await import("../../sdk/runtime/session.ts");
+  const { openClientSession } = await import("../../sdk/runtime/session.ts");
   const { hasOwner } = await import("../../infra/log/embedded/owner.ts");
-  const session = await visit(await connect(logOptions(flags), "guest"));
+  const session = await openClientSession(await connect(logOptions(flags), "guest"));
   try {
     const attended = flags.brokers || hasOwner(dirname(session.host.hub.log.location));
-    session.client.patienceMs = attended ? PATIENCE_MS : 0;
+    session.client.replyTimeoutMs = attended ? PATIENCE_MS : 0;
     return await work(session);
   } finally {
     await session.lifetime.close();

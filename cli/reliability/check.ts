@@ -6,7 +6,7 @@ import { print } from "../output/terminal.ts";
 import { givenParameters, inRange, measuredRates } from "./settings.ts";
 import { show } from "./show.ts";
 
-interface Flags extends CommonFlags {
+interface CheckFlags extends CommonFlags {
   plan?: string;
   measured?: boolean;
   maxUnverified?: number;
@@ -15,7 +15,7 @@ interface Flags extends CommonFlags {
   mermaid?: boolean;
 }
 
-export async function runCheck(colonyFile: string, flags: Flags): Promise<void> {
+export async function runCheck(colonyFile: string, flags: CheckFlags): Promise<void> {
   for (const place of flags.gatesAt ?? []) inRange("--gates-at", place, 1, 100);
   const given = givenParameters(flags.set);
   const checks = checkPlans(await loadColony(colonyFile), { ...flags, given, measured: await measuredRates(flags) });

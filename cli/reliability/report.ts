@@ -4,14 +4,14 @@ import type { CommonFlags } from "../flags/common.ts";
 import { withHost } from "../process/with-log.ts";
 import { type ShowFlags, show } from "./show.ts";
 
-interface Flags extends CommonFlags, ShowFlags {
+interface ReportFlags extends CommonFlags, ShowFlags {
   plan?: string;
   where?: string[];
   case?: string;
   passed?: string;
 }
 
-export async function runReport(flags: Flags): Promise<void> {
+export async function runReport(flags: ReportFlags): Promise<void> {
   const where = flags.where?.map(conditionOf);
   if (flags.passed !== undefined && !/^(input|output)(\.|$)/.test(flags.passed)) {
     throw new InputError(`--passed ${flags.passed}: give input.FIELD or output.FIELD.`);

@@ -1,7 +1,7 @@
 // The flags that `pawl simulate` and `pawl check` share.
 
 import type { Measured } from "../../reports/reliability/measured.ts";
-import { type Model, PARAMETER_NAMES, PARAMETERS } from "../../reports/reliability/model.ts";
+import { PARAMETER_NAMES, PARAMETERS, type ReliabilityModel } from "../../reports/reliability/model.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { CommonFlags } from "../flags/common.ts";
 import { remark } from "../output/terminal.ts";
@@ -13,8 +13,8 @@ export function inRange(flag: string, value: number, least: number, most: number
 }
 
 /** Reads each `--set name=value`. */
-export function givenParameters(settings: string[] = []): Partial<Model> {
-  const given: Partial<Model> = {};
+export function givenParameters(settings: string[] = []): Partial<ReliabilityModel> {
+  const given: Partial<ReliabilityModel> = {};
   for (const setting of settings) {
     const [, key, value] = /^([^=]*)=(.+)$/.exec(setting.replace(/\s/g, "")) ?? [];
     const name = PARAMETER_NAMES.find((known) => known === key);

@@ -8,7 +8,7 @@ import type { CommonFlags } from "../flags/common.ts";
 import { givenParameters, inRange, measuredRates } from "./settings.ts";
 import { type ShowFlags, show } from "./show.ts";
 
-interface Flags extends CommonFlags, ShowFlags {
+interface SimulateFlags extends CommonFlags, ShowFlags {
   plan?: string;
   measured?: boolean;
   steps?: number;
@@ -22,7 +22,7 @@ interface Flags extends CommonFlags, ShowFlags {
 
 const MAX_STEPS = 10_000_000;
 
-export async function runSimulate(colonyFile: string | undefined, flags: Flags): Promise<void> {
+export async function runSimulate(colonyFile: string | undefined, flags: SimulateFlags): Promise<void> {
   const { runs = 100_000, seed = 1 } = flags;
   const sampling = { runs: inRange("--runs", runs, 1, 10_000_000), seed };
   const basis = { ...flags, given: givenParameters(flags.set), measured: await measuredRates(flags) };
@@ -32,7 +32,7 @@ export async function runSimulate(colonyFile: string | undefined, flags: Flags):
   show(simulation, simulationDocument(simulation, flags.html === undefined ? undefined : curvesOf(simulation)), flags);
 }
 
-function chainOf({ steps, reliability, vote = 1, plan }: Flags): Pick<Experiment, "job"> {
+function chainOf({ steps, reliability, vote = 1, plan }: SimulateFlags): Pick<Experiment, "job"> {
   if (steps === undefined || reliability === undefined || plan !== undefined) {
     throw new InputError("Give a colony file, or both --steps and --reliability.");
   }
@@ -40,7 +40,7 @@ function chainOf({ steps, reliability, vote = 1, plan }: Flags): Pick<Experiment
   return { job: { steps: inRange("--steps", steps, 1, MAX_STEPS), reliability, attempts: 3, lead } };
 }
 
-async function planOf(file: string, basis: Basis & Pick<Flags, "steps" | "vote" | "reliability">) {
+async function planOf(file: string, basis: Basis & Pick<SimulateFlags, "steps" | "vote" | "reliability">) {
   if (basis.steps !== undefined || basis.vote !== undefined) {
     throw new InputError("--steps and --vote describe a chain. A colony's plan has its own, so give one or the other.");
   }

@@ -7,8 +7,8 @@ import type { Client } from "../../sdk/runtime/client/client.ts";
 import { planNamed, Starter, type StartOptions } from "../../sdk/runtime/client/starting.ts";
 import type { Session } from "../../sdk/runtime/session.ts";
 import type { InputOptions } from "../input/options.ts";
-import { type InputFile, openInput, type Row } from "../input/rows.ts";
-import { Progress } from "../output/progress.ts";
+import { type InputFile, type InputRow, openInput } from "../input/rows.ts";
+import { ProgressLine } from "../output/progress.ts";
 import { remark } from "../output/terminal.ts";
 import type { Answers } from "./reruns/answers.ts";
 import { assignMissions } from "./reruns/assign.ts";
@@ -16,7 +16,7 @@ import { Earlier } from "./reruns/earlier.ts";
 import { RowHistory } from "./reruns/row-history.ts";
 import { Worksheet } from "./reruns/worksheet.ts";
 
-export interface Batch {
+export interface RowBatch {
   count: number;
   /** In the same order each time. */
   missions(): AsyncIterable<{ id: string; start(): Promise<unknown> }>;
@@ -31,7 +31,7 @@ const MAX_LISTED = 20;
 export async function readInput(path: string, schema: z.ZodType, options: InputOptions): Promise<NamedFile> {
   const name = path === "-" ? "standard input" : path;
   let checked = 0;
-  const progress = new Progress(() => `Checking ${name}: ${counted(checked, "row")}`);
+  const progress = new ProgressLine(() => `Checking ${name}: ${counted(checked, "row")}`);
   const onProgress = (rows: number) => {
     checked = rows;
     progress.tick();
@@ -50,7 +50,7 @@ export async function fileBatch(
   colony: Colony,
   file: NamedFile,
   options: BatchOptions,
-): Promise<Batch> {
+): Promise<RowBatch> {
   const { plan, by, priority, idColumn = "id" } = options;
   const starter = new Starter(client, colony);
   const history = lifetime.add(new RowHistory(host));
@@ -85,10 +85,10 @@ export async function fileBatch(
 }
 
 /** `wasStarted` throws for a row that cannot start. */
-async function checkStarts<T extends Row>(name: string, rows: AsyncIterable<T>, wasStarted: (row: T) => boolean) {
+async function checkStarts<T extends InputRow>(name: string, rows: AsyncIterable<T>, wasStarted: (row: T) => boolean) {
   const problems: string[] = [];
   let [count, known, refused] = [0, 0, 0];
-  const progress = new Progress(() => `Comparing ${name} with the log: ${counted(count, "row")}`);
+  const progress = new ProgressLine(() => `Comparing ${name} with the log: ${counted(count, "row")}`);
   for await (const row of rows) {
     try {
       if (wasStarted(row)) known++;
@@ -106,7 +106,7 @@ async function checkStarts<T extends Row>(name: string, rows: AsyncIterable<T>, 
   return { count, known };
 }
 
-export function unfinishedBatch(client: Client): Batch {
+export function unfinishedBatch(client: Client): RowBatch {
   const ids = client.views.flatMap((view) => [...view.unfinished.scan()]);
   return {
     count: ids.length,

@@ -1,8 +1,8 @@
 // Takes a batch as far as it goes without a person. It holds one window of missions, and reads the rest from the log.
 import type { Client } from "../../sdk/runtime/client/client.ts";
 import { resultOf } from "../../sdk/runtime/client/results.ts";
-import { type Batch, unfinishedBatch } from "./batch.ts";
-import type { Tally } from "./tally.ts";
+import { type RowBatch, unfinishedBatch } from "./batch.ts";
+import type { RunTotals } from "./tally.ts";
 
 interface Limits {
   window: number;
@@ -11,7 +11,7 @@ interface Limits {
 }
 
 /** Reports each mission once, in the batch's order. */
-export async function drive(client: Client, batch: Batch, tally: Tally, limits: Limits): Promise<void> {
+export async function drive(client: Client, batch: RowBatch, tally: RunTotals, limits: Limits): Promise<void> {
   const rest = (id: string) => resultOf(client, id, { until: "waiting" });
   const hasEnded = (id: string) => client.find(id)?.row.ended === true;
   const unreported = batch.missions()[Symbol.asyncIterator]();

@@ -10,15 +10,15 @@ import { warnOfSharedModels } from "../../sdk/runtime/independence.ts";
 import { Lifetime } from "../../sdk/runtime/lifetime.ts";
 import { checkSameColony } from "../../sdk/runtime/same-colony.ts";
 import { SERVICES } from "../../sdk/runtime/services.ts";
-import { hostServices, type Session, visit, warnOfIdleWorkers } from "../../sdk/runtime/session.ts";
+import { hostServices, openClientSession, type Session, warnOfIdleWorkers } from "../../sdk/runtime/session.ts";
 import { loadColony } from "../colony-file.ts";
 import { logOptions } from "../flags/common.ts";
 import { type HostFlags, recordPolicy } from "../flags/hosting.ts";
 import { remark } from "../output/terminal.ts";
 import { exitCodeOf, onStopSignal } from "../process/signals.ts";
-import { type Batch, type BatchOptions, fileBatch, readInput, unfinishedBatch } from "./batch.ts";
+import { type BatchOptions, fileBatch, type RowBatch, readInput, unfinishedBatch } from "./batch.ts";
 import { drive } from "./drive.ts";
-import { growthOf, Tally } from "./tally.ts";
+import { growthOf, RunTotals } from "./tally.ts";
 
 export interface RunFlags extends HostFlags, BatchOptions {
   input?: string;
@@ -38,7 +38,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   try {
     // With nothing to start, a missing log is a mistake, and is not created.
     if (!input) await new Lifetime(await connect(options, "guest")).close();
-    const session = await visit(await connect(options, "owner"));
+    const session = await openClientSession(await connect(options, "owner"));
     try {
       checkSameColony(session.client, policy);
       const batch = input ? await fileBatch(session, colony, input, flags) : unfinishedBatch(session.client);
@@ -55,12 +55,12 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   }
 }
 
-async function runBatch({ host, client, lifetime }: Session, colony: Colony, batch: Batch, flags: RunFlags) {
+async function runBatch({ host, client, lifetime }: Session, colony: Colony, batch: RowBatch, flags: RunFlags) {
   warnOfIdleWorkers(host, colony);
   await hostServices(host, lifetime, colony, flags.remote ? [] : SERVICES, flags);
   let stoppedWith: number | undefined;
   const stopping = new AbortController();
-  const tally = new Tally(batch.count, flags.json === true, client);
+  const tally = new RunTotals(batch.count, flags.json === true, client);
   onStopSignal((signal) => {
     stoppedWith = exitCodeOf(signal);
     stopping.abort();

@@ -4,11 +4,11 @@ import { clip } from "../../schemas/events/parts.ts";
 import type { Client } from "../../sdk/runtime/client/client.ts";
 import type { MissionResult } from "../../sdk/runtime/client/results.ts";
 import { endingKey, type Total } from "../../views/overview/state.ts";
-import { Progress } from "../output/progress.ts";
+import { ProgressLine } from "../output/progress.ts";
 import { drained, print, printJson } from "../output/terminal.ts";
 
-export class Tally {
-  readonly progress: Progress;
+export class RunTotals {
+  readonly progress: ProgressLine;
   /** How many missions have ended or wait. */
   rested = 0;
   readonly #missions = { done: 0, waiting: 0, failed: 0, cancelled: 0 };
@@ -28,7 +28,7 @@ export class Tally {
     const applied = growthOf(client, "proposals.applied");
     this.#count = count;
     this.#json = json;
-    this.progress = new Progress(
+    this.progress = new ProgressLine(
       () => `${figure(this.rested)} of ${counted(count, "mission")}, ${counted(applied(), "effect")}`,
     );
   }

@@ -8,7 +8,7 @@ import { OPERATOR } from "../../sdk/runtime/client/client.ts";
 import { clusterOptions, connect, dataFolderOf, type LogOptions } from "../../sdk/runtime/connect.ts";
 import { Lifetime } from "../../sdk/runtime/lifetime.ts";
 import { SERVICES } from "../../sdk/runtime/services.ts";
-import { hostServices, visit } from "../../sdk/runtime/session.ts";
+import { hostServices, openClientSession } from "../../sdk/runtime/session.ts";
 import { loadColony } from "../colony-file.ts";
 import { list, logOptions } from "../flags/common.ts";
 import { type GatewayFlags, gatewayOptions } from "../flags/gateway.ts";
@@ -35,7 +35,7 @@ export async function serve(services: string, file: string, flags: ServeFlags): 
   const host = await connectToServe(options);
   monitor?.watch(host.hub);
   const publishes = policy && host.authority.canBe(OPERATOR.principal);
-  const session = publishes || gateway ? await visit(host) : undefined;
+  const session = publishes || gateway ? await openClientSession(host) : undefined;
   const lifetime = session?.lifetime ?? new Lifetime(host);
   if (session && publishes) await lifetime.starting(recordPolicy(session.client, policy));
   else if (policy) remark("The operator's key is not here, so the policy stays as it is. See pawl policy publish.");

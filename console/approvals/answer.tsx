@@ -2,16 +2,16 @@ import { capitalized } from "../format.ts";
 import { command } from "../http.ts";
 import { CommandDialog, NoteField, parseField } from "../parts/dialog.tsx";
 import { Value } from "../parts/value.tsx";
-import type { Approval } from "../shapes.ts";
+import type { ApiApproval } from "../shapes.ts";
 import { visible } from "../visible.ts";
 
 const CONFIRMATIONS = { approve: "Approved", reject: "Rejected", change: "Changed" };
 
-export type Answer = keyof typeof CONFIRMATIONS;
+export type ApprovalChoice = keyof typeof CONFIRMATIONS;
 
 interface AnswerProps {
-  approval: Approval;
-  answer: Answer;
+  approval: ApiApproval;
+  answer: ApprovalChoice;
   onAnswered(): void;
 }
 

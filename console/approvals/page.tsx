@@ -6,7 +6,7 @@ import { useFirst } from "../parts/more.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { Preview } from "../parts/value.tsx";
 import { amend, href } from "../route.ts";
-import type { Approval } from "../shapes.ts";
+import type { ApiApproval } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
 import { showChanges } from "../steady.ts";
 import { Request } from "./request.tsx";
@@ -15,7 +15,7 @@ import { useRows } from "./rows.ts";
 const ROWS_AT_ONCE = 100;
 
 export function Approvals({ id }: { id: string | undefined }) {
-  const inbox = useWatched<{ approvals: Approval[] }>("approvals");
+  const inbox = useWatched<{ approvals: ApiApproval[] }>("approvals");
   return (
     <>
       <Heading
@@ -30,9 +30,9 @@ export function Approvals({ id }: { id: string | undefined }) {
 }
 
 interface InboxProps {
-  approvals: Approval[];
+  approvals: ApiApproval[];
   /** What waits now, even while the page holds still. */
-  latest: Approval[];
+  latest: ApiApproval[];
   id: string | undefined;
 }
 
@@ -45,10 +45,10 @@ function Inbox({ approvals, latest, id }: InboxProps) {
   const chosen = rows[place];
   const { shown, more } = useFirst(rows, ROWS_AT_ONCE, place + 1);
 
-  const needsAnswer = (row: Approval) => waiting.has(row.id) && !dismissed.has(row.id);
+  const needsAnswer = (row: ApiApproval) => waiting.has(row.id) && !dismissed.has(row.id);
   const next = rows.slice(place + 1).find(needsAnswer);
   const previous = rows.slice(0, Math.max(place, 0)).findLast(needsAnswer);
-  const choose = (row: Approval | undefined) => amend(href(row ? ["approvals", row.id] : ["approvals"]));
+  const choose = (row: ApiApproval | undefined) => amend(href(row ? ["approvals", row.id] : ["approvals"]));
 
   function clear(ids: string[]): void {
     dismiss(ids);

@@ -7,11 +7,11 @@ import { Meter } from "../parts/meter.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Time } from "../parts/time.tsx";
 import { Value } from "../parts/value.tsx";
-import type { Approval, Me, Mission } from "../shapes.ts";
+import type { ApiApproval, ApiMission, Me } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
-import { type Answer, AnswerDialog } from "./answer.tsx";
+import { AnswerDialog, type ApprovalChoice } from "./answer.tsx";
 
-const BUTTONS: { answer: Answer; key: string; label: string }[] = [
+const BUTTONS: { answer: ApprovalChoice; key: string; label: string }[] = [
   { answer: "approve", key: "a", label: "Approve" },
   { answer: "change", key: "c", label: "Change" },
   { answer: "reject", key: "r", label: "Reject" },
@@ -20,8 +20,8 @@ const BUTTONS: { answer: Answer; key: string; label: string }[] = [
 /** Why this person cannot give this answer, if they cannot. The council has the last word. */
 function objection(
   { name, roles, may }: Me,
-  { role, barred, approvedBy }: Approval,
-  answer: Answer,
+  { role, barred, approvedBy }: ApiApproval,
+  answer: ApprovalChoice,
 ): string | undefined {
   if (!may.includes("approve")) return "Answering needs the role approver.";
   if (role !== null && !roles.includes(role)) return `Answering needs the role ${role}.`;
@@ -32,7 +32,7 @@ function objection(
 }
 
 interface RequestProps {
-  approval: Approval;
+  approval: ApiApproval;
   waits: boolean;
   /** Called after this person's answer, unless the request still needs other approvers. */
   onSettled(): void;
@@ -41,11 +41,11 @@ interface RequestProps {
 export function Request({ approval, waits, onSettled }: RequestProps) {
   const { id, mission, action, kind, input, facts, caps, role, needed, approvedBy, expiresAt } = approval;
   const { me } = useColony();
-  const origin = useFetched<Mission>(`missions/${encodeURIComponent(mission)}`);
+  const origin = useFetched<ApiMission>(`missions/${encodeURIComponent(mission)}`);
   const buttons = BUTTONS.filter(({ answer }) => answer !== "change" || kind === "action");
   const allowed = buttons.filter(({ answer }) => waits && !objection(me, approval, answer));
 
-  function give(answer: Answer): void {
+  function give(answer: ApprovalChoice): void {
     const settles = answer !== "approve" || approvedBy.length + 1 >= needed;
     openDialog(<AnswerDialog approval={approval} answer={answer} onAnswered={() => settles && onSettled()} />);
   }

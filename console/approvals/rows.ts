@@ -1,10 +1,10 @@
 // The rows of the inbox. Each keeps its place, even once someone else has answered it, and new ones go at the end.
 import { useRef, useState } from "preact/hooks";
-import type { Approval } from "../shapes.ts";
+import type { ApiApproval } from "../shapes.ts";
 
 /** A row is removed when it has left `approvals` and has been dismissed, in either order. */
-export function useRows(approvals: Approval[]) {
-  const rows = useRef(new Map<string, Approval>()).current;
+export function useRows(approvals: ApiApproval[]) {
+  const rows = useRef(new Map<string, ApiApproval>()).current;
   const [dismissed, setDismissed] = useState<ReadonlySet<string>>(new Set());
   for (const id of dismissed) {
     if (!approvals.some((approval) => approval.id === id)) rows.delete(id);

@@ -3,7 +3,7 @@ import { ColonyContext } from "../colony.ts";
 import { stayLive, useFetched, useLatest } from "../live.ts";
 import { DialogHost } from "../parts/dialog.tsx";
 import { Loaded } from "../parts/states.tsx";
-import type { Me, Overview, Status } from "../shapes.ts";
+import type { ApiStatus, Me, Overview } from "../shapes.ts";
 import { Frame } from "./frame.tsx";
 import { SignIn } from "./sign-in.tsx";
 
@@ -18,7 +18,7 @@ export function App({ signedIn }: { signedIn: boolean }) {
 
 function Session() {
   const me = useFetched<Me>("me");
-  const status = useLatest<Status>("status");
+  const status = useLatest<ApiStatus>("status");
   const overview = useLatest<Overview>("console/overview");
   const answers = [me, status, overview];
   const refusal = answers.find((answer) => answer.status === 401 || answer.status === 403);

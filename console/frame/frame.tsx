@@ -6,13 +6,13 @@ import { openDialog } from "../parts/dialog.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { Notices } from "../parts/notices.tsx";
 import { Empty } from "../parts/states.tsx";
-import { go, href, type Route, useRoute } from "../route.ts";
+import { go, href, type PageRoute, useRoute } from "../route.ts";
 import { useShortcuts } from "../shortcuts.ts";
 import { letGo, showChanges, useSteady } from "../steady.ts";
 import { signOut } from "../token.ts";
 import { visible } from "../visible.ts";
 import { Help } from "./help.tsx";
-import { PLACES, type Place } from "./places.tsx";
+import { type NavItem, PLACES } from "./navigation.tsx";
 import { Pauses, StopSwitch } from "./stop.tsx";
 import { switchTheme } from "./theme.ts";
 
@@ -89,7 +89,7 @@ export function Frame({ live }: { live: boolean }) {
 }
 
 /** A page that cannot be drawn must not take the stop switch with it. */
-function Page({ place, route }: { place: Place | undefined; route: Route }) {
+function Page({ place, route }: { place: NavItem | undefined; route: PageRoute }) {
   const [error] = useErrorBoundary(reportError);
   if (place && !error) return <>{place.draw(route)}</>;
   return (
@@ -100,7 +100,7 @@ function Page({ place, route }: { place: Place | undefined; route: Route }) {
   );
 }
 
-function MenuLink({ place: { name, icon, alert }, current }: { place: Place; current: boolean }) {
+function MenuLink({ place: { name, icon, alert }, current }: { place: NavItem; current: boolean }) {
   const colony = useColony();
   const count = alert?.count(colony) ?? 0;
   return (

@@ -3,10 +3,10 @@ import { useColony, useOperator } from "../colony.ts";
 import { command } from "../http.ts";
 import { CommandDialog, NoteField, openDialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
-import type { Status } from "../shapes.ts";
+import type { ApiStatus } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
 
-type Pause = Status["pauses"][number];
+type Pause = ApiStatus["pauses"][number];
 
 export function StopSwitch() {
   const { status, overview } = useColony();

@@ -1,7 +1,7 @@
 // What a step's node says: what the step is, and how it stands.
 import { duration, number } from "../format.ts";
 import type { IconName } from "../parts/icon.tsx";
-import type { Drawing, Progress, Step } from "../shapes.ts";
+import type { PlanProgress, Step, StepGraph } from "../shapes.ts";
 import { lanesOf, stepsIn } from "./layout.ts";
 
 export const STEP_ICONS: Record<Step["kind"], IconName> = {
@@ -65,7 +65,7 @@ interface Standing {
 }
 
 /** A step is open while any inside it is. One that never ran is `not taken` once what holds it is over. */
-export function standingsOf(plan: Drawing, { steps, ended }: Progress): Map<number, Standing> {
+export function standingsOf(plan: StepGraph, { steps, ended }: PlanProgress): Map<number, Standing> {
   const standings = new Map<number, Standing>();
   function visit(block: number, over: boolean): void {
     for (const id of plan.blocks[block]?.steps ?? []) {

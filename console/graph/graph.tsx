@@ -2,13 +2,13 @@
 import { useMemo } from "preact/hooks";
 import { toneOf } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
-import type { Drawing, Progress } from "../shapes.ts";
+import type { PlanProgress, StepGraph } from "../shapes.ts";
 import { describe, STEP_ICONS, standingsOf } from "./describe.ts";
-import { type Layout, layOut, NODE } from "./layout.ts";
+import { type GraphLayout, layOut, NODE } from "./layout.ts";
 
 interface GraphProps {
-  plan: Drawing;
-  progress: Progress;
+  plan: StepGraph;
+  progress: PlanProgress;
   chosen: number | undefined;
   addressOf(step: number | undefined): string;
 }
@@ -63,7 +63,7 @@ function placed({ x, y, width, height }: { x: number; y: number; width: number; 
 }
 
 /** Curves from point to point, and ends in an arrowhead. */
-function pathOf(points: Layout["edges"][number]): string {
+function pathOf(points: GraphLayout["edges"][number]): string {
   const parts = points.map(({ x, y }, index) => {
     const last = points[index - 1];
     return last ? `C${last.x} ${y - (y - last.y) / 3} ${x} ${last.y} ${x} ${y}` : `M${x} ${y}`;

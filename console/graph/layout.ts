@@ -1,6 +1,6 @@
 // Places a plan on a plane, from top to bottom. Steps that may run at once stand side by side, and a step that opens
 // blocks is a box round them.
-import type { Drawing, Step } from "../shapes.ts";
+import type { Step, StepGraph } from "../shapes.ts";
 
 export const NODE = { width: 188, height: 46 };
 const GAP = { x: 14, y: 24 };
@@ -10,7 +10,7 @@ const CAPTION_HEIGHT = 24;
 type Point = { x: number; y: number };
 type Size = { width: number; height: number };
 
-export interface Layout extends Size {
+export interface GraphLayout extends Size {
   /** A box comes before those inside it. */
   boxes: (Point & Size & { step: number })[];
   captions: (Point & { width: number; text: string })[];
@@ -27,21 +27,21 @@ export function lanesOf(step: Step | undefined): { block: number; caption?: stri
 }
 
 /** The step, and every step inside it. */
-export function stepsIn(plan: Drawing, id: number): number[] {
+export function stepsIn(plan: StepGraph, id: number): number[] {
   const inner = lanesOf(plan.steps[id]).flatMap(({ block }) => plan.blocks[block]?.steps ?? []);
   return [id, ...inner.flatMap((other) => stepsIn(plan, other))];
 }
 
 /** A step's place in a row, or the place through which an edge passes that row. */
 interface Slot {
-  layout: Layout;
+  layout: GraphLayout;
   row: number;
   /** The slots of the row above that lead to it. */
   from: Slot[];
   x: number;
 }
 
-export function layOut(plan: Drawing, block = 0): Layout {
+export function layOut(plan: StepGraph, block = 0): GraphLayout {
   const rows = rowsOf(plan, plan.blocks[block]?.steps ?? []);
   const widthOf = (row: Slot[]) => row.reduce((sum, { layout }) => sum + layout.width + GAP.x, -GAP.x);
   const whole = blank(Math.max(0, ...rows.map(widthOf)), 0);
@@ -67,10 +67,10 @@ export function layOut(plan: Drawing, block = 0): Layout {
   return whole;
 }
 
-function rowsOf(plan: Drawing, ids: number[]): Slot[][] {
+function rowsOf(plan: StepGraph, ids: number[]): Slot[][] {
   const rows: Slot[][] = [];
   const placed = new Map<number, { slot: Slot; earlier: Set<number> }>();
-  function add(layout: Layout, row: number, from: Slot[]): Slot {
+  function add(layout: GraphLayout, row: number, from: Slot[]): Slot {
     const slot = { layout, row, from, x: 0 };
     rows[row] = [...(rows[row] ?? []), slot];
     return slot;
@@ -89,7 +89,7 @@ function rowsOf(plan: Drawing, ids: number[]): Slot[][] {
   return rows;
 }
 
-function layOutStep(plan: Drawing, id: number): Layout {
+function layOutStep(plan: StepGraph, id: number): GraphLayout {
   const lanes = lanesOf(plan.steps[id])
     .map(({ block, caption }) => ({ caption, layout: layOut(plan, block) }))
     .filter(({ layout }) => layout.boxes.length > 0);
@@ -107,11 +107,11 @@ function layOutStep(plan: Drawing, id: number): Layout {
   return whole;
 }
 
-function blank(width: number, height: number): Layout {
+function blank(width: number, height: number): GraphLayout {
   return { width, height, boxes: [], captions: [], edges: [] };
 }
 
-function place(whole: Layout, part: Layout, left: number, top: number): void {
+function place(whole: GraphLayout, part: GraphLayout, left: number, top: number): void {
   const moved = <Thing extends Point>(thing: Thing) => ({ ...thing, x: thing.x + left, y: thing.y + top });
   whole.boxes.push(...part.boxes.map(moved));
   whole.captions.push(...part.captions.map(moved));

@@ -13,7 +13,7 @@ import { Time } from "../parts/time.tsx";
 import { Value } from "../parts/value.tsx";
 import { Records } from "../records/records.tsx";
 import { go, href } from "../route.ts";
-import type { Drawing, Mission as MissionShape, Progress } from "../shapes.ts";
+import type { ApiMission as MissionShape, PlanProgress, StepGraph } from "../shapes.ts";
 import { useShortcuts } from "../shortcuts.ts";
 import { Timeline } from "../timeline/timeline.tsx";
 import { Controls } from "./controls.tsx";
@@ -97,8 +97,8 @@ function WaitLink({ waiting }: Pick<MissionShape, "waiting">) {
 }
 
 function Course({ id, path, query }: { id: string; path: string; query: URLSearchParams }) {
-  const plan = useFetched<{ graph: Drawing }>(`${path}/plan`);
-  const progress = useWatched<Progress>(`console/${path}/progress`);
+  const plan = useFetched<{ graph: StepGraph }>(`${path}/plan`);
+  const progress = useWatched<PlanProgress>(`console/${path}/progress`);
   const chosen = query.has("step") ? Number(query.get("step")) : undefined;
   const addressOf = (step?: number) => href(["missions", id], { step });
   const course = {

@@ -7,7 +7,7 @@ import { Badge } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Details, Heading } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { type Column, Table } from "../parts/table.tsx";
+import { Table, type TableColumn } from "../parts/table.tsx";
 import { Time } from "../parts/time.tsx";
 import { TextPreview } from "../parts/value.tsx";
 import { amend, go, href, queryString } from "../route.ts";
@@ -18,7 +18,7 @@ import { Search } from "./search.tsx";
 const PAGE_ROWS = 50;
 const STATUSES = ["running", "waiting", "done", "failed", "cancelled"] as const;
 
-const COLUMNS: Column<MissionSummary>[] = [
+const COLUMNS: TableColumn<MissionSummary>[] = [
   {
     title: "Mission",
     kind: "name",

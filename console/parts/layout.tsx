@@ -28,10 +28,10 @@ export function Section({ title, about, children }: { title: string; about?: str
   );
 }
 
-type Terms = Record<string, ComponentChildren>;
+type NamedValues = Record<string, ComponentChildren>;
 
 /** Named values side by side, in small type or large. One that is absent is left out. */
-export function Details({ of, large }: { of: Terms; large?: boolean }) {
+export function Details({ of, large }: { of: NamedValues; large?: boolean }) {
   const terms = Object.entries(of).filter(([, value]) => value || value === 0);
   return (
     <dl class={large ? "figures card" : "details"}>

@@ -5,19 +5,19 @@ import { Icon } from "./icon.tsx";
 
 const SHOWN_MS = 5_000;
 
-interface Notice {
+interface Toast {
   text: string;
   tone: "good" | "bad";
 }
 
-let show: ((notice: Notice) => void) | undefined;
+let show: ((notice: Toast) => void) | undefined;
 
-export function announce(text: string, tone: Notice["tone"] = "good"): void {
+export function announce(text: string, tone: Toast["tone"] = "good"): void {
   show?.({ text, tone });
 }
 
 export function Notices() {
-  const [notice, setNotice] = useState<Notice | undefined>(undefined);
+  const [notice, setNotice] = useState<Toast | undefined>(undefined);
   const changesWaiting = useChangesWaiting();
   show = setNotice;
   useEffect(() => {

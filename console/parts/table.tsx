@@ -3,7 +3,7 @@ import { useFirst } from "./more.tsx";
 
 const ROWS_AT_ONCE = 100;
 
-export interface Column<Row> {
+export interface TableColumn<Row> {
   title: string;
   /** `name` and `fill` are cut to one line, `prose` wraps, `figure` is set right, `optional` goes in a narrow window. */
   kind?: string;
@@ -15,7 +15,7 @@ interface TableProps<Row> {
   rows: Row[];
   /** What keeps a row, and the focus in it, the same while others come and go. The default is its place. */
   idOf?(row: Row): string;
-  columns: (Column<Row> | false)[];
+  columns: (TableColumn<Row> | false)[];
 }
 
 export function Table<Row>({ label, rows, idOf, columns }: TableProps<Row>) {

@@ -5,10 +5,10 @@ import { CommandDialog, NoteField, openDialog } from "../parts/dialog.tsx";
 import { ProposalLink } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
 import { TextPreview } from "../parts/value.tsx";
-import type { MissionRecords } from "../shapes.ts";
+import type { RecordsResponse } from "../shapes.ts";
 
 interface EvidenceProps {
-  rows: MissionRecords["evidence"];
+  rows: RecordsResponse["evidence"];
   mission: string;
   ended: boolean;
 }

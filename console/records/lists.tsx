@@ -3,9 +3,9 @@ import { Badge } from "../parts/badge.tsx";
 import { ProposalLink } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
 import { TextPreview } from "../parts/value.tsx";
-import type { MissionRecords } from "../shapes.ts";
+import type { RecordsResponse } from "../shapes.ts";
 
-export function Attempts({ rows }: { rows: MissionRecords["attempts"] }) {
+export function Attempts({ rows }: { rows: RecordsResponse["attempts"] }) {
   return (
     <Table
       label="Attempts"
@@ -36,7 +36,7 @@ export function Attempts({ rows }: { rows: MissionRecords["attempts"] }) {
   );
 }
 
-export function Backlog({ rows }: { rows: MissionRecords["backlog"] }) {
+export function Backlog({ rows }: { rows: RecordsResponse["backlog"] }) {
   return (
     <Table
       label="Leads"
@@ -52,7 +52,7 @@ export function Backlog({ rows }: { rows: MissionRecords["backlog"] }) {
   );
 }
 
-export function Verifications({ rows, mission }: { rows: MissionRecords["verifications"]; mission: string }) {
+export function Verifications({ rows, mission }: { rows: RecordsResponse["verifications"]; mission: string }) {
   return (
     <Table
       label="Verifications"

@@ -6,7 +6,7 @@ import { useWatched } from "../live.ts";
 import { Section } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { queryString } from "../route.ts";
-import type { MissionRecords } from "../shapes.ts";
+import type { RecordsResponse } from "../shapes.ts";
 import { Evidence } from "./evidence.tsx";
 import { Attempts, Backlog, Verifications } from "./lists.tsx";
 import { Budget, Objective } from "./terms.tsx";
@@ -16,7 +16,7 @@ const PAGE_ROWS = 50;
 export function Records({ mission, ended }: { mission: string; ended: boolean }) {
   const [skip, setSkip] = useState(0);
   const path = `missions/${encodeURIComponent(mission)}/records${queryString({ limit: PAGE_ROWS, skip })}`;
-  const watched = useWatched<MissionRecords>(path);
+  const watched = useWatched<RecordsResponse>(path);
   const longest = Math.max(0, ...Object.values(watched.data?.totals ?? {}));
   return (
     <>

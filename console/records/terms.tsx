@@ -3,11 +3,11 @@ import { duration, money, number } from "../format.ts";
 import { Details } from "../parts/layout.tsx";
 import { Meter } from "../parts/meter.tsx";
 import { Time } from "../parts/time.tsx";
-import type { MissionRecords } from "../shapes.ts";
+import type { RecordsResponse } from "../shapes.ts";
 
-type Version = MissionRecords["objective"]["versions"][number];
+type Version = RecordsResponse["objective"]["versions"][number];
 
-export function Objective({ versions, plan }: MissionRecords["objective"]) {
+export function Objective({ versions, plan }: RecordsResponse["objective"]) {
   const [current, ...earlier] = versions.toReversed();
   return (
     <div class="card padded stack">
@@ -41,7 +41,7 @@ function Terms({ goal, criteria, constraints, boundaries, version, by, at }: Ver
   );
 }
 
-export function Budget({ priority, limits, used, escalations }: MissionRecords["budget"]) {
+export function Budget({ priority, limits, used, escalations }: RecordsResponse["budget"]) {
   const spending = [
     { name: "Tokens", used: used.tokens, max: limits?.tokens, format: number },
     { name: "Money", used: used.costMicros, max: limits?.costMicros, format: money },

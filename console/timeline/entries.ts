@@ -1,18 +1,18 @@
 // Folds a story into what the timeline lists: all the events of one proposal together, and any other by itself.
-import type { Told, ToldOf } from "../shapes.ts";
+import type { StoryEvent, StoryEventOf } from "../shapes.ts";
 
-export interface Entry {
+export interface TimelineEntry {
   /** The proposal's id, or the lone event's. */
   id: string;
   mission: string;
   isProposal: boolean;
   /** The step of the plan that it belongs to. */
   step: number | undefined;
-  events: [Told, ...Told[]];
+  events: [StoryEvent, ...StoryEvent[]];
 }
 
-export function entriesOf(story: Told[]): Entry[] {
-  const entries = new Map<string, Entry>();
+export function entriesOf(story: StoryEvent[]): TimelineEntry[] {
+  const entries = new Map<string, TimelineEntry>();
   const stepOfTask = new Map<string, number | undefined>();
   for (const event of story) {
     const { data } = event;
@@ -29,16 +29,22 @@ export function entriesOf(story: Told[]): Entry[] {
   return [...entries.values()];
 }
 
-export function ofType<Type extends Told["type"]>({ events }: Entry, ...types: Type[]): ToldOf<Type>[] {
-  return events.filter((event): event is ToldOf<Type> => types.some((type) => type === event.type));
+export function ofType<Type extends StoryEvent["type"]>(
+  { events }: TimelineEntry,
+  ...types: Type[]
+): StoryEventOf<Type>[] {
+  return events.filter((event): event is StoryEventOf<Type> => types.some((type) => type === event.type));
 }
 
-export function lastOf<Type extends Told["type"]>(entry: Entry, ...types: Type[]): ToldOf<Type> | undefined {
+export function lastOf<Type extends StoryEvent["type"]>(
+  entry: TimelineEntry,
+  ...types: Type[]
+): StoryEventOf<Type> | undefined {
   return ofType(entry, ...types).at(-1);
 }
 
 /** What was asked for. Undefined where it only repeats an earlier proposal. */
-export function askedIn(entry: Entry): { kind: string; name: string; value: unknown } | undefined {
+export function askedIn(entry: TimelineEntry): { kind: string; name: string; value: unknown } | undefined {
   const admitted = lastOf(entry, "ProposalAdmitted")?.data;
   if (admitted) return admitted;
   // What needs no gate is accepted, and what is malformed is refused, without being admitted first.
@@ -49,7 +55,7 @@ export function askedIn(entry: Entry): { kind: string; name: string; value: unkn
 }
 
 /** What happens in every task that goes well, and so explains nothing. */
-export function isRoutine(entry: Entry): boolean {
+export function isRoutine(entry: TimelineEntry): boolean {
   const [event] = entry.events;
   if (event.type === "AttemptGranted") return event.data.lastFailure === null;
   if (event.type === "AttemptEnded") return event.data.how === "parked";
@@ -58,7 +64,7 @@ export function isRoutine(entry: Entry): boolean {
   return askedIn(entry)?.kind === "spend" && stateOf(entry) === "accepted";
 }
 
-export function stateOf(entry: Entry): string {
+export function stateOf(entry: TimelineEntry): string {
   const last = lastOf(
     entry,
     "ProposalFulfilled",
@@ -86,7 +92,7 @@ export function stateOf(entry: Entry): string {
 }
 
 /** The event's sentence, without the proposal's id that it begins with. */
-export function sentenceOf({ text, data }: Told): string {
+export function sentenceOf({ text, data }: StoryEvent): string {
   const prefix = "proposal" in data ? `${data.proposal} ` : "";
   return text?.startsWith(prefix) ? text.slice(prefix.length) : (text ?? "");
 }

@@ -3,7 +3,7 @@ import { clockTime, number } from "../format.ts";
 import { useFetched } from "../live.ts";
 import { href } from "../route.ts";
 import type { PolicyRules } from "../shapes.ts";
-import { askedIn, type Entry, lastOf, ofType } from "./entries.ts";
+import { askedIn, lastOf, ofType, type TimelineEntry } from "./entries.ts";
 import { Aside, Line, Stage } from "./stage.tsx";
 
 const VOTES = {
@@ -13,10 +13,10 @@ const VOTES = {
 } as const;
 
 /** What has no effect to perform is not approved first: its acceptance is its verdict. */
-const verdictIn = (entry: Entry) =>
+const verdictIn = (entry: TimelineEntry) =>
   lastOf(entry, "ProposalApproved", "ProposalRefused") ?? lastOf(entry, "ProposalFulfilled");
 
-export function Votes({ entry }: { entry: Entry }) {
+export function Votes({ entry }: { entry: TimelineEntry }) {
   const votes = ofType(entry, "VoteNoted");
   if (votes.length === 0) return null;
   return (
@@ -31,7 +31,7 @@ export function Votes({ entry }: { entry: Entry }) {
   );
 }
 
-export function People({ entry }: { entry: Entry }) {
+export function People({ entry }: { entry: TimelineEntry }) {
   const consents = ofType(entry, "ConsentGiven");
   if (consents.length === 0) return null;
   return (
@@ -46,7 +46,7 @@ export function People({ entry }: { entry: Entry }) {
 }
 
 /** The rules that passed, under the version of the policy that gave the verdict, or those that were broken. */
-export function Rules({ entry }: { entry: Entry }) {
+export function Rules({ entry }: { entry: TimelineEntry }) {
   const verdict = verdictIn(entry);
   const asked = askedIn(entry);
   const policy = useFetched<PolicyRules>(verdict && `console/policies/${verdict.data.policy}`);
@@ -73,7 +73,7 @@ export function Rules({ entry }: { entry: Entry }) {
   );
 }
 
-export function Verdict({ entry }: { entry: Entry }) {
+export function Verdict({ entry }: { entry: TimelineEntry }) {
   const verdict = verdictIn(entry);
   const latest = lastOf(
     entry,

@@ -2,10 +2,10 @@
 import { capitalized } from "../format.ts";
 import { Time } from "../parts/time.tsx";
 import { Preview } from "../parts/value.tsx";
-import type { Told } from "../shapes.ts";
+import type { StoryEvent } from "../shapes.ts";
 import { sentenceOf } from "./entries.ts";
 
-export function Note({ event }: { event: Told }) {
+export function Note({ event }: { event: StoryEvent }) {
   switch (event.type) {
     case "MissionStarted":
       return <Valued text={`Started${event.data.by ? ` by ${event.data.by}` : ""}`} value={event.data.input} />;

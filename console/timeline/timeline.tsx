@@ -6,7 +6,7 @@ import { Loaded } from "../parts/states.tsx";
 import { Preview } from "../parts/value.tsx";
 import { href } from "../route.ts";
 import { rowShortcuts, useShortcuts } from "../shortcuts.ts";
-import { askedIn, type Entry, entriesOf, isRoutine, sentenceOf, stateOf } from "./entries.ts";
+import { askedIn, entriesOf, isRoutine, sentenceOf, stateOf, type TimelineEntry } from "./entries.ts";
 import { Note } from "./note.tsx";
 import { PART_EVENTS, useStory } from "./story.ts";
 import { Why } from "./why.tsx";
@@ -67,7 +67,7 @@ export function Timeline({ mission, revision, only, sought }: TimelineProps) {
 }
 
 /** Shows those round the sought proposal, or else the latest, and more on request. */
-function Entries({ entries, sought }: { entries: Entry[]; sought: string | null }) {
+function Entries({ entries, sought }: { entries: TimelineEntry[]; sought: string | null }) {
   const [pages, setPages] = useState({ before: 1, after: 1 });
   if (entries.length === 0) return <p class="none">Nothing has happened here.</p>;
   const found = entries.findIndex(({ id }) => id === sought);
@@ -114,7 +114,7 @@ function takeFocus(element: HTMLElement | null): void {
   requestAnimationFrame(() => element?.focus());
 }
 
-function Proposal({ entry, sought, opens }: { entry: Entry; sought: boolean; opens: boolean }) {
+function Proposal({ entry, sought, opens }: { entry: TimelineEntry; sought: boolean; opens: boolean }) {
   const [open, setOpen] = useState(sought || opens);
   const asked = askedIn(entry);
   const minor = asked?.kind !== "action" && asked?.kind !== "undo";

@@ -3,12 +3,12 @@ import { capitalized, counted } from "../format.ts";
 import { ProposalLink } from "../parts/layout.tsx";
 import { Value } from "../parts/value.tsx";
 import { href } from "../route.ts";
-import type { Told } from "../shapes.ts";
-import { askedIn, type Entry, lastOf, ofType, sentenceOf } from "./entries.ts";
+import type { StoryEvent } from "../shapes.ts";
+import { askedIn, lastOf, ofType, sentenceOf, type TimelineEntry } from "./entries.ts";
 import { People, Rules, Verdict, Votes } from "./judgement.tsx";
 import { Aside, Line, Stage } from "./stage.tsx";
 
-type Props = { entry: Entry };
+type Props = { entry: TimelineEntry };
 
 export function Why({ entry }: Props) {
   return (
@@ -102,7 +102,7 @@ function Answer({ entry }: Props) {
   );
 }
 
-function Events({ events }: { events: Told[] }) {
+function Events({ events }: { events: StoryEvent[] }) {
   return (
     <details class="events">
       <summary>{counted(events.length, "signed event")}</summary>

@@ -15,14 +15,14 @@ export const exitProcess = process.exit.bind(process);
  * Runs user code, and gives `onStray` the stray errors of all that it starts. Without `onStray` they are only reported.
  * In a process that is not Pawl's own, they are left to that process.
  */
-export function owningStrays<T>(onStray: OnStray | undefined, code: () => T): T {
+export function withStrayHandler<T>(onStray: OnStray | undefined, code: () => T): T {
   return catching ? owners.run(onStray ?? ignore, code) : code();
 }
 
 /** Settles as `code` does, or rejects at its first stray error. */
 export function failingOnStrays<T>(code: () => T | PromiseLike<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    owningStrays(reject, async () => code()).then(resolve, reject);
+    withStrayHandler(reject, async () => code()).then(resolve, reject);
   });
 }
 

@@ -2,8 +2,8 @@
 import { JOURNALS, WRITERS } from "../../schemas/topics.ts";
 import type { Log } from "../log/port.ts";
 import { START } from "../stream/chain.ts";
-import { Reader } from "../stream/reader.ts";
-import { type Address, openSeal } from "../stream/seal.ts";
+import { RecordChecker } from "../stream/record-checker.ts";
+import { openSeal, type PartitionAddress } from "../stream/seal.ts";
 import type { Certificate, Genesis, Keyring } from "./keyring.ts";
 
 /** Each as `verdicts[0]`. */
@@ -19,8 +19,8 @@ export async function claimsOf(key: Certificate, log: Log, keyring: Keyring, gen
 }
 
 /** A claim has no parent, so the batches between claims need not be checked. */
-async function owningKey(address: Address, log: Log, keyring: Keyring): Promise<string | undefined> {
-  const reader = new Reader(address, keyring);
+async function owningKey(address: PartitionAddress, log: Log, keyring: Keyring): Promise<string | undefined> {
+  const reader = new RecordChecker(address, keyring);
   let [epoch, offset] = [0, 0];
   let owner: string | undefined;
   for (;;) {

@@ -6,7 +6,7 @@ import { KeyEvent } from "../../schemas/events/keys.ts";
 import type { KeyKind } from "../../schemas/topics.ts";
 import type { Log, StoredRecord } from "../log/port.ts";
 import { decode } from "../stream/codec.ts";
-import { type Address, type OpenedSeal, openSeal } from "../stream/seal.ts";
+import { type OpenedSeal, openSeal, type PartitionAddress } from "../stream/seal.ts";
 import { keyIdOf, publicKeyObject } from "./signer.ts";
 
 export type Genesis = Of<KeyEvent, "LogCreated">;
@@ -26,7 +26,7 @@ export interface Certificate extends Identity {
   ends: Map<string, number> | undefined;
 }
 
-export const placeOf = ({ topic, partition }: Omit<Address, "logId">) => `${topic}/${partition}`;
+export const placeOf = ({ topic, partition }: Omit<PartitionAddress, "logId">) => `${topic}/${partition}`;
 
 export function isSignedBy(key: KeyObject, seal: OpenedSeal): boolean {
   return verify(null, seal.digest, key, seal.signature);
@@ -65,7 +65,7 @@ export class Keyring {
     }
   }
 
-  isVoided(address: Address, offset: number): boolean {
+  isVoided(address: PartitionAddress, offset: number): boolean {
     return this.#voided.has(`${placeOf(address)}/${offset}`);
   }
 

@@ -5,7 +5,7 @@ import type { Delivery } from "../stream/delivery.ts";
 import type { Tables } from "./store.ts";
 import type { Timers } from "./timers.ts";
 
-export interface Place {
+export interface LogPartition {
   logId: string;
   partition: number;
 }
@@ -25,12 +25,14 @@ export interface CoreState {
 
 export interface Core<J extends Journal, State extends CoreState> {
   journal: J;
-  /** Raised whenever a decision or the state's layout changes. Each claim names it. */
+  /** Raised whenever a decision changes. Each claim names it, so that an audit knows whose decisions it reads. */
   version: number;
+  /** Raised whenever the shape of the state changes. A cache of another layout is rebuilt from the log. */
+  layout: number;
   reads: readonly Topic[];
   /** Whether an event is an input. It looks at the event alone, so an audit can tell that none was passed over. */
   takes(delivery: Delivery): boolean;
-  open(tables: Tables, place: Place): State;
+  open(tables: Tables, place: LogPartition): State;
   /** Changes nothing. Each event is evolved as soon as it is yielded, so the rest of the decision sees its effect. */
   decide(state: State, input: Input<J>): Iterable<Events[J]>;
   evolve(state: State, event: Events[J], at: number): void;

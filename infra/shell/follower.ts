@@ -1,13 +1,13 @@
-// The shell of a service that reads the log and owns no journal: it keeps a projection, and its place.
+// The shell of a service that reads the log and owns no journal: it keeps a projection, and how far it has read.
 
 import type { Hub } from "../stream/hub.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { type Consumer, Merge } from "./merge.ts";
+import { Merge, type MergeListener } from "./merge.ts";
 import { Positions } from "./positions.ts";
 import { orFail, type Running } from "./running.ts";
 import type { OpenStore, Tables } from "./store.ts";
 
-export type Projection = Omit<Consumer, "onRecord"> & Partial<Pick<Consumer, "onRecord">>;
+export type Projection = Omit<MergeListener, "onRecord"> & Partial<Pick<MergeListener, "onRecord">>;
 
 export interface FollowerOptions<P> {
   /** Names its cache, which is rebuilt when `layout` changes. */
@@ -17,6 +17,8 @@ export interface FollowerOptions<P> {
   project(tables: Tables, positions: Positions): P;
 }
 
+export type FollowerHost = { hub: Hub; openStore: OpenStore };
+
 export class Follower<P extends Projection = Projection> implements Running {
   readonly projection: P;
   readonly positions: Positions;
@@ -25,10 +27,7 @@ export class Follower<P extends Projection = Projection> implements Running {
   readonly #merge: Merge;
   readonly #checkpoints: Checkpoints;
 
-  constructor(
-    { hub, openStore }: { hub: Hub; openStore: OpenStore },
-    { name, layout, partition, project }: FollowerOptions<P>,
-  ) {
+  constructor({ hub, openStore }: FollowerHost, { name, layout, partition, project }: FollowerOptions<P>) {
     const store = openStore(hub.cacheName(name, partition), layout);
     this.positions = new Positions(store);
     const projection = project(store, this.positions);
@@ -37,7 +36,7 @@ export class Follower<P extends Projection = Projection> implements Running {
       if (projection.early && hub.log.exclusive) await hub.synced();
       return true;
     });
-    const consumer: Consumer = {
+    const listener: MergeListener = {
       topics: projection.topics,
       early: projection.early,
       onEvent: (delivery) => {
@@ -50,7 +49,7 @@ export class Follower<P extends Projection = Projection> implements Running {
       },
     };
     const { signal } = this.#controller;
-    this.#merge = new Merge(hub, partition, this.positions, consumer, signal);
+    this.#merge = new Merge(hub, partition, this.positions, listener, signal);
     this.ready = orFail(hub, signal, this.#merge.start());
     const { positions, ready } = this;
     hub.progress.track({ name, partition, topics: projection.topics, positions, ready }, signal);
@@ -59,6 +58,11 @@ export class Follower<P extends Projection = Projection> implements Running {
   /** Resolves once all that the log now holds has been taken. */
   catchUp(): Promise<void> {
     return this.#merge.catchUp();
+  }
+
+  /** Call after changing the projection's tables from outside `onEvent`, so that the change is saved. */
+  changed(): void {
+    this.#checkpoints.changed();
   }
 
   finish(): Promise<void> {

@@ -11,18 +11,18 @@ export const HEAD_HASH_DIGITS = 16;
 /** How far back from a journal's end to look for a batch, past claims and junk. */
 const LOOK_BACK_RECORDS = 16;
 
-export interface Witness extends Head {
+export interface SeenHead extends Head {
   witness: Journal;
 }
 
 /** What the latest batch of each other journal says of this one. */
-export async function witnessesOf(hub: Hub, journal: Journal, partition: number): Promise<Witness[]> {
+export async function headsSeenOf(hub: Hub, journal: Journal, partition: number): Promise<SeenHead[]> {
   const others = JOURNALS.filter((other) => other !== journal);
   const said = await Promise.all(others.map((other) => latestHeads(hub, other, partition)));
   return said.flat().filter(({ topic }) => topic === journal);
 }
 
-async function latestHeads(hub: Hub, journal: Journal, partition: number): Promise<Witness[]> {
+async function latestHeads(hub: Hub, journal: Journal, partition: number): Promise<SeenHead[]> {
   const end = await hub.log.end(journal, partition);
   for (let offset = end - 1; offset >= Math.max(0, end - LOOK_BACK_RECORDS); offset--) {
     const [record] = await hub.log.read(journal, partition, offset);
@@ -35,6 +35,6 @@ async function latestHeads(hub: Hub, journal: Journal, partition: number): Promi
   return [];
 }
 
-export function lostTail({ witness, topic, count }: Witness, partition: number, found: Cursor): string {
+export function lostTail({ witness, topic, count }: SeenHead, partition: number, found: Cursor): string {
   return `${topic}[${partition}] ends at offset ${found.offset} after event ${found.count}, but ${witness} has read it up to event ${count}: its tail is lost.`;
 }

@@ -3,15 +3,15 @@ import type { Events, JournalEntry, Observations } from "../../schemas/batches.t
 import { LogError } from "../../schemas/errors.ts";
 import { isJournal, type Journal, type Topic } from "../../schemas/topics.ts";
 import type { Credential } from "../keys/authority.ts";
-import { Author } from "../stream/author.ts";
 import { type Delivery, idOf } from "../stream/delivery.ts";
 import type { Hub } from "../stream/hub.ts";
 import type { Outbox } from "../stream/outbox.ts";
-import type { Reading } from "../stream/reader.ts";
+import type { CheckedRecord } from "../stream/record-checker.ts";
+import { RecordWriter } from "../stream/record-writer.ts";
 import type { Cancel } from "../time/clock.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { type Core, type CoreState, step } from "./core.ts";
-import { HEAD_HASH_DIGITS, lostTail, witnessesOf } from "./heads.ts";
+import { HEAD_HASH_DIGITS, headsSeenOf, lostTail } from "./heads.ts";
 import type { Host } from "./host.ts";
 import { Merge } from "./merge.ts";
 import { Positions } from "./positions.ts";
@@ -30,10 +30,10 @@ export interface Hooks<J extends Journal> {
   onDecided?(event: Events[J]): void;
   /** No step waits for this event to be durable, so on Kafka it may go out a moment later, with the next. */
   canWait?(event: Events[J]): boolean;
-  onRecord?(topic: Topic, reading: Reading): void;
+  onRecord?(topic: Topic, reading: CheckedRecord): void;
 }
 
-export interface Seat {
+export interface PartitionOwner {
   partition: number;
   credential: Credential;
   /** Another owner has claimed the partition. */
@@ -48,31 +48,31 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
   readonly ready: Promise<void>;
   readonly #hub: Hub;
   readonly #core: Core<J, State>;
-  readonly #seat: Seat;
+  readonly #owner: PartitionOwner;
   readonly #hooks: Hooks<J>;
   readonly #controller = new AbortController();
   readonly #outbox: Outbox;
   readonly #positions: Positions;
   readonly #times: Table<number>;
   readonly #checkpoints: Checkpoints;
-  #author: Author | undefined;
+  #author: RecordWriter | undefined;
   /** Timers wait for this, or a restart would expire leases whose renewals are still unread. */
   #caughtUp = false;
   #alarm: { at: number; cancel: Cancel } | undefined;
 
-  constructor({ hub, openStore }: Host, core: Core<J, State>, seat: Seat, hooks: Hooks<J> = {}) {
+  constructor({ hub, openStore }: Host, core: Core<J, State>, owner: PartitionOwner, hooks: Hooks<J> = {}) {
     this.#hub = hub;
     this.#core = core;
-    this.#seat = seat;
+    this.#owner = owner;
     this.#hooks = hooks;
-    this.#outbox = hub.outbox(core.journal, seat.partition);
-    const store = openStore(hub.cacheName(core.journal, seat.partition), core.version);
+    this.#outbox = hub.outbox(core.journal, owner.partition);
+    const store = openStore(hub.cacheName(core.journal, owner.partition), core.layout);
     this.#positions = new Positions(store);
     this.#times = store.resident("shell.times");
-    this.state = core.open(store, { logId: hub.logId, partition: seat.partition });
+    this.state = core.open(store, { logId: hub.logId, partition: owner.partition });
     this.#checkpoints = new Checkpoints(hub, store, () => this.synced());
     this.ready = orFail(hub, this.#controller.signal, this.#start());
-    const reader = { name: core.journal, partition: seat.partition, topics: core.reads };
+    const reader = { name: core.journal, partition: owner.partition, topics: core.reads };
     hub.progress.track({ ...reader, positions: this.#positions, ready: this.ready }, this.#controller.signal);
   }
 
@@ -103,10 +103,10 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
 
   async #start(): Promise<void> {
     const { journal, reads, version } = this.#core;
-    const { partition, credential } = this.#seat;
+    const { partition, credential } = this.#owner;
     const { signal } = this.#controller;
     const feed = this.#hub.feed(journal, partition);
-    const witnesses = await witnessesOf(this.#hub, journal, partition);
+    const witnesses = await headsSeenOf(this.#hub, journal, partition);
     const end = await this.#hub.log.end(journal, partition);
     await feed.follow(this.#positions.cursor(journal), { onRecord: (reading) => this.#readOwn(reading), signal });
     await feed.passed(end - 1);
@@ -124,7 +124,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
       );
     if (core > version) throw new LogError(`${journal}[${partition}] was written by a newer release. Upgrade Pawl.`);
 
-    const author = new Author(this.#hub.address(journal, partition), credential, this.#hub.clock, {
+    const author = new RecordWriter(this.#hub.address(journal, partition), credential, this.#hub.clock, {
       epoch: epoch + 1,
       core: version,
     });
@@ -152,16 +152,16 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
       onEvent: (delivery: Delivery) => {
         if (core.takes(delivery)) this.#take(delivery, this.#hooks.observe?.(delivery) ?? null);
       },
-      onRecord: (topic: Topic, reading: Reading) => {
+      onRecord: (topic: Topic, reading: CheckedRecord) => {
         this.#hooks.onRecord?.(topic, reading);
         this.#checkpoints.changed();
       },
     };
-    return new Merge(this.#hub, this.#seat.partition, this.#positions, consumer, this.#controller.signal);
+    return new Merge(this.#hub, this.#owner.partition, this.#positions, consumer, this.#controller.signal);
   }
 
   /** Before the claim this folds what earlier owners decided. After it, it watches for the next owner. */
-  #readOwn({ cursor, deliveries, setAside }: Reading): void {
+  #readOwn({ cursor, deliveries, setAside }: CheckedRecord): void {
     if (this.#author && cursor.owner !== this.#author.id) return this.#fence();
     for (const delivery of deliveries) if (!this.#positions.has(delivery)) this.#fold(delivery);
     this.#positions.move(this.#core.journal, cursor);
@@ -211,9 +211,9 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
    */
   async #stopOn(error: unknown): Promise<void> {
     const { journal } = this.#core;
-    const feed = this.#hub.feed(journal, this.#seat.partition);
+    const feed = this.#hub.feed(journal, this.#owner.partition);
     this.close();
-    await feed.passed((await this.#hub.log.end(journal, this.#seat.partition)) - 1);
+    await feed.passed((await this.#hub.log.end(journal, this.#owner.partition)) - 1);
     if (feed.cursor?.owner === this.#author?.id) throw error;
     this.#fence();
   }
@@ -253,11 +253,11 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
   #fence(): void {
     if (this.#author) this.#author.fenced = true;
     this.#hub.logger.warn(
-      { journal: this.#core.journal, partition: this.#seat.partition },
+      { journal: this.#core.journal, partition: this.#owner.partition },
       "another owner has claimed the journal",
     );
     this.close();
-    this.#seat.onFenced();
+    this.#owner.onFenced();
   }
 }
 

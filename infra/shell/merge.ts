@@ -6,11 +6,11 @@ import { Conditions } from "../async/conditions.ts";
 import { Fifo } from "../async/fifo.ts";
 import { type Delivery, precedents } from "../stream/delivery.ts";
 import type { Hub } from "../stream/hub.ts";
-import type { Reading } from "../stream/reader.ts";
+import type { CheckedRecord } from "../stream/record-checker.ts";
 import type { Cancel } from "../time/clock.ts";
 import type { Positions } from "./positions.ts";
 
-export interface Consumer {
+export interface MergeListener {
   topics: readonly Topic[];
   /** Takes events before they are on disk, where the log allows: see `Listener.onEarly`. */
   early: boolean;
@@ -18,81 +18,81 @@ export interface Consumer {
   hold?(delivery: Delivery): Promise<unknown> | undefined;
   onEvent(delivery: Delivery): void;
   /** Follows the events of each durable record. */
-  onRecord(topic: Topic, reading: Reading): void;
+  onRecord(topic: Topic, reading: CheckedRecord): void;
 }
 
-interface Lane {
+interface TopicQueue {
   topic: Topic;
-  queue: Fifo<Delivery | Reading>;
+  queue: Fifo<Delivery | CheckedRecord>;
   /** The offset up to which records have been queued. */
   received: number;
 }
 
-const isEmpty = ({ queue }: Lane) => queue.length === 0;
+const isEmpty = ({ queue }: TopicQueue) => queue.length === 0;
 
 const SOON = Promise.resolve();
 const MAX_QUEUED = 10_000;
 /** How long an event waits for a cause before the log is asked whether that cause exists. */
-const PATIENCE_MS = 50;
+const CAUSE_TIMEOUT_MS = 50;
 
 export class Merge {
   readonly #hub: Hub;
   readonly #partition: number;
   readonly #positions: Positions;
-  readonly #consumer: Consumer;
+  readonly #listener: MergeListener;
   readonly #signal: AbortSignal;
-  readonly #lanes: Lane[];
-  readonly #byTopic: Map<Topic, Lane>;
+  readonly #inputs: TopicQueue[];
+  readonly #byTopic: Map<Topic, TopicQueue>;
   readonly #conditions = new Conditions();
   #scheduled = false;
   #held = false;
   #stopped: boolean;
-  #cancelPatience: Cancel | undefined;
+  #cancelCauseTimeout: Cancel | undefined;
   /** An event whose causes will never come. */
   #excused: Delivery | undefined;
 
-  constructor(hub: Hub, partition: number, positions: Positions, consumer: Consumer, signal: AbortSignal) {
+  constructor(hub: Hub, partition: number, positions: Positions, listener: MergeListener, signal: AbortSignal) {
     this.#hub = hub;
     this.#partition = partition;
     this.#positions = positions;
-    this.#consumer = consumer;
+    this.#listener = listener;
     this.#signal = signal;
-    this.#lanes = consumer.topics.map((topic) => ({
+    this.#inputs = listener.topics.map((topic) => ({
       topic,
       queue: new Fifo(),
       received: positions.cursor(topic).offset,
     }));
-    this.#byTopic = new Map(this.#lanes.map((lane) => [lane.topic, lane]));
+    this.#byTopic = new Map(this.#inputs.map((input) => [input.topic, input]));
     this.#stopped = signal.aborted;
     signal.addEventListener("abort", () => {
       this.#stopped = true;
-      this.#cancelPatience?.();
+      this.#cancelCauseTimeout?.();
     });
   }
 
   /** Starts reading, and resolves once all that the log now holds has been taken. */
   async start(): Promise<void> {
-    await Promise.all(this.#lanes.map((lane) => this.#follow(lane)));
+    await Promise.all(this.#inputs.map((input) => this.#follow(input)));
     await this.catchUp();
   }
 
   async catchUp(): Promise<void> {
     const ends = await this.#ends();
-    await this.#conditions.until(() => ends.every(([lane, end]) => this.#positions.cursor(lane.topic).offset >= end));
+    await this.#conditions.until(() => ends.every(([input, end]) => this.#positions.cursor(input.topic).offset >= end));
   }
 
-  #follow(lane: Lane): Promise<void> {
-    const enqueue = (items: (Delivery | Reading)[]) => {
-      for (const item of items) lane.queue.push(item);
+  #follow(input: TopicQueue): Promise<void> {
+    const enqueue = (items: (Delivery | CheckedRecord)[]) => {
+      for (const item of items) input.queue.push(item);
       this.#schedule();
     };
-    return this.#hub.feed(lane.topic, this.#partition).follow(this.#positions.cursor(lane.topic), {
-      ...(this.#consumer.early && { onEarly: enqueue }),
+    return this.#hub.feed(input.topic, this.#partition).follow(this.#positions.cursor(input.topic), {
+      ...(this.#listener.early && { onEarly: enqueue }),
       onRecord(reading, early) {
-        lane.received = reading.cursor.offset;
+        input.received = reading.cursor.offset;
         enqueue(early ? [reading] : [...reading.deliveries, reading]);
       },
-      room: () => this.#conditions.until(() => lane.queue.length < MAX_QUEUED),
+      room: () => this.#conditions.until(() => input.queue.length < MAX_QUEUED),
       signal: this.#signal,
     });
   }
@@ -112,34 +112,34 @@ export class Merge {
   };
 
   #pump(): void {
-    // One item of each lane in turn, so that a backlog in one topic does not starve the others.
+    // One item of each input in turn, so that a backlog in one topic does not starve the others.
     for (let moved = true; moved; ) {
       moved = false;
-      for (const lane of this.#lanes) moved = this.#advance(lane) || moved;
+      for (const input of this.#inputs) moved = this.#advance(input) || moved;
     }
     this.#scheduled = false;
     this.#conditions.check();
-    if (this.#held || this.#cancelPatience || this.#stopped || this.#lanes.every(isEmpty)) return;
-    this.#cancelPatience = this.#hub.clock.after(PATIENCE_MS, () => this.#excuseOne().catch(this.#hub.fail));
+    if (this.#held || this.#cancelCauseTimeout || this.#stopped || this.#inputs.every(isEmpty)) return;
+    this.#cancelCauseTimeout = this.#hub.clock.after(CAUSE_TIMEOUT_MS, () => this.#excuseOne().catch(this.#hub.fail));
   }
 
-  #advance(lane: Lane): boolean {
-    const item = lane.queue.peek();
+  #advance(input: TopicQueue): boolean {
+    const item = input.queue.peek();
     if (!item || this.#held || this.#stopped) return false;
     if ("cursor" in item) {
-      this.#positions.move(lane.topic, item.cursor);
-      this.#consumer.onRecord(lane.topic, item);
+      this.#positions.move(input.topic, item.cursor);
+      this.#listener.onRecord(input.topic, item);
     } else if (!this.#positions.has(item)) {
-      if ((item !== this.#excused && this.#awaitedLane(item)) || this.#hold(item)) return false;
+      if ((item !== this.#excused && this.#awaitedInput(item)) || this.#hold(item)) return false;
       this.#positions.take(item);
-      this.#consumer.onEvent(item);
+      this.#listener.onEvent(item);
     }
-    lane.queue.shift();
+    input.queue.shift();
     return true;
   }
 
   #hold(delivery: Delivery): boolean {
-    const hold = this.#consumer.hold?.(delivery);
+    const hold = this.#listener.hold?.(delivery);
     if (!hold) return false;
     this.#held = true;
     hold
@@ -151,19 +151,19 @@ export class Merge {
     return true;
   }
 
-  #awaitedLane(delivery: Delivery): Lane | undefined {
+  #awaitedInput(delivery: Delivery): TopicQueue | undefined {
     // The other events of an entry have the causes of its first, which was taken before them.
     if (!delivery.opensEntry) return undefined;
     for (const cause of precedents(delivery)) {
-      const lane = this.#byTopic.get(cause.topic);
-      if (lane && !this.#positions.has(cause)) return lane;
+      const input = this.#byTopic.get(cause.topic);
+      if (input && !this.#positions.has(cause)) return input;
     }
     return undefined;
   }
 
-  /** After a pump, whatever heads a lane is waiting for a cause. */
+  /** After a pump, whatever heads a input is waiting for a cause. */
   #blocked(): Delivery[] {
-    return this.#lanes.flatMap(({ queue }) => (queue.peek() as Delivery | undefined) ?? []);
+    return this.#inputs.flatMap(({ queue }) => (queue.peek() as Delivery | undefined) ?? []);
   }
 
   /**
@@ -176,23 +176,25 @@ export class Merge {
       const ends = await this.#ends();
       await this.#conditions.until(
         () =>
-          !this.#scheduled && !this.#held && ends.every(([lane, end]) => lane.received >= end || lane.queue.length > 0),
+          !this.#scheduled &&
+          !this.#held &&
+          ends.every(([input, end]) => input.received >= end || input.queue.length > 0),
       );
     }
     const blocked = this.#blocked();
     const stuck = this.#scheduled ? [] : blocked.filter((delivery) => waited.includes(delivery));
-    const orphan = stuck.find((delivery) => this.#awaitedLane(delivery)?.queue.length === 0);
+    const orphan = stuck.find((delivery) => this.#awaitedInput(delivery)?.queue.length === 0);
     // With no orphan, the waits form a circle. Only an inbox writer can have closed it.
     const circle = stuck.length === blocked.length ? stuck.find(({ topic }) => !isJournal(topic)) : undefined;
     this.#excused = orphan ?? circle;
-    this.#cancelPatience = undefined;
+    this.#cancelCauseTimeout = undefined;
     this.#schedule();
   }
 
-  #ends(): Promise<[Lane, number][]> {
+  #ends(): Promise<[TopicQueue, number][]> {
     const { log } = this.#hub;
     return Promise.all(
-      this.#lanes.map(async (lane) => [lane, await log.end(lane.topic, this.#partition)] as [Lane, number]),
+      this.#inputs.map(async (input) => [input, await log.end(input.topic, this.#partition)] as [TopicQueue, number]),
     );
   }
 }

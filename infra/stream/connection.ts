@@ -4,7 +4,7 @@ import type { Logger } from "../telemetry/logger.ts";
 import type { Clock } from "../time/clock.ts";
 
 /** What feeds and outboxes share. */
-export interface Connection {
+export interface LogConnection {
   readonly log: Log;
   readonly keyring: Keyring;
   readonly clock: Clock;

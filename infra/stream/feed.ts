@@ -3,13 +3,13 @@ import { LogError } from "../../schemas/errors.ts";
 import { Conditions } from "../async/conditions.ts";
 import { Fifo } from "../async/fifo.ts";
 import type { LogRecord, StoredRecord } from "../log/port.ts";
-import { breathe } from "../time/clock.ts";
+import { yieldToIo } from "../time/clock.ts";
 import type { Cursor } from "./chain.ts";
-import type { Connection } from "./connection.ts";
+import type { LogConnection } from "./connection.ts";
 import type { Delivery } from "./delivery.ts";
-import { placeName, Reader, type Reading } from "./reader.ts";
 import { RecentReadings } from "./recent.ts";
-import type { Address } from "./seal.ts";
+import { type CheckedRecord, RecordChecker, recordName } from "./record-checker.ts";
+import type { PartitionAddress } from "./seal.ts";
 
 export interface Listener {
   /**
@@ -18,7 +18,7 @@ export interface Listener {
    */
   onEarly?(deliveries: Delivery[]): void;
   /** Gets every durable record. `early` says that its events already went to `onEarly`. */
-  onRecord(reading: Reading, early: boolean): void;
+  onRecord(reading: CheckedRecord, early: boolean): void;
   /** Asked between pages while catching up. */
   room?(): Promise<void>;
   readonly signal: AbortSignal;
@@ -27,15 +27,15 @@ export interface Listener {
 /** A record that this process wrote, and so need not check or decode. */
 export interface OwnRecord extends LogRecord {
   /** Undefined if the chain is no longer where the writer expected it. */
-  read(before: Cursor): Reading | undefined;
+  read(before: Cursor): CheckedRecord | undefined;
 }
 
 export class Feed {
   /** Undefined until someone has read to the end. */
   cursor: Cursor | undefined;
-  readonly #connection: Connection;
-  readonly #address: Address;
-  readonly #reader: Reader;
+  readonly #connection: LogConnection;
+  readonly #address: PartitionAddress;
+  readonly #reader: RecordChecker;
   /** Each listener with the first offset that it has not had. */
   readonly #listeners = new Map<Listener, number>();
   readonly #unsynced = new Fifo<Delivery>();
@@ -44,10 +44,10 @@ export class Feed {
   readonly #recent: RecentReadings;
   readonly #conditions = new Conditions();
 
-  constructor(connection: Connection, address: Address) {
+  constructor(connection: LogConnection, address: PartitionAddress) {
     this.#connection = connection;
     this.#address = address;
-    this.#reader = new Reader(address, connection.keyring);
+    this.#reader = new RecordChecker(address, connection.keyring);
     this.#recent = new RecentReadings(connection);
   }
 
@@ -67,7 +67,7 @@ export class Feed {
         listener.onRecord(reading, false);
         cursor = reading.cursor;
       }
-      if (page.length > 0) await Promise.all([listener.room?.(), breathe(clock)]);
+      if (page.length > 0) await Promise.all([listener.room?.(), yieldToIo(clock)]);
     }
     if (listener.signal.aborted) return;
     this.#listeners.set(listener, cursor.offset);
@@ -97,11 +97,10 @@ export class Feed {
     if (this.cursor) this.#own.set(record.seal.toString("latin1"), record);
   }
 
-  /** For a writer, once its append is acknowledged. At the expected offset, this saves reading it back. */
-  landed(record: OwnRecord, offset: number): void {
-    if (!this.#own.has(record.seal.toString("latin1"))) return;
-    if (offset === this.cursor?.offset) this.#take({ seal: record.seal, body: record.body, offset });
-    else if (offset < (this.cursor?.offset ?? 0)) throw this.#lostTail(offset);
+  /** For a writer, once its append is acknowledged. A new record at an offset that was read before shows a lost tail. */
+  checkOffset(record: OwnRecord, offset: number): void {
+    if (offset < (this.cursor?.offset ?? 0) && this.#own.has(record.seal.toString("latin1")))
+      throw this.#lostTail(offset);
   }
 
   async #run(): Promise<void> {
@@ -131,7 +130,7 @@ export class Feed {
 
   #lostTail(offset: number): LogError {
     return new LogError(
-      `${placeName(this.#address, offset)} was read before and is gone: the log has lost its tail, or was restored ` +
+      `${recordName(this.#address, offset)} was read before and is gone: the log has lost its tail, or was restored ` +
         "from a backup. Effects may have happened that it no longer shows. If the whole log was put back, run: pawl restore begin",
     );
   }

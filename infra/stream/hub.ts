@@ -8,14 +8,14 @@ import type { Credential } from "../keys/authority.ts";
 import { type Keyring, placeOf } from "../keys/keyring.ts";
 import type { Log } from "../log/port.ts";
 import type { Logger } from "../telemetry/logger.ts";
-import { breathe, type Clock } from "../time/clock.ts";
-import { Author } from "./author.ts";
+import { type Clock, yieldToIo } from "../time/clock.ts";
 import { START } from "./chain.ts";
-import type { Connection } from "./connection.ts";
+import type { LogConnection } from "./connection.ts";
 import { Feed } from "./feed.ts";
 import { Outbox } from "./outbox.ts";
-import { Progress } from "./progress.ts";
-import type { Address } from "./seal.ts";
+import { ReaderProgress } from "./progress.ts";
+import { RecordWriter } from "./record-writer.ts";
+import type { PartitionAddress } from "./seal.ts";
 
 export interface InboxWriter<I extends Inbox> {
   /** Its key and session. */
@@ -26,14 +26,14 @@ export interface InboxWriter<I extends Inbox> {
   synced(): Promise<void>;
 }
 
-export class Hub implements Connection {
+export class Hub implements LogConnection {
   readonly log: Log;
   readonly keyring: Keyring;
   readonly clock: Clock;
   readonly logger: Logger;
   readonly logId: string;
   readonly partitions: number;
-  readonly progress = new Progress();
+  readonly progress = new ReaderProgress();
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
   readonly #feeds = new Map<string, Feed>();
@@ -45,7 +45,7 @@ export class Hub implements Connection {
   /** What stopped it, unless it was closed in good order. */
   failure: Error | undefined;
 
-  static async open(parts: Pick<Connection, "log" | "keyring" | "clock" | "logger">): Promise<Hub> {
+  static async open(parts: Pick<LogConnection, "log" | "keyring" | "clock" | "logger">): Promise<Hub> {
     const hub = new Hub(parts);
     parts.keyring.follow(hub.signal).catch(hub.fail);
     if (!parts.log.exclusive) return hub;
@@ -58,7 +58,7 @@ export class Hub implements Connection {
     return hub;
   }
 
-  private constructor({ log, keyring, clock, logger }: Pick<Connection, "log" | "keyring" | "clock" | "logger">) {
+  private constructor({ log, keyring, clock, logger }: Pick<LogConnection, "log" | "keyring" | "clock" | "logger">) {
     if (!keyring.genesis) throw new LogError(`${log.location} has no valid genesis record at keys[0] offset 0.`);
     this.log = log;
     this.keyring = keyring;
@@ -85,7 +85,7 @@ export class Hub implements Connection {
     });
   }
 
-  address(topic: Topic, partition: number): Address {
+  address(topic: Topic, partition: number): PartitionAddress {
     return { logId: this.logId, topic, partition };
   }
 
@@ -112,7 +112,7 @@ export class Hub implements Connection {
   }
 
   writer<I extends Inbox>(topic: I, partition: number, credential: Credential): InboxWriter<I> {
-    const author = new Author(this.address(topic, partition), credential, this.clock);
+    const author = new RecordWriter(this.address(topic, partition), credential, this.clock);
     const outbox = this.outbox(topic, partition);
     return {
       id: author.id,
@@ -139,7 +139,7 @@ export class Hub implements Connection {
    * through each service as one batch, which takes half the time of the same entries one by one.
    */
   gather(): Promise<void> {
-    this.#gathering ??= breathe(this.clock).then(() => {
+    this.#gathering ??= yieldToIo(this.clock).then(() => {
       this.#gathering = undefined;
     });
     return this.#gathering;

@@ -1,52 +1,54 @@
 // What this process writes to one partition of one topic. Entries gather while the last write is under way, and go out
 // as one signed batch.
+
 import type { Batch } from "../../schemas/batches.ts";
 import { LogError, messageOf } from "../../schemas/errors.ts";
 import { isJournal } from "../../schemas/topics.ts";
 import { Conditions } from "../async/conditions.ts";
 import { MAX_RECORD_BYTES } from "../log/port.ts";
+import { backoffMs } from "../time/backoff.ts";
 import { type Cancel, sleep } from "../time/clock.ts";
-import type { Author } from "./author.ts";
 import { encode } from "./codec.ts";
-import type { Connection } from "./connection.ts";
+import type { LogConnection } from "./connection.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Feed, OwnRecord } from "./feed.ts";
-import type { Address } from "./seal.ts";
+import type { RecordWriter } from "./record-writer.ts";
+import type { PartitionAddress } from "./seal.ts";
 
 const MAX_BATCH_ENTRIES = 2_000;
 const MAX_BODY_BYTES = MAX_RECORD_BYTES - 256;
 /** How long entries that nobody waits for are kept back, in the hope of sharing a write with one that is awaited. */
 const LINGER_MS = 10;
-const LONGEST_RETRY_MS = 2_000;
+const BACKOFF = { firstMs: 50, longestMs: 2_000 };
 
-interface Pending {
-  author: Author;
+interface UnsentEntry {
+  author: RecordWriter;
   entry: Batch["entries"][number];
   deliveries: Delivery[];
 }
 
-interface Cut {
-  author: Author;
+interface EncodedBatch {
+  author: RecordWriter;
   entries: number;
   body: Buffer;
   deliveries: Delivery[];
 }
 
 export class Outbox {
-  readonly #connection: Connection;
-  readonly #address: Address;
+  readonly #connection: LogConnection;
+  readonly #address: PartitionAddress;
   readonly #feed: Feed;
   readonly #requestFlush: () => void;
   readonly #conditions = new Conditions();
   // One queue for all authors, so that the log's order is the order in which early listeners got the events.
-  readonly #pending: Pending[] = [];
+  readonly #pending: UnsentEntry[] = [];
   #added = 0;
   #settled = 0;
   #sending = false;
   /** Set while all that is pending can wait. */
   #cancelLinger: Cancel | undefined;
 
-  constructor(connection: Connection, address: Address, feed: Feed, requestFlush: () => void) {
+  constructor(connection: LogConnection, address: PartitionAddress, feed: Feed, requestFlush: () => void) {
     this.#connection = connection;
     this.#address = address;
     this.#feed = feed;
@@ -58,7 +60,7 @@ export class Outbox {
     return this.#added - this.#settled;
   }
 
-  add(author: Author, entry: Pending["entry"], canWait = false): void {
+  add(author: RecordWriter, entry: UnsentEntry["entry"], canWait = false): void {
     const { log, clock } = this.#connection;
     const deliveries = author.number(entry);
     const isFirst = this.#pending.push({ author, entry, deliveries }) === 1;
@@ -76,7 +78,7 @@ export class Outbox {
   }
 
   /** Appends a claim and reads up to it. True if it holds. */
-  async claim(author: Author): Promise<boolean> {
+  async claim(author: RecordWriter): Promise<boolean> {
     await this.settled();
     await this.#feed.passed(await this.#append(author.seal(encode(this.#address.topic, { entries: [] }), [])));
     const cursor = this.#feed.cursor;
@@ -87,7 +89,7 @@ export class Outbox {
   /** Encodes what can be written now, and returns a call for each record that sends it. Throws if it cannot. */
   prepare(): (() => void)[] {
     const { log, fail } = this.#connection;
-    const cuts: Cut[] = [];
+    const cuts: EncodedBatch[] = [];
     // An exclusive log takes everything in one commit. Elsewhere order needs one write in flight.
     while (this.#pending.length > 0 && !this.#cancelLinger && (log.exclusive || !this.#sending)) {
       this.#sending = true;
@@ -106,7 +108,7 @@ export class Outbox {
     this.#requestFlush();
   }
 
-  async #send({ author, entries, body, deliveries }: Cut): Promise<void> {
+  async #send({ author, entries, body, deliveries }: EncodedBatch): Promise<void> {
     if (!author.fenced) {
       const record = author.seal(body, deliveries);
       const offset = await this.#append(record);
@@ -124,9 +126,9 @@ export class Outbox {
   }
 
   /** Takes the longest run of one author's entries that fits in a record. */
-  #cut(): Cut {
+  #cut(): EncodedBatch {
     const { topic } = this.#address;
-    const { author } = this.#pending[0] as Pending;
+    const { author } = this.#pending[0] as UnsentEntry;
     let length = 1;
     while (length < MAX_BATCH_ENTRIES && this.#pending[length]?.author === author) length++;
     for (; length > 0; length >>= 1) {
@@ -144,7 +146,7 @@ export class Outbox {
     const { log, clock, logger, signal } = this.#connection;
     const { topic, partition } = this.#address;
     this.#feed.expect(record);
-    for (let retryMs = 50; ; retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS)) {
+    for (let failures = 1; ; failures++) {
       signal.throwIfAborted();
       let offset: number;
       try {
@@ -152,10 +154,10 @@ export class Outbox {
       } catch (error) {
         if (log.exclusive || signal.aborted) throw error;
         logger.warn({ topic, partition, cause: messageOf(error) }, `cannot write ${topic}; trying again`);
-        await sleep(clock, retryMs);
+        await sleep(clock, backoffMs(failures, BACKOFF));
         continue;
       }
-      this.#feed.landed(record, offset);
+      this.#feed.checkOffset(record, offset);
       return offset;
     }
   }

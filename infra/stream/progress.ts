@@ -12,7 +12,7 @@ export interface TrackedReader {
   ready: Promise<void>;
 }
 
-export class Progress {
+export class ReaderProgress {
   readonly #readers = new Set<TrackedReader>();
   readonly #starting = new Set<TrackedReader>();
 

@@ -3,26 +3,26 @@
 import type { StoredRecord } from "../log/port.ts";
 import type { Cancel } from "../time/clock.ts";
 import type { Cursor } from "./chain.ts";
-import type { Connection } from "./connection.ts";
-import type { Reading } from "./reader.ts";
+import type { LogConnection } from "./connection.ts";
+import type { CheckedRecord } from "./record-checker.ts";
 
 const MAX_BYTES = 2_000_000;
 const KEPT_FOR_MS = 3_000;
 
 export class RecentReadings {
-  readonly #connection: Connection;
+  readonly #connection: LogConnection;
   /** By offset. */
-  readonly #readings = new Map<number, { head: string; seal: Buffer; reading: Reading }>();
+  readonly #readings = new Map<number, { head: string; seal: Buffer; reading: CheckedRecord }>();
   #bytes = 0;
   #cancelForgetting: Cancel | undefined;
 
-  constructor(connection: Connection) {
+  constructor(connection: LogConnection) {
     this.#connection = connection;
     connection.signal.addEventListener("abort", () => this.#forget());
   }
 
   /** A reader whose chain has another head must read for itself, and so find that it is broken. */
-  of({ head }: Cursor, record: StoredRecord, read: () => Reading): Reading {
+  of({ head }: Cursor, record: StoredRecord, read: () => CheckedRecord): CheckedRecord {
     const { offset, seal, body } = record;
     const earlier = this.#readings.get(offset);
     if (earlier?.head === head && earlier.seal.equals(seal)) return earlier.reading;

@@ -6,7 +6,7 @@ import type { Signer } from "../keys/signer.ts";
 import type { LogRecord } from "../log/port.ts";
 
 /** What a signature is bound to, so that a record cannot be carried to another log, topic or partition. */
-export interface Address {
+export interface PartitionAddress {
   logId: string;
   topic: Topic;
   partition: number;
@@ -37,7 +37,12 @@ const FIXED_BYTES = 32;
 const HASH_BYTES = 32;
 const SIGNATURE_BYTES = 64;
 
-export function seal(address: Address, fields: Seal, body: Buffer, signer: Signer): LogRecord & { digest: Buffer } {
+export function seal(
+  address: PartitionAddress,
+  fields: Seal,
+  body: Buffer,
+  signer: Signer,
+): LogRecord & { digest: Buffer } {
   const header = Buffer.alloc(FIXED_BYTES + (fields.parent ? HASH_BYTES : 0));
   header.writeUInt16BE(fields.format, 0);
   header.write(fields.keyId, 2, 8, "base64url");
@@ -52,7 +57,7 @@ export function seal(address: Address, fields: Seal, body: Buffer, signer: Signe
 }
 
 /** Reads a seal without checking its signature. */
-export function openSeal(address: Address, record: LogRecord): OpenedSeal | undefined {
+export function openSeal(address: PartitionAddress, record: LogRecord): OpenedSeal | undefined {
   const headerBytes = record.seal.length - SIGNATURE_BYTES;
   if (headerBytes !== FIXED_BYTES && headerBytes !== FIXED_BYTES + HASH_BYTES) return undefined;
   const header = record.seal.subarray(0, headerBytes);
@@ -78,7 +83,7 @@ export function writerOf({ keyId, session }: Pick<Seal, "keyId" | "session">): s
   return keyId + session;
 }
 
-function digestOf({ logId, topic, partition }: Address, header: Buffer, body: Buffer): Buffer {
+function digestOf({ logId, topic, partition }: PartitionAddress, header: Buffer, body: Buffer): Buffer {
   const place = Buffer.from(`pawl\0${logId}\0${topic}\0${partition}\0${header.length}\0`);
   return hash("sha256", Buffer.concat([place, header, body]), "buffer");
 }

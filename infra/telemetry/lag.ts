@@ -1,7 +1,7 @@
 // How far this process's readers are behind the log. The log is asked only when a probe or a scrape wants to know.
 import type { Topic } from "../../schemas/topics.ts";
 import type { Hub } from "../stream/hub.ts";
-import { within } from "../time/clock.ts";
+import { withTimeout } from "../time/clock.ts";
 
 export interface Lag {
   reader: string;
@@ -21,7 +21,7 @@ export function lagMeter(hub: Hub): () => Promise<Lag[] | undefined> {
     asking ??= measure(hub).finally(() => {
       asking = undefined;
     });
-    return within(hub.clock, ANSWER_WITHIN_MS, () => asking).catch(() => undefined);
+    return withTimeout(hub.clock, ANSWER_WITHIN_MS, () => asking).catch(() => undefined);
   };
 }
 

@@ -11,7 +11,7 @@ export interface Monitored {
   hindrance(): Promise<string | undefined>;
 }
 
-interface Answer {
+interface MonitorResponse {
   status: number;
   type: string;
   body: string;
@@ -40,7 +40,10 @@ export async function listenForProbes(monitored: Monitored, host: string, port: 
   };
 }
 
-async function answer({ registry, hindrance }: Monitored, { method, url = "" }: IncomingMessage): Promise<Answer> {
+async function answer(
+  { registry, hindrance }: Monitored,
+  { method, url = "" }: IncomingMessage,
+): Promise<MonitorResponse> {
   if (method !== "GET" && method !== "HEAD") return refusal(405, "method_not_allowed");
   const [path] = url.split("?");
   if (path === "/metrics") return { status: 200, type: registry.contentType, body: await registry.metrics() };
@@ -51,6 +54,6 @@ async function answer({ registry, hindrance }: Monitored, { method, url = "" }: 
 
 const refusal = (status: number, reason: string) => json(status, { ok: false, reason });
 
-function json(status: number, value: object): Answer {
+function json(status: number, value: object): MonitorResponse {
   return { status, type: "application/json", body: `${JSON.stringify(value)}\n` };
 }

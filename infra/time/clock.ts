@@ -1,7 +1,7 @@
 // Time, scheduling and randomness. Everything takes them from here, so that a simulation can supply its own.
 import { randomBytes } from "node:crypto";
 import { LazyAbort } from "../async/abort.ts";
-import { asError, owningStrays } from "../async/strays.ts";
+import { asError, withStrayHandler } from "../async/strays.ts";
 
 export type Cancel = () => void;
 
@@ -39,7 +39,7 @@ export function sleep(clock: Clock, delayMs: number): Promise<void> {
   return new Promise((resolve) => clock.after(delayMs, resolve));
 }
 
-export function breathe(clock: Clock): Promise<void> {
+export function yieldToIo(clock: Clock): Promise<void> {
   return new Promise((resolve) => clock.soon(resolve));
 }
 
@@ -47,15 +47,19 @@ export function breathe(clock: Clock): Promise<void> {
  * Runs user code that may hang. At the limit its signal aborts and this rejects, whether or not the code notices.
  * A stray error does not end the call, since an action's request may be under way and its answer still come.
  */
-export function within<T>(clock: Clock, limitMs: number, run: (limit: LazyAbort) => T | PromiseLike<T>): Promise<T> {
+export function withTimeout<T>(
+  clock: Clock,
+  limitMs: number,
+  run: (limit: LazyAbort) => T | PromiseLike<T>,
+): Promise<T> {
   const limit = new LazyAbort();
   return new Promise<T>((resolve, reject) => {
     const cancel = clock.after(limitMs, () => {
       const timeout = new Error(`no answer within ${limitMs} ms`);
       reject(timeout);
-      owningStrays(undefined, () => limit.abort(timeout));
+      withStrayHandler(undefined, () => limit.abort(timeout));
     });
-    const running = owningStrays(undefined, async () => run(limit));
+    const running = withStrayHandler(undefined, async () => run(limit));
     running.finally(cancel).then(resolve, (thrown) => reject(asError(thrown)));
   });
 }

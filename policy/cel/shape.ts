@@ -3,9 +3,9 @@ import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../schemas/values/json.ts";
 import { entry } from "../policy.ts";
 
-export type Kind = "string" | "int" | "double" | "bool" | "list" | "object" | "unknown";
+export type CelKind = "string" | "int" | "double" | "bool" | "list" | "object" | "unknown";
 
-const KINDS: Record<string, Kind> = {
+const KINDS: Record<string, CelKind> = {
   string: "string",
   integer: "int",
   number: "double",
@@ -14,18 +14,18 @@ const KINDS: Record<string, Kind> = {
   object: "object",
 };
 
-export class Shape {
+export class CelShape {
   /** The schemas that the value may match, leaving out null. */
   readonly branches: JsonObject[] = [];
   /** "unknown" where the branches differ. */
-  readonly kind: Kind;
+  readonly kind: CelKind;
   /** Whether a number here is an int. */
   readonly integral: boolean;
   readonly #root: JsonSchema;
-  readonly #fields = new Map<string, Shape>();
+  readonly #fields = new Map<string, CelShape>();
   #declared: Set<string> | undefined;
-  #item: Shape | undefined;
-  #rest: Shape | undefined;
+  #item: CelShape | undefined;
+  #rest: CelShape | undefined;
 
   constructor(root: JsonSchema, schemas: (Json | undefined)[] = [root]) {
     this.#root = root;
@@ -62,7 +62,7 @@ export class Shape {
     return lists.flat().filter((choice) => typeof choice === "string");
   }
 
-  field(name: string): Shape {
+  field(name: string): CelShape {
     if (!this.declared.has(name)) return this.rest();
     let shape = this.#fields.get(name);
     if (!shape) {
@@ -73,7 +73,7 @@ export class Shape {
   }
 
   /** The values of a record, or of undeclared fields. */
-  rest(): Shape {
+  rest(): CelShape {
     this.#rest ??= this.#part((branch) => [
       branch.additionalProperties,
       ...Object.values(objectAt(branch, "patternProperties")),
@@ -81,13 +81,13 @@ export class Shape {
     return this.#rest;
   }
 
-  item(): Shape {
+  item(): CelShape {
     this.#item ??= this.#part((branch) => [branch.items, ...listAt(branch, "prefixItems")]);
     return this.#item;
   }
 
-  #part(select: (branch: JsonObject) => (Json | undefined)[]): Shape {
-    return new Shape(this.#root, this.branches.flatMap(select));
+  #part(select: (branch: JsonObject) => (Json | undefined)[]): CelShape {
+    return new CelShape(this.#root, this.branches.flatMap(select));
   }
 
   #collect(schema: Json | undefined, seen: Set<JsonObject>): void {
@@ -100,7 +100,7 @@ export class Shape {
   }
 }
 
-function kindsOf(schema: JsonObject): Kind[] {
+function kindsOf(schema: JsonObject): CelKind[] {
   const literals = literalsOf(schema).filter((literal) => literal !== null);
   // zod writes the literal 5 as a "number".
   if (literals.length > 0)
@@ -109,7 +109,7 @@ function kindsOf(schema: JsonObject): Kind[] {
   return types.filter((type) => type !== "null").map(kindOf);
 }
 
-function kindOf(type: Json | undefined): Kind {
+function kindOf(type: Json | undefined): CelKind {
   return entry(KINDS, String(type)) ?? "unknown";
 }
 

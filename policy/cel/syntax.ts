@@ -56,7 +56,7 @@ export function literalString(node: ASTNode | undefined): string | undefined {
   return node?.op === "value" && typeof node.args === "string" ? node.args : undefined;
 }
 
-export interface Reference {
+export interface VariableUse {
   variable: string;
   /** The field read from it. Undefined where the variable is used whole. */
   field: string | undefined;
@@ -64,8 +64,8 @@ export interface Reference {
 }
 
 /** The variables that an expression takes from outside. */
-export function referencesOf(tree: ASTNode): Reference[] {
-  const references: Reference[] = [];
+export function referencesOf(tree: ASTNode): VariableUse[] {
+  const references: VariableUse[] = [];
   walk(tree, (node, parent, locals) => {
     if (node.op !== "id" || locals.includes(node.args)) return;
     references.push({ variable: node.args, field: selection(parent)?.field, offset: node.start });

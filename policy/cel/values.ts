@@ -2,7 +2,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../../schemas/values/json.ts";
 import { isArtifact } from "../../schemas/values/template.ts";
 import { entry } from "../policy.ts";
-import type { Shape } from "./shape.ts";
+import type { CelShape } from "./shape.ts";
 
 /**
  * A CEL map whose values are computed on demand. It overrides what cel-js reads a map with, but not `entries`, which
@@ -57,7 +57,7 @@ export function lazyMap(names: readonly string[], compute: (name: string) => unk
 }
 
 /** `path` names the value in an error. */
-export function toCel(json: Json, shape: Shape, path: string): unknown {
+export function toCel(json: Json, shape: CelShape, path: string): unknown {
   if (typeof json === "number" && shape.integral) {
     if (!Number.isSafeInteger(json)) throw new Error(`${path} is ${json}, but its schema says an integer`);
     return BigInt(json);
@@ -72,7 +72,7 @@ export function toCel(json: Json, shape: Shape, path: string): unknown {
   return new LazyMap(() => Object.keys(json), field);
 }
 
-function toCelList(items: Json[], shape: Shape, path: string): unknown[] {
+function toCelList(items: Json[], shape: CelShape, path: string): unknown[] {
   const list = new Array<unknown>(items.length);
   for (const [index, item] of items.entries()) {
     const convert = () => toCel(item, shape, `${path}[${index}]`);

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { parseDuration } from "../../schemas/values/duration.ts";
 import type { CapRule, Window } from "../policy.ts";
-import { type Checker, CONDITION, type Expectation, INTEGER } from "./checker.ts";
-import type { Place } from "./place.ts";
+import { CONDITION, type Expectation, type ExpressionChecker, INTEGER } from "./checker.ts";
+import type { PolicyLocation } from "./location.ts";
 import { suggest } from "./suggest.ts";
 import { cel, celOrList, name, type WrittenCel, zone } from "./values.ts";
 import type { UseZone } from "./zones.ts";
@@ -30,11 +30,14 @@ const KEY: Expectation = { types: /^(string|int)$/, description: "a string or an
 
 export interface PlacedCap {
   rule: CapRule;
-  place: Place;
+  place: PolicyLocation;
 }
 
 /** The expressions of a key that takes one or a list. */
-export function eachOf(written: WrittenCel | WrittenCel[] | undefined, place: Place): [WrittenCel, Place][] {
+export function eachOf(
+  written: WrittenCel | WrittenCel[] | undefined,
+  place: PolicyLocation,
+): [WrittenCel, PolicyLocation][] {
   if (Array.isArray(written)) return written.map((source, index) => [source, place.in(index)]);
   return written === undefined ? [] : [[written, place]];
 }
@@ -42,8 +45,8 @@ export function eachOf(written: WrittenCel | WrittenCel[] | undefined, place: Pl
 /** `baseKeepMs` is longer than any verdict of this gate can come after its facts were requested. */
 export function readCap(
   cap: WrittenCap,
-  place: Place,
-  checker: Checker,
+  place: PolicyLocation,
+  checker: ExpressionChecker,
   useZone: UseZone,
   baseKeepMs: number,
 ): CapRule {
@@ -71,7 +74,7 @@ export function readCap(
   };
 }
 
-function readWindow({ window, zone }: WrittenCap, place: Place, useZone: UseZone): Window {
+function readWindow({ window, zone }: WrittenCap, place: PolicyLocation, useZone: UseZone): Window {
   if (window === undefined) return { kind: "ever" };
   if (window === "mission") return { kind: "mission" };
   if (window === "day") {

@@ -1,12 +1,12 @@
 // Type-checks the expressions of one gate, and finds which facts each one needs.
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { causeOf, type Evaluator, isCelError } from "../cel/evaluator.ts";
-import { oneLine, type Reference, referencesOf } from "../cel/syntax.ts";
+import { oneLine, referencesOf, type VariableUse } from "../cel/syntax.ts";
 import { TIMESTAMP } from "../cel/time.ts";
 import { entry, type Target } from "../policy.ts";
 import { judgedIn, shapeOf } from "../variables.ts";
 import { lint } from "./lint.ts";
-import type { Place } from "./place.ts";
+import type { PolicyLocation } from "./location.ts";
 import { suggest } from "./suggest.ts";
 import { type Field, Types } from "./types.ts";
 import type { WrittenCel } from "./values.ts";
@@ -26,7 +26,7 @@ export interface Declarations {
   worker: string | undefined;
   /** The colony's fact behind each name. */
   facts: Map<string, string>;
-  lets: Map<string, { source: WrittenCel; place: Place }>;
+  lets: Map<string, { source: WrittenCel; place: PolicyLocation }>;
   caps: string[];
 }
 
@@ -41,7 +41,7 @@ export const CONDITION: Expectation = { types: /^bool$/, description: "true or f
 export const INTEGER: Expectation = { types: /^int$/, description: "an integer" };
 export const ANY_VALUE: Expectation = { types: /./, description: "a value" };
 
-export interface Checked {
+export interface CheckedExpression {
   source: string;
   type: string;
   /** The facts that it reads, also through `let`. Undefined if it has a problem. */
@@ -51,13 +51,13 @@ export interface Checked {
 const TEXT: Field = { type: "string" };
 const RESERVED = new Set(["input", "output", "receipt", "mission", "task", "facts", "effects", "caps", "now"]);
 
-export class Checker {
+export class ExpressionChecker {
   readonly #loading: Loading;
   readonly #declared: Declarations;
   readonly #types = new Types();
   /** A variable's type is made only once an expression names it, which keeps loading quick. */
   readonly #variables: Map<string, () => string>;
-  readonly #lets = new Map<string, Checked>();
+  readonly #lets = new Map<string, CheckedExpression>();
   readonly #resolving: string[] = [];
 
   constructor(loading: Loading, declared: Declarations) {
@@ -66,9 +66,9 @@ export class Checker {
     this.#variables = variableTypes(this.#types, loading.catalog, declared);
   }
 
-  check(written: WrittenCel, place: Place, expected: Expectation): Checked {
+  check(written: WrittenCel, place: PolicyLocation, expected: Expectation): CheckedExpression {
     const source = String(written);
-    const failed: Checked = { source, type: "dyn", needs: undefined };
+    const failed: CheckedExpression = { source, type: "dyn", needs: undefined };
     try {
       const parsed = this.#types.environment.parse(source);
       const needs = referencesOf(parsed.ast).map((reference) => this.#declare(reference, place, expected));
@@ -95,7 +95,7 @@ export class Checker {
     return Object.fromEntries([...this.#declared.lets.keys()].map((name) => [name, this.#let(name)?.source ?? ""]));
   }
 
-  #let(name: string): Checked | undefined {
+  #let(name: string): CheckedExpression | undefined {
     const written = this.#declared.lets.get(name);
     if (!written || this.#lets.has(name)) return this.#lets.get(name);
     if (this.#resolving.includes(name)) {
@@ -124,7 +124,11 @@ export class Checker {
   }
 
   /** Makes a variable known to the type check. Returns the facts behind it, or undefined if it cannot be used. */
-  #declare({ variable, field, offset }: Reference, place: Place, expected: Expectation): string[] | undefined {
+  #declare(
+    { variable, field, offset }: VariableUse,
+    place: PolicyLocation,
+    expected: Expectation,
+  ): string[] | undefined {
     const { environment } = this.#types;
     const { facts, lets } = this.#declared;
     const typeOf = this.#variables.get(variable);

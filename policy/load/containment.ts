@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { modelName } from "../../schemas/definitions/models.ts";
 import { type Containment, entry } from "../policy.ts";
-import type { Place } from "./place.ts";
+import type { PolicyLocation } from "./location.ts";
 import { suggest } from "./suggest.ts";
 import { duration, durationAt } from "./values.ts";
 
@@ -55,7 +55,7 @@ export const containmentKeys = z.object({
 
 export function readContainment(
   { breakers = {}, debt = {}, loops = {} }: z.infer<typeof containmentKeys>,
-  root: Place,
+  root: PolicyLocation,
   catalog: Catalog,
 ): Containment {
   const rules: Containment["breakers"] = {};

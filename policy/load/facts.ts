@@ -1,10 +1,10 @@
 // The `facts` key: which fact, with which arguments, after which others.
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
-import type { Shape } from "../cel/shape.ts";
+import type { CelShape } from "../cel/shape.ts";
 import { entry, type FactRule } from "../policy.ts";
 import { shapeOf } from "../variables.ts";
-import { ANY_VALUE, type Checker, type Expectation } from "./checker.ts";
-import type { Place } from "./place.ts";
+import { ANY_VALUE, type Expectation, type ExpressionChecker } from "./checker.ts";
+import type { PolicyLocation } from "./location.ts";
 import { suggest } from "./suggest.ts";
 import type { WrittenCel } from "./values.ts";
 
@@ -12,10 +12,10 @@ export interface WrittenFact {
   name: string;
   fact: string;
   input: string | Record<string, WrittenCel>;
-  place: Place;
+  place: PolicyLocation;
 }
 
-const ARGUMENTS: Partial<Record<Shape["kind"], Expectation>> = {
+const ARGUMENTS: Partial<Record<CelShape["kind"], Expectation>> = {
   string: { types: /^(string|null|google.protobuf.Timestamp)$/, description: "a string" },
   int: { types: /^(int|null)$/, description: "an integer" },
   double: { types: /^(int|double|null)$/, description: "a number" },
@@ -30,7 +30,7 @@ export function parseFactKey(key: string): { name: string; fact: string } {
   return { name, fact };
 }
 
-export function readFacts(written: WrittenFact[], checker: Checker, catalog: Catalog): FactRule[] {
+export function readFacts(written: WrittenFact[], checker: ExpressionChecker, catalog: Catalog): FactRule[] {
   const rules = written.map((fact) => readFact(fact, checker, catalog));
   const ready = new Set(stagesOf(rules).flat());
   const stuck = written.filter(({ name }) => !ready.has(name));
@@ -51,12 +51,12 @@ export function stagesOf(facts: FactRule[]): string[][] {
   }
 }
 
-function readFact({ name, fact, input, place }: WrittenFact, checker: Checker, catalog: Catalog): FactRule {
+function readFact({ name, fact, input, place }: WrittenFact, checker: ExpressionChecker, catalog: Catalog): FactRule {
   const schemas = entry(catalog.facts, fact);
   if (!schemas) place.report(`unknown fact ${fact}${suggest(fact, Object.keys(catalog.facts))}`, "key");
   const shape = shapeOf(schemas?.input);
   const needs = new Set<string>();
-  const check = (source: WrittenCel, at: Place, wanted: Shape) => {
+  const check = (source: WrittenCel, at: PolicyLocation, wanted: CelShape) => {
     const checked = checker.check(source, at, ARGUMENTS[wanted.kind] ?? ANY_VALUE);
     for (const need of checked.needs ?? []) needs.add(need);
     return checked.source;
@@ -68,7 +68,7 @@ function readFact({ name, fact, input, place }: WrittenFact, checker: Checker, c
   return { name, fact, input: Object.fromEntries(fields), needs: [...needs].sort() };
 }
 
-function checkArgumentNames(fact: string, given: string[], shape: Shape, place: Place): void {
+function checkArgumentNames(fact: string, given: string[], shape: CelShape, place: PolicyLocation): void {
   if (shape.kind !== "object" && shape.kind !== "unknown") {
     place.report(`${fact} takes one ${shape.kind}; write its expression in place of the map`);
   }

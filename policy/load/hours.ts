@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Hours } from "../policy.ts";
 import { parseDate } from "../zone.ts";
-import type { Place, Problem } from "./place.ts";
+import type { PolicyLocation, Problem } from "./location.ts";
 import { names, zone } from "./values.ts";
 import type { UseZone } from "./zones.ts";
 
@@ -19,7 +19,7 @@ export const hoursKeys = z.strictObject({
   outside: z.enum(["refuse", "hold"]).describe("Refuse (the default), or hold until it opens.").optional(),
 });
 
-export function readHours(hours: z.infer<typeof hoursKeys>, place: Place, useZone: UseZone): Hours {
+export function readHours(hours: z.infer<typeof hoursKeys>, place: PolicyLocation, useZone: UseZone): Hours {
   const wrongZone = useZone(hours.zone);
   if (wrongZone) place.in("zone").report(wrongZone);
 
@@ -53,7 +53,7 @@ export function readHours(hours: z.infer<typeof hoursKeys>, place: Place, useZon
   };
 }
 
-function minuteOf(time: string, place: Place): number {
+function minuteOf(time: string, place: PolicyLocation): number {
   const [, hours, minutes] = /^(\d?\d):([0-5]\d)$/.exec(time) ?? [];
   const minute = Number(hours) * 60 + Number(minutes);
   if (minute <= DAY_MINUTES) return minute;
@@ -61,6 +61,6 @@ function minuteOf(time: string, place: Place): number {
   return Number.NaN;
 }
 
-function checkDate(date: string, place: Place, at: Problem["at"]): void {
+function checkDate(date: string, place: PolicyLocation, at: Problem["at"]): void {
   if (parseDate(date) === undefined) place.report(`"${date}" is not a date such as 2026-12-25`, at);
 }

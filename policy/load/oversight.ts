@@ -5,8 +5,8 @@ import type { Panel } from "../../schemas/events/verdicts.ts";
 import type { Consent } from "../gate.ts";
 import { isPartial } from "../oversight.ts";
 import type { Conditional } from "../policy.ts";
-import { type Checker, CONDITION } from "./checker.ts";
-import type { Place } from "./place.ts";
+import { CONDITION, type ExpressionChecker } from "./checker.ts";
+import type { PolicyLocation } from "./location.ts";
 import { suggest } from "./suggest.ts";
 import { cel, duration, durationAt, names, type WrittenCel } from "./values.ts";
 
@@ -33,7 +33,10 @@ export const verifyKeys = z.strictObject({
 type WrittenApproval = z.infer<typeof approvalKeys>;
 type WrittenVerify = z.infer<typeof verifyKeys>;
 
-export function readApprovals(written: [WrittenApproval, Place][], checker: Checker): Conditional<Consent>[] {
+export function readApprovals(
+  written: [WrittenApproval, PolicyLocation][],
+  checker: ExpressionChecker,
+): Conditional<Consent>[] {
   const firstRole = written[0]?.[0].role;
   return written.map(([{ when, role, needed, expiresIn }, place]) => {
     if (role !== undefined && firstRole !== undefined && role !== firstRole) {
@@ -45,8 +48,8 @@ export function readApprovals(written: [WrittenApproval, Place][], checker: Chec
 }
 
 export function readPanels(
-  written: [WrittenVerify, Place][],
-  checker: Checker,
+  written: [WrittenVerify, PolicyLocation][],
+  checker: ExpressionChecker,
   catalog: Catalog,
 ): Conditional<Panel>[] {
   let partial: Panel | undefined;
@@ -62,7 +65,7 @@ export function readPanels(
   });
 }
 
-function readPanel(verify: WrittenVerify, place: Place, known: string[]): Panel {
+function readPanel(verify: WrittenVerify, place: PolicyLocation, known: string[]): Panel {
   const { by = [], veto = [], shadow = [], quorum = "all" } = verify;
   for (const [key, names] of Object.entries({ by, veto, shadow })) {
     for (const [index, name] of names.entries()) {
@@ -87,6 +90,6 @@ function readPanel(verify: WrittenVerify, place: Place, known: string[]): Panel 
   };
 }
 
-function readWhen(when: WrittenCel | undefined, place: Place, checker: Checker): string | null {
+function readWhen(when: WrittenCel | undefined, place: PolicyLocation, checker: ExpressionChecker): string | null {
   return when === undefined ? null : checker.check(when, place.in("when"), { ...CONDITION, readsCaps: true }).source;
 }

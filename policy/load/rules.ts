@@ -10,11 +10,11 @@ import { z } from "zod";
 import { MINUTE_MS } from "../../schemas/values/duration.ts";
 import type { Rules, Target } from "../policy.ts";
 import { capKeys, eachOf, type PlacedCap, readCap } from "./caps.ts";
-import { Checker, CONDITION, type Declarations, type Expectation, type Loading } from "./checker.ts";
+import { CONDITION, type Declarations, type Expectation, ExpressionChecker, type Loading } from "./checker.ts";
 import { parseFactKey, readFacts, stagesOf, type WrittenFact } from "./facts.ts";
 import { hoursKeys, readHours } from "./hours.ts";
+import type { PolicyLocation } from "./location.ts";
 import { approvalKeys, readApprovals, readPanels, verifyKeys } from "./oversight.ts";
-import type { Place } from "./place.ts";
 import { suggest } from "./suggest.ts";
 import { cel, celOrList, duration, durationAt, name } from "./values.ts";
 
@@ -54,7 +54,7 @@ export const actionKeys = gateKeys.extend({
 });
 
 /** What one part of the file says, and where. A gate has up to two layers: the default, and then its own keys. */
-export type Layer<Written = z.infer<typeof gateKeys>> = [Written, Place];
+export type Layer<Written = z.infer<typeof gateKeys>> = [Written, PolicyLocation];
 
 const LOCK: Expectation = {
   types: /^(string|int|list|list<(string|int|[A-Z])>)$/,
@@ -67,7 +67,7 @@ export function readRules(layers: Layer[], target: Target, loading: Loading): { 
   const requirements = itemsOf(under(layers, "require"));
   const writtenCaps = itemsOf(under(layers, "caps"));
   checkNames([...requirements, ...writtenCaps]);
-  const checker = new Checker(loading, {
+  const checker = new ExpressionChecker(loading, {
     target,
     worker: target.kind === "result" ? target.name : undefined,
     facts: new Map(writtenFacts.map(({ name, fact }) => [name, fact])),
@@ -164,7 +164,7 @@ function checkNames(named: Layer<{ name: string }>[]): void {
   }
 }
 
-function readLocks(layers: Layer[], checker: Checker): string[] {
+function readLocks(layers: Layer[], checker: ExpressionChecker): string[] {
   const locks = under(layers, "lock").flatMap(([written, place]) => eachOf(written, place));
   return locks.map(([written, place]) => {
     const { source, needs = [] } = checker.check(written, place, LOCK);

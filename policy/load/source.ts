@@ -12,7 +12,7 @@ import {
   visit,
 } from "yaml";
 import { InputError, messageOf } from "../../schemas/errors.ts";
-import type { Problem } from "./place.ts";
+import type { Problem } from "./location.ts";
 
 const MAX_CHARACTERS = 1_000_000;
 const MAX_ALIASES = 1000;
@@ -27,7 +27,7 @@ interface Located {
 
 type YamlMember = { key: unknown; value: unknown };
 
-export class Source {
+export class PolicyText {
   readonly value: unknown;
   readonly #text: string;
   readonly #fileName: string;

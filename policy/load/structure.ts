@@ -1,7 +1,7 @@
 // Checks a policy's keys and the kinds of their values, and words what zod finds for the policy's author.
 import { z } from "zod";
 import { type PolicyFile, policyFile } from "./format.ts";
-import type { Path, Place } from "./place.ts";
+import type { PolicyLocation, PolicyPath } from "./location.ts";
 import { suggest } from "./suggest.ts";
 
 const KINDS: Record<string, string> = {
@@ -15,10 +15,10 @@ const KINDS: Record<string, string> = {
 };
 
 /** What is sound in the file. The rest is reported and removed from `value`, so that later checks can still run. */
-export function readStructure(value: unknown, root: Place): PolicyFile {
+export function readStructure(value: unknown, root: PolicyLocation): PolicyFile {
   const parsed = policyFile.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
-  const unsound: Path[] = [];
+  const unsound: PolicyPath[] = [];
   for (const issue of parsed.error.issues) {
     const path = issue.path.filter((step) => typeof step !== "symbol");
     if (issue.code === "unrecognized_keys") {
@@ -35,13 +35,13 @@ export function readStructure(value: unknown, root: Place): PolicyFile {
   return policyFile.safeParse(value).data ?? {};
 }
 
-function unknownKey(key: string, path: Path): string {
+function unknownKey(key: string, path: PolicyPath): string {
   if (/[()'"]/.test(key)) return `unknown key ${key}; inside { }, put a CEL expression that has a comma in quotes`;
   const schema = schemaAt(path);
   return `unknown key ${key}${suggest(key, schema instanceof z.ZodObject ? Object.keys(schema.shape) : [])}`;
 }
 
-function causeOf(issue: z.core.$ZodIssue, path: Path): string {
+function causeOf(issue: z.core.$ZodIssue, path: PolicyPath): string {
   const key = path.findLast((step) => typeof step === "string") ?? "the policy";
   const subject = typeof path.at(-1) === "number" ? `each item of ${key}` : key;
   if (issue.input === undefined) return `${subject} is missing`;
@@ -55,7 +55,7 @@ function causeOf(issue: z.core.$ZodIssue, path: Path): string {
   return `${subject} ${fault}${meaning ? `. ${meaning}` : ""}`;
 }
 
-function schemaAt(path: Path): z.ZodType | undefined {
+function schemaAt(path: PolicyPath): z.ZodType | undefined {
   let schema: unknown = policyFile;
   for (const step of path) {
     if (schema instanceof z.ZodObject) schema = schema.shape[step];
@@ -66,7 +66,7 @@ function schemaAt(path: Path): z.ZodType | undefined {
   return schema instanceof z.ZodType ? schema : undefined;
 }
 
-function remove(value: unknown, [step, ...rest]: Path): void {
+function remove(value: unknown, [step, ...rest]: PolicyPath): void {
   if (typeof value !== "object" || value === null || step === undefined) return;
   if (rest.length === 0) Reflect.deleteProperty(value, step);
   else remove(Reflect.get(value, step), rest);

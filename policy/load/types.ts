@@ -3,7 +3,7 @@ import { Environment } from "@marcbachmann/cel-js";
 import type { JsonObject } from "../../schemas/values/json.ts";
 import { CEL_OPTIONS } from "../cel/evaluator.ts";
 import { ADDITIONS } from "../cel/functions.ts";
-import type { Shape } from "../cel/shape.ts";
+import type { CelShape } from "../cel/shape.ts";
 import { TIMESTAMP } from "../cel/time.ts";
 
 export interface Field {
@@ -50,7 +50,7 @@ export class Types {
   }
 
   /** `path` names the type in errors. Where a schema contains itself, the inner one is dynamic. */
-  of(shape: Shape, path: string, enclosing: JsonObject[] = []): string {
+  of(shape: CelShape, path: string, enclosing: JsonObject[] = []): string {
     if (shape.kind === "unknown" || shape.branches.some((branch) => enclosing.includes(branch))) return "dyn";
     const ancestors = [...enclosing, ...shape.branches];
     if (shape.kind === "list") return `list<${this.of(shape.item(), `${path}.item`, ancestors)}>`;

@@ -1,7 +1,7 @@
 // The kinds of value that several keys take.
 import { z } from "zod";
 import { parseDuration } from "../../schemas/values/duration.ts";
-import type { Place } from "./place.ts";
+import type { PolicyLocation } from "./location.ts";
 
 /** A CEL expression as YAML reads it. `max: 100` and `when: true` are expressions too. */
 export type WrittenCel = string | number | boolean;
@@ -17,7 +17,7 @@ export const name = z.string().min(1).describe("Names it in refusals. Unique amo
 export const zone = z.string().describe("An IANA time zone, such as America/New_York.");
 
 /** A positive duration in milliseconds. */
-export function durationAt(place: Place, text: string): number {
+export function durationAt(place: PolicyLocation, text: string): number {
   const ms = parseDuration(text);
   if (!ms) place.report(`"${text}" is not a duration above zero, such as 30s, 1h30m or 2d`);
   return ms ?? 0;

@@ -4,11 +4,11 @@ import { fingerprintOf } from "../../infra/keys/signer.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
 import { MAX_PARTITIONS } from "../../schemas/topics.ts";
-import { departures, formatHead, type Head, parseHead } from "./head.ts";
-import { Lane, type Notes } from "./lane.ts";
-import type { Source } from "./pages.ts";
-import { type Extent, placesOf, recordsIn } from "./places.ts";
-import { type AnyCore, Replay } from "./replay.ts";
+import { departures, formatHead, type LogHead, parseHead } from "./head.ts";
+import type { SignedLog } from "./pages.ts";
+import { type Notes, PartitionAudit } from "./partition-audit.ts";
+import { type Extent, placesOf, recordsIn } from "./partitions.ts";
+import { type AnyCore, JournalReplay } from "./replay.ts";
 import { Walk } from "./walk.ts";
 
 export interface Audit {
@@ -37,7 +37,7 @@ export interface AuditOptions {
 }
 
 /** A log or a bundle that was opened only for reading, with no cache and no service. */
-export interface Evidence {
+export interface AuditSource {
   log: Log;
   /** The head that a bundle states in its header. */
   head?: string | undefined;
@@ -53,7 +53,7 @@ interface Survey extends AuditOptions {
   earlier?: string | undefined;
 }
 
-interface Surveyed {
+interface AuditedCut {
   report: Audit;
   /** How far each partition was checked. On a log that is being written, the cut includes every cause of its events. */
   cut: Extent[];
@@ -64,16 +64,19 @@ interface Surveyed {
 const MAX_LISTED = 100;
 
 /** Finds a consistent cut of the log as of `until`, or now. It checks signatures and chains, but not decisions. */
-export function cutOf({ log, head }: Evidence, options: Omit<Survey, "cores" | "threads"> = {}): Promise<Surveyed> {
+export function cutOf(
+  { log, head }: AuditSource,
+  options: Omit<Survey, "cores" | "threads"> = {},
+): Promise<AuditedCut> {
   // A bundle's head covers the whole bundle, so an earlier cut cannot match it.
   const stated = options.until === undefined ? head : undefined;
   return audit({ log, head: stated }, { ...options, cores: [], threads: true });
 }
 
 /** Reads no cache and leaves none behind. */
-export async function audit({ log, head: stated }: Evidence, survey: Survey): Promise<Surveyed> {
+export async function audit({ log, head: stated }: AuditSource, survey: Survey): Promise<AuditedCut> {
   const root = survey.root === undefined ? undefined : parseFingerprint(survey.root);
-  const heads = new Map<string, Head>();
+  const heads = new Map<string, LogHead>();
   if (survey.head !== undefined) heads.set("the pinned head", parseHead(survey.head));
   if (stated !== undefined) heads.set("the bundle's own head", parseHead(stated));
   const earlier = survey.earlier === undefined ? undefined : parseHead(survey.earlier);
@@ -92,22 +95,22 @@ export async function audit({ log, head: stated }: Evidence, survey: Survey): Pr
   if (root !== undefined && root !== rootFingerprint)
     notes.problem(`keys[0] offset 0: the root key is ${rootFingerprint}, and not the pinned ${root}.`);
 
-  const lanes = placesOf(source.partitions).map((address, index) => {
+  const audits = placesOf(source.partitions).map((address, index) => {
     const pinned = [...heads.values(), earlier].map((head) => head?.marks[index]?.end ?? 0);
-    return new Lane(source, address, pinned, notes);
+    return new PartitionAudit(source, address, pinned, notes);
   });
-  for (const lane of lanes) lane.goal = await endOf(log, lane);
-  total = lanes.reduce((sum, { goal }) => sum + goal, 0);
-  const decisions = await walkAll(source, lanes, survey, notes);
+  for (const checker of audits) checker.goal = await endOf(log, checker);
+  total = audits.reduce((sum, { goal }) => sum + goal, 0);
+  const decisions = await walkAll(source, audits, survey, notes);
   for (const offset of source.keyring.setAside) notes.setAside(`keys[0] offset ${offset}: the root did not sign it.`);
 
-  const hashedUpTo = ({ marks }: Head) =>
-    lanes.map(({ address, hash }, index) => ({ ...address, ...hash.at(marks[index]?.end) }));
+  const hashedUpTo = ({ marks }: LogHead) =>
+    audits.map(({ address, hash }, index) => ({ ...address, ...hash.at(marks[index]?.end) }));
   for (const [name, head] of heads) {
     for (const problem of departures(head, hashedUpTo(head), name)) notes.problem(problem);
   }
   const continuesEarlier = !earlier || departures(earlier, hashedUpTo(earlier), "the earlier head").length === 0;
-  const cut = lanes.map(({ address: { topic, partition }, hash }) => ({ topic, partition, ...hash.at() }));
+  const cut = audits.map(({ address: { topic, partition }, hash }) => ({ topic, partition, ...hash.at() }));
   const report = {
     ok: problems.size === 0,
     logId: source.logId,
@@ -122,7 +125,7 @@ export async function audit({ log, head: stated }: Evidence, survey: Survey): Pr
   return { report, cut, continuesEarlier };
 }
 
-export async function sourceOf(log: Log, threads: boolean): Promise<Source> {
+export async function sourceOf(log: Log, threads: boolean): Promise<SignedLog> {
   const keyring = new Keyring(log);
   await keyring.refresh();
   if (!keyring.genesis) throw new LogError(`${log.location} has no valid genesis record at keys[0] offset 0.`);
@@ -135,14 +138,14 @@ export async function sourceOf(log: Log, threads: boolean): Promise<Source> {
 }
 
 /** Checks each partition number in turn, and resolves with the number of decisions that were recomputed. */
-async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Notes): Promise<number> {
+async function walkAll(source: SignedLog, audits: PartitionAudit[], survey: Survey, notes: Notes): Promise<number> {
   const { log, logId } = source;
-  const isShared = ({ address }: Lane) => address.topic === "keys" || address.topic === "artifacts";
+  const isShared = ({ address }: PartitionAudit) => address.topic === "keys" || address.topic === "artifacts";
   let decisions = 0;
   for (let partition = 0; partition < source.partitions; partition++) {
-    const own = lanes.filter((lane) => !isShared(lane) && lane.address.partition === partition);
-    const limited = await Promise.all(own.map(async (lane) => ({ lane, limit: await endOf(log, lane) })));
-    const replays = survey.cores.map((core) => new Replay(core, { logId, partition }, notes));
+    const own = audits.filter((checker) => !isShared(checker) && checker.address.partition === partition);
+    const limited = await Promise.all(own.map(async (checker) => ({ checker, limit: await endOf(log, checker) })));
+    const replays = survey.cores.map((core) => new JournalReplay(core, { logId, partition }, notes));
     try {
       await new Walk(limited, replays, notes, survey.until).run();
       for (const replay of replays) replay.finish();
@@ -150,19 +153,19 @@ async function walkAll(source: Source, lanes: Lane[], survey: Survey, notes: Not
       for (const replay of replays) replay.stop();
     }
     for (const replay of replays) decisions += replay.decisions;
-    for (const lane of own) await lane.close();
+    for (const checker of own) await checker.close();
   }
   // A key or an artifact is stored before any record that needs it, so the ends of these topics are read last.
-  for (const lane of lanes.filter(isShared).reverse()) {
-    lane.goal = await endOf(log, lane);
-    if (lane.address.topic === "keys") await lane.skim();
-    else await new Walk([{ lane, limit: 0 }], [], notes).run();
-    await lane.close();
+  for (const checker of audits.filter(isShared).reverse()) {
+    checker.goal = await endOf(log, checker);
+    if (checker.address.topic === "keys") await checker.skim();
+    else await new Walk([{ checker, limit: 0 }], [], notes).run();
+    await checker.close();
   }
   return decisions;
 }
 
-const endOf = (log: Log, { address }: Lane) => log.end(address.topic, address.partition);
+const endOf = (log: Log, { address }: PartitionAudit) => log.end(address.topic, address.partition);
 
 function parseFingerprint(text: string): string {
   const fingerprint = text.trim().toLowerCase();

@@ -2,7 +2,7 @@
 import { Fifo } from "../../infra/async/fifo.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 
-export interface Waiting {
+export interface UntakenInput {
   delivery: Delivery;
   offset: number;
 }
@@ -12,17 +12,17 @@ const MAX_OVERTAKEN_MS = 60_000;
 
 export class Inputs {
   /** One queue for each writer, since a journal may take different writers' events in another order than the stored. */
-  readonly #waiting = new Map<string, Fifo<Waiting>>();
-  #lastTaken: Waiting | undefined;
+  readonly #waiting = new Map<string, Fifo<UntakenInput>>();
+  #lastTaken: UntakenInput | undefined;
 
-  add(waiting: Waiting): void {
+  add(waiting: UntakenInput): void {
     const queue = this.#waiting.get(waiting.delivery.writer) ?? new Fifo();
     this.#waiting.set(waiting.delivery.writer, queue);
     queue.push(waiting);
   }
 
   /** The writer's oldest input. An honest journal takes this one before any other from that writer. */
-  next(writer: string): Waiting | undefined {
+  next(writer: string): UntakenInput | undefined {
     return this.#waiting.get(writer)?.peek();
   }
 
@@ -33,9 +33,9 @@ export class Inputs {
   }
 
   /** Finds an input that the journal never took, although it took another that was written long afterwards. */
-  ignored(): Waiting | undefined {
+  ignored(): UntakenInput | undefined {
     const last = this.#lastTaken;
-    const longBefore = ({ offset, delivery }: Waiting) =>
+    const longBefore = ({ offset, delivery }: UntakenInput) =>
       last && offset < last.offset && delivery.entry.at + MAX_OVERTAKEN_MS < last.delivery.entry.at;
     return [...this.#waiting.values()].flatMap((queue) => queue.peek() ?? []).find(longBefore);
   }

@@ -2,11 +2,11 @@
 import { verify } from "node:crypto";
 import type { Keyring } from "../../infra/keys/keyring.ts";
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
-import type { CheckedSeal, Reader } from "../../infra/stream/reader.ts";
-import { type Address, openSeal } from "../../infra/stream/seal.ts";
+import type { CheckedSeal, RecordChecker } from "../../infra/stream/record-checker.ts";
+import { openSeal, type PartitionAddress } from "../../infra/stream/seal.ts";
 
 /** A log, with the keys that may sign its records. */
-export interface Source {
+export interface SignedLog {
   log: Log;
   keyring: Keyring;
   logId: string;
@@ -15,26 +15,26 @@ export interface Source {
   threads: boolean;
 }
 
-export interface Page {
+export interface CheckedPage {
   records: StoredRecord[];
   /** The checked seal of the record at the same index. If it is undefined, the reader checks that seal itself. */
   seals: (CheckedSeal | undefined)[];
 }
 
 export class Pages {
-  readonly #source: Source;
-  readonly #address: Address;
-  readonly #reader: Reader;
-  #ahead: Promise<Page> | undefined;
+  readonly #source: SignedLog;
+  readonly #address: PartitionAddress;
+  readonly #reader: RecordChecker;
+  #ahead: Promise<CheckedPage> | undefined;
 
-  constructor(source: Source, address: Address, reader: Reader) {
+  constructor(source: SignedLog, address: PartitionAddress, reader: RecordChecker) {
     this.#source = source;
     this.#address = address;
     this.#reader = reader;
   }
 
   /** `from` must be the offset at which the last page ended. No page that starts at `targetEnd` or later is prefetched. */
-  async next(from: number, goal: number): Promise<Page> {
+  async next(from: number, goal: number): Promise<CheckedPage> {
     const loading = this.#ahead ?? this.#load(from);
     this.#ahead = undefined;
     const page = await loading;
@@ -46,7 +46,7 @@ export class Pages {
     return page;
   }
 
-  async #load(from: number): Promise<Page> {
+  async #load(from: number): Promise<CheckedPage> {
     const { topic, partition } = this.#address;
     const records = await this.#source.log.read(topic, partition, from);
     await this.#reader.prepare(records);

@@ -3,13 +3,13 @@ import { type Core, type CoreState, step } from "../../infra/shell/core.ts";
 import { type Store, temporaryStore } from "../../infra/shell/store.ts";
 import type { Cursor } from "../../infra/stream/chain.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
-import { placeName, type Reading } from "../../infra/stream/reader.ts";
+import { type CheckedRecord, recordName } from "../../infra/stream/record-checker.ts";
 import type { EventId, JournalEntry } from "../../schemas/batches.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Journal, Topic } from "../../schemas/topics.ts";
 import { difference } from "./difference.ts";
 import { Inputs } from "./inputs.ts";
-import type { Notes } from "./lane.ts";
+import type { Notes } from "./partition-audit.ts";
 
 export type AnyCore = { [J in Journal]: Core<J, CoreState> }[Journal];
 
@@ -17,7 +17,7 @@ const SPILL_EVERY_ENTRIES = 10_000;
 /** A core ignores the cause of an entry that has one of these observations, so such an entry could hide an input. */
 const OBSERVED_ALONE = new Set<string | undefined>(["Restarted", "CallEnded", "RecordSetAside"]);
 
-export class Replay {
+export class JournalReplay {
   readonly journal: Journal;
   decisions = 0;
   /** How many inputs have been offered that no entry has taken yet. */
@@ -41,7 +41,7 @@ export class Replay {
     this.#inputs = new Map(core.reads.map((topic) => [topic, new Inputs()]));
   }
 
-  offer(topic: Topic, { deliveries, cursor }: Reading): void {
+  offer(topic: Topic, { deliveries, cursor }: CheckedRecord): void {
     const inputs = this.#inputs.get(topic);
     if (!inputs) return;
     for (const delivery of deliveries) {
@@ -81,7 +81,7 @@ export class Replay {
     for (const [topic, inputs] of this.#inputs) {
       const ignored = inputs.ignored();
       if (!ignored) continue;
-      const where = placeName({ topic, partition: this.#partition }, ignored.offset);
+      const where = recordName({ topic, partition: this.#partition }, ignored.offset);
       this.#notes.problem(
         `${where}: ${this.journal} passed over its ${ignored.delivery.event.type}, and took later ones.`,
       );
@@ -115,7 +115,7 @@ export class Replay {
     const inputs = this.#inputs.get(topic);
     const next = inputs?.next(writer);
     if (next && next.delivery.number < number) {
-      const where = placeName({ topic, partition: this.#partition }, next.offset);
+      const where = recordName({ topic, partition: this.#partition }, next.offset);
       throw new Error(`it passes over the ${next.delivery.event.type} at ${where}`);
     }
     if (next?.delivery.number !== number)
@@ -126,7 +126,7 @@ export class Replay {
   }
 
   #fail(offset: number, reason: string): void {
-    this.#notes.problem(`${placeName({ topic: this.journal, partition: this.#partition }, offset)}: ${reason}.`);
+    this.#notes.problem(`${recordName({ topic: this.journal, partition: this.#partition }, offset)}: ${reason}.`);
     this.stop();
   }
 }

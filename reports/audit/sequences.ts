@@ -1,7 +1,7 @@
 // An inbox has no hash chain, but each writer numbers its events, so a gap in the numbers shows that a record is gone.
 import { isSignedBy, type Keyring } from "../../infra/keys/keyring.ts";
 import type { StoredRecord } from "../../infra/log/port.ts";
-import { type Address, openSeal, writerOf } from "../../infra/stream/seal.ts";
+import { openSeal, type PartitionAddress, writerOf } from "../../infra/stream/seal.ts";
 
 const MAX_UNREADABLE_KEPT = 10_000;
 
@@ -18,7 +18,7 @@ export class Sequences {
   }
 
   /** Notes a record that was set aside. If its writer really signed it, its event numbers still count as used. */
-  setAside(address: Address, record: StoredRecord, keyring: Keyring): void {
+  setAside(address: PartitionAddress, record: StoredRecord, keyring: Keyring): void {
     const seal = openSeal(address, record);
     const signer = seal && keyring.certificates.get(seal.keyId);
     if (signer && isSignedBy(signer.key, seal)) {

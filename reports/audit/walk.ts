@@ -6,30 +6,30 @@
 import { Fifo } from "../../infra/async/fifo.ts";
 import { HEAD_HASH_DIGITS } from "../../infra/shell/heads.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
-import { placeName, type Reading } from "../../infra/stream/reader.ts";
+import { type CheckedRecord, recordName } from "../../infra/stream/record-checker.ts";
 import type { EventId, Head, JournalEntry } from "../../schemas/batches.ts";
 import { isJournal, type Topic } from "../../schemas/topics.ts";
-import type { Lane, Notes } from "./lane.ts";
-import type { Replay } from "./replay.ts";
+import type { Notes, PartitionAudit } from "./partition-audit.ts";
+import type { JournalReplay } from "./replay.ts";
 
 /** An honest journal never takes an input this far out of order, and a longer search would only fill memory. */
 const MAX_INPUTS_SKIPPED = 100_000;
 const SPILL_EVERY_RECORDS = 10_000;
 
 interface Track {
-  lane: Lane;
+  checker: PartitionAudit;
   /** The journal records that have been read but not yet checked. */
-  unchecked: Fifo<Reading>;
+  unchecked: Fifo<CheckedRecord>;
   /** The highest event number that an inbox writer says it had seen in this journal. */
   seen: number;
   /** The topic's end, read after every `targetEnd`. A writer may lie about `seen`, so the search for it stops here. */
   limit: number;
 }
 
-const timeOf = ({ deliveries }: Reading) => deliveries.at(-1)?.entry.at ?? 0;
+const timeOf = ({ deliveries }: CheckedRecord) => deliveries.at(-1)?.entry.at ?? 0;
 
 export class Walk {
-  readonly #replays: Replay[];
+  readonly #replays: JournalReplay[];
   readonly #notes: Notes;
   readonly #until: number;
   readonly #tracks = new Map<Topic, Track>();
@@ -40,26 +40,26 @@ export class Walk {
 
   /** Records written after the time `until` are left out, unless an included event has them as its cause. */
   constructor(
-    lanes: Pick<Track, "lane" | "limit">[],
-    replays: Replay[],
+    audits: Pick<Track, "checker" | "limit">[],
+    replays: JournalReplay[],
     notes: Notes,
     until = Number.POSITIVE_INFINITY,
   ) {
     this.#replays = replays;
     this.#notes = notes;
     this.#until = until;
-    for (const { lane, limit } of lanes)
-      this.#tracks.set(lane.address.topic, { lane, limit, unchecked: new Fifo(), seen: 0 });
+    for (const { checker, limit } of audits)
+      this.#tracks.set(checker.address.topic, { checker, limit, unchecked: new Fifo(), seen: 0 });
   }
 
   async run(): Promise<void> {
     const tracks = [...this.#tracks.values()];
-    const journals = tracks.filter(({ lane }) => isJournal(lane.address.topic));
+    const journals = tracks.filter(({ checker }) => isJournal(checker.address.topic));
     const inboxes = tracks.filter((track) => !journals.includes(track));
     try {
       do await this.#checkJournals(journals);
       while (await this.#drain(inboxes));
-      for (const { lane } of journals) lane.blameSuspects();
+      for (const { checker } of journals) checker.blameSuspects();
     } finally {
       this.#store.close();
     }
@@ -75,7 +75,7 @@ export class Walk {
         if (reading && (!earliest || timeOf(reading) < earliest.at)) earliest = { track, at: timeOf(reading) };
       }
       if (!earliest) return;
-      await this.#check(earliest.track.lane, earliest.track.unchecked.shift() as Reading);
+      await this.#check(earliest.track.checker, earliest.track.unchecked.shift() as CheckedRecord);
     }
   }
 
@@ -88,10 +88,10 @@ export class Walk {
 
   /** Reads the next record if the cut should include it, even though no entry has named it as a cause. */
   async #advance(track: Track): Promise<boolean> {
-    const { lane, seen, limit } = track;
-    const { offset, count } = lane.cursor;
-    const needed = (count < seen && offset < limit) || lane.suspects().length > 0;
-    const reading = needed || offset < lane.goal ? await lane.peek() : undefined;
+    const { checker, seen, limit } = track;
+    const { offset, count } = checker.cursor;
+    const needed = (count < seen && offset < limit) || checker.suspects().length > 0;
+    const reading = needed || offset < checker.goal ? await checker.peek() : undefined;
     if (!reading || (!needed && timeOf(reading) > this.#until)) return false;
     this.#take(track, reading);
     return true;
@@ -99,14 +99,14 @@ export class Walk {
 
   /** Reads the next record even if it is past the cut, because another record refers to it. */
   async #pull(track: Track): Promise<boolean> {
-    const reading = await track.lane.peek();
+    const reading = await track.checker.peek();
     if (reading) this.#take(track, reading);
     return reading !== undefined;
   }
 
-  #take({ lane, unchecked }: Track, peeked: Reading): void {
-    const reading = lane.take(peeked);
-    const { topic } = lane.address;
+  #take({ checker, unchecked }: Track, peeked: CheckedRecord): void {
+    const reading = checker.take(peeked);
+    const { topic } = checker.address;
     for (const replay of this.#replays) replay.offer(topic, reading);
     if (isJournal(topic)) {
       unchecked.push(reading);
@@ -121,10 +121,10 @@ export class Walk {
     }
   }
 
-  async #check(lane: Lane, reading: Reading): Promise<void> {
+  async #check(checker: PartitionAudit, reading: CheckedRecord): Promise<void> {
     const offset = reading.cursor.offset - 1;
-    const where = placeName(lane.address, offset);
-    const replay = this.#replays.find(({ journal }) => journal === lane.address.topic);
+    const where = recordName(checker.address, offset);
+    const replay = this.#replays.find(({ journal }) => journal === checker.address.topic);
     if (reading.deliveries.length > 0) replay?.begin(reading.cursor);
     for (const { entry, opensEntry } of reading.deliveries) {
       if (!opensEntry) continue;
@@ -136,30 +136,33 @@ export class Walk {
   }
 
   /** Reads the cause's topic until the cause turns up. `witness` names the record that refers to the cause. */
-  async #findCause(cause: EventId, witness: string, replay: Replay | undefined): Promise<void> {
+  async #findCause(cause: EventId, witness: string, replay: JournalReplay | undefined): Promise<void> {
     const track = this.#tracks.get(cause.topic);
     if (!track) return;
-    const { lane } = track;
-    if (!lane.damaged) {
+    const { checker } = track;
+    if (!checker.damaged) {
       const most = (replay?.waiting ?? 0) + MAX_INPUTS_SKIPPED;
-      while (!lane.has(cause) && (replay?.waiting ?? 0) < most && (await this.#pull(track)));
-      if (!lane.has(cause)) lane.lost(cause, lane.cursor.offset, `${witness} names as its cause`);
+      while (!checker.has(cause) && (replay?.waiting ?? 0) < most && (await this.#pull(track)));
+      if (!checker.has(cause)) checker.lost(cause, checker.cursor.offset, `${witness} names as its cause`);
     }
-    if (lane.damaged && !replay?.holds(cause)) replay?.stop();
+    if (checker.damaged && !replay?.holds(cause)) replay?.stop();
   }
 
   async #checkHead({ topic, count, hash }: Head, witness: string): Promise<void> {
     const track = this.#tracks.get(topic);
-    if (!track || track.lane.damaged) return;
-    const { lane } = track;
+    if (!track || track.checker.damaged) return;
+    const { checker } = track;
     const linked = () => hash === "" || this.#links.get(topic + hash) === true;
     // A claim changes the chain's hash but not its count, so the search goes on while the count is equal.
-    while ((lane.cursor.count < count || (lane.cursor.count === count && !linked())) && (await this.#pull(track)));
-    if (lane.cursor.count < count) {
-      lane.lost({ writer: "", number: count }, lane.cursor.offset, `${witness} had read`);
-    } else if (!linked() && !lane.damaged) {
-      lane.damaged = true;
-      const where = placeName(lane.address, lane.cursor.offset - 1);
+    while (
+      (checker.cursor.count < count || (checker.cursor.count === count && !linked())) &&
+      (await this.#pull(track))
+    );
+    if (checker.cursor.count < count) {
+      checker.lost({ writer: "", number: count }, checker.cursor.offset, `${witness} had read`);
+    } else if (!linked() && !checker.damaged) {
+      checker.damaged = true;
+      const where = recordName(checker.address, checker.cursor.offset - 1);
       this.#notes.problem(`${where}: the chain up to here was rewritten: it is not the one that ${witness} had read.`);
     }
   }

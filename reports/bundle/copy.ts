@@ -3,9 +3,9 @@
 // No service starts on a log that has mission records but no genesis record. The copy therefore writes a mission
 // record first and the keys last, so that nothing can run on an interrupted copy until the copy is resumed.
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
-import { placeName } from "../../infra/stream/reader.ts";
+import { recordName } from "../../infra/stream/record-checker.ts";
 import { InputError, LogError } from "../../schemas/errors.ts";
-import { type Extent, pagesOf, partitionCountOf, recordsIn } from "../audit/places.ts";
+import { type Extent, pagesOf, partitionCountOf, recordsIn } from "../audit/partitions.ts";
 
 /** Resolves with the number of records that an earlier, interrupted copy had already written. */
 export async function copyLog(from: Log, to: Log, cut: Extent[], onRecords: (copied: number) => void): Promise<number> {
@@ -41,7 +41,7 @@ async function append(log: Log, place: Extent, { seal, body, offset }: StoredRec
   const landed = await log.append(place.topic, place.partition, { seal, body });
   if (landed === offset) return;
   throw new LogError(
-    `${placeName(place, offset)} landed at offset ${landed}: something else writes to ${log.location}. Import into an empty log.`,
+    `${recordName(place, offset)} landed at offset ${landed}: something else writes to ${log.location}. Import into an empty log.`,
   );
 }
 

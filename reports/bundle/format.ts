@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { StoredRecord } from "../../infra/log/port.ts";
 import { MAX_PARTITIONS } from "../../schemas/topics.ts";
-import type { Place } from "../audit/places.ts";
+import type { TopicPartition } from "../audit/partitions.ts";
 
 export const BUNDLE_FORMAT = 1;
 /** Three times the length of the largest record's line. */
@@ -10,12 +10,12 @@ export const MAX_LINE_BYTES = 4_000_000;
 
 /** The fields that the header has in every format. They tell a bundle from any other file. */
 export const Label = z.object({ pawl: z.literal("bundle"), format: z.int() });
-export const Header = z.strictObject({
+export const BundleHeader = z.strictObject({
   ...Label.shape,
   partitions: z.int().min(1).max(MAX_PARTITIONS),
   head: z.string(),
 });
-export type Header = z.infer<typeof Header>;
+export type BundleHeader = z.infer<typeof BundleHeader>;
 
 export const Line = z.strictObject({
   topic: z.string(),
@@ -25,7 +25,7 @@ export const Line = z.strictObject({
   body: z.string(),
 });
 
-export function lineOf({ topic, partition }: Place, { offset, seal, body }: StoredRecord): string {
+export function lineOf({ topic, partition }: TopicPartition, { offset, seal, body }: StoredRecord): string {
   return `${JSON.stringify({ topic, partition, offset, seal: seal.toString("base64"), body: body.toString("base64") })}\n`;
 }
 

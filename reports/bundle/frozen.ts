@@ -2,7 +2,7 @@
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
 import { LogError } from "../../schemas/errors.ts";
 import type { Topic } from "../../schemas/topics.ts";
-import { type Extent, samePlace } from "../audit/places.ts";
+import { type Extent, samePlace } from "../audit/partitions.ts";
 
 /** The part of `log` that is within `cut`. Closing the result also closes `log`. */
 export function frozen(log: Pick<Log, "location" | "read" | "close">, cut: Extent[]): Log {

@@ -2,19 +2,19 @@
 // indexes where each page of records starts.
 import { type FileHandle, open, stat } from "node:fs/promises";
 import type { Log, StoredRecord } from "../../infra/log/port.ts";
-import { placeName } from "../../infra/stream/reader.ts";
+import { recordName } from "../../infra/stream/record-checker.ts";
 import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { parseHead } from "../audit/head.ts";
-import { type Extent, placesOf, samePlace } from "../audit/places.ts";
-import { BUNDLE_FORMAT, Header, Label, Line, parseLine, recordOf } from "./format.ts";
+import { type Extent, placesOf, samePlace } from "../audit/partitions.ts";
+import { BUNDLE_FORMAT, BundleHeader, Label, Line, parseLine, recordOf } from "./format.ts";
 import { frozen } from "./frozen.ts";
 import { firstLine, linesOf, type TextLine } from "./lines.ts";
 
 const PAGE_BYTES = 500_000;
 
-interface Section extends Extent {
+interface BundleSection extends Extent {
   /** For each page, the offset of its first record and its position in the file, in bytes. */
   pages: { first: number; start: number; end: number }[];
 }
@@ -55,21 +55,25 @@ async function readHeader(file: FileHandle, path: string) {
       `${path}: it is in format ${label.format}, and this release reads up to ${BUNDLE_FORMAT}. Upgrade Pawl.`,
     );
   try {
-    const { head, partitions } = Header.parse(JSON.parse(line.text));
+    const { head, partitions } = BundleHeader.parse(JSON.parse(line.text));
     const [places, { marks }] = [placesOf(partitions), parseHead(head)];
     if (marks.length !== places.length) throw new Error("the head does not fit the partitions");
-    const sections: Section[] = places.map((place, index) => ({ ...place, end: marks[index]?.end ?? 0, pages: [] }));
+    const sections: BundleSection[] = places.map((place, index) => ({
+      ...place,
+      end: marks[index]?.end ?? 0,
+      pages: [],
+    }));
     return { head, sections, line };
   } catch (cause) {
     throw new LogError(`${path}:${line.number}: the bundle's header is damaged.`, { cause });
   }
 }
 
-function* expectedIn(sections: Section[]): Generator<{ section: Section; offset: number }, undefined> {
+function* expectedIn(sections: BundleSection[]): Generator<{ section: BundleSection; offset: number }, undefined> {
   for (const section of sections) for (let offset = 0; offset < section.end; offset++) yield { section, offset };
 }
 
-async function index(file: FileHandle, path: string, sections: Section[], header: TextLine): Promise<void> {
+async function index(file: FileHandle, path: string, sections: BundleSection[], header: TextLine): Promise<void> {
   const expected = expectedIn(sections);
   const { size } = await file.stat();
   const cutShort = (place: string) => new LogError(`${place}: the record is missing: ${path} is cut short there.`);
@@ -80,11 +84,11 @@ async function index(file: FileHandle, path: string, sections: Section[], header
       if (!next) throw new LogError(`${where}: the bundle goes on past the last record that its header names.`);
       const { section, offset } = next;
       const line = parseLine(Line, text);
-      if (!line && end === size) throw cutShort(placeName(section, offset));
+      if (!line && end === size) throw cutShort(recordName(section, offset));
       if (line?.topic !== section.topic || line.partition !== section.partition || line.offset !== offset) {
         const found = line ? `holds ${clip(line.topic, 20)}[${line.partition}] offset ${line.offset}` : "is no record";
         throw new LogError(
-          `${placeName(section, offset)}: the record was changed, dropped or moved: ${where} ${found}.`,
+          `${recordName(section, offset)}: the record was changed, dropped or moved: ${where} ${found}.`,
         );
       }
       const page = section.pages.at(-1);
@@ -93,10 +97,10 @@ async function index(file: FileHandle, path: string, sections: Section[], header
     }
   }
   const { value: missing } = expected.next();
-  if (missing) throw cutShort(placeName(missing.section, missing.offset));
+  if (missing) throw cutShort(recordName(missing.section, missing.offset));
 }
 
-async function readPage(file: FileHandle, path: string, section: Section | undefined, from: number) {
+async function readPage(file: FileHandle, path: string, section: BundleSection | undefined, from: number) {
   const page = section?.pages.findLast(({ first }) => first <= from);
   if (!page) return [];
   const records: StoredRecord[] = [];

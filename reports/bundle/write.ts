@@ -2,10 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { open, rename, rm, stat, writeFile } from "node:fs/promises";
 import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
-import { type Audit, cutOf, type Evidence } from "../audit/audit.ts";
+import { type Audit, type AuditSource, cutOf } from "../audit/audit.ts";
 import { isHead } from "../audit/head.ts";
-import { pagesOf, partitionCountOf } from "../audit/places.ts";
-import { BUNDLE_FORMAT, Header, lineOf, parseLine } from "./format.ts";
+import { pagesOf, partitionCountOf } from "../audit/partitions.ts";
+import { BUNDLE_FORMAT, BundleHeader, lineOf, parseLine } from "./format.ts";
 import { firstLine } from "./lines.ts";
 
 /** Reports the progress of an export or an import. */
@@ -16,7 +16,7 @@ export type OnStage = (stage: "Checking" | "Copying", records: number, total: nu
  * A damaged log is exported too, as far as it can be read. The result then lists what is wrong with the log.
  */
 export async function exportLog(
-  evidence: Evidence,
+  evidence: AuditSource,
   path: string,
   { until, onStage }: { until?: number | undefined; onStage?: OnStage } = {},
 ): Promise<Audit> {
@@ -38,7 +38,7 @@ export async function exportLog(
     );
   }
 
-  const header: Header = {
+  const header: BundleHeader = {
     pawl: "bundle",
     format: BUNDLE_FORMAT,
     partitions: partitionCountOf(cut),
@@ -65,7 +65,7 @@ async function headOfBundleAt(path: string): Promise<string | undefined> {
   if (!found || (found.isFile() && found.size === 0)) return undefined;
   const file = found.isFile() ? await open(path).catch(() => undefined) : undefined;
   const line = file && (await firstLine(file).finally(() => file.close()));
-  const header = line && parseLine(Header, line.text);
+  const header = line && parseLine(BundleHeader, line.text);
   if (header?.format === BUNDLE_FORMAT && isHead(header.head)) return header.head;
   throw new InputError(`${path} is there already, and is not a bundle that this release can read. Give another name.`, {
     code: "file_exists",

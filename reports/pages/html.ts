@@ -1,6 +1,6 @@
 // Renders a document as one HTML file, light or dark as the reader prefers. It runs no script and fetches nothing.
 import { CHART_STYLE } from "../../schemas/pages/chart-style.ts";
-import type { Document, Section, Table } from "../../schemas/pages/document.ts";
+import type { Document, DocumentTable, Section } from "../../schemas/pages/document.ts";
 import { type Element, element, markup } from "../../schemas/pages/element.ts";
 import { draw } from "./charts.ts";
 
@@ -45,7 +45,7 @@ function section({ title, notes = [], charts = [], tables = [] }: Section): Elem
   return element("section", {}, element("h2", {}, title), ...notes.map(paragraph), ...drawn, ...filled.map(table));
 }
 
-function table({ columns, rows, labels = 1 }: Table): Element {
+function table({ columns, rows, labels = 1 }: DocumentTable): Element {
   const row = (tag: string, cells: string[]) =>
     element("tr", {}, ...cells.map((cell, index) => element(tag, index < labels ? {} : { class: "figure" }, cell)));
   const body = element("tbody", {}, ...rows.map((cells) => row("td", cells)));

@@ -1,5 +1,5 @@
 // Renders a document as lines for a terminal. Charts are left out, since their figures are also in the tables.
-import type { Document, Table } from "../../schemas/pages/document.ts";
+import type { Document, DocumentTable } from "../../schemas/pages/document.ts";
 
 const LINE_WIDTH = 110;
 
@@ -13,7 +13,7 @@ export function textLines({ title, summary, sections }: Document): string[] {
   return lines;
 }
 
-function aligned({ columns, rows, labels = 1 }: Table): string[] {
+function aligned({ columns, rows, labels = 1 }: DocumentTable): string[] {
   const all = [columns, ...rows];
   const widths = columns.map((_, column) => Math.max(...all.map((cells) => cells[column]?.length ?? 0)));
   const padded = (cell: string, column: number) =>

@@ -12,18 +12,18 @@ export interface Held {
   receipt?: Json | undefined;
 }
 
-export type Objection = Pick<Finding, "kind" | "detail">;
+export type Discrepancy = Pick<Finding, "kind" | "detail">;
 
 const quote = (value: Json | undefined) => (value === undefined ? "nothing" : clip(redact(canonical(value)), 150));
 
-export const MISSING: Objection = {
+export const MISSING: Discrepancy = {
   kind: "missing",
   detail: "the log says it was applied, and the target has no record of it",
 };
 
 /** Pass an effect that has ended, or undefined if the log has no effect with that key. */
-export function objectionTo(held: Held, effect: EffectRow | undefined): Objection | undefined {
-  const unexpected = (detail: string): Objection => ({ kind: "unexpected", detail });
+export function objectionTo(held: Held, effect: EffectRow | undefined): Discrepancy | undefined {
+  const unexpected = (detail: string): Discrepancy => ({ kind: "unexpected", detail });
   if (!effect)
     return unexpected(
       `the log has no effect with this key${held.input === undefined ? "" : `; the target has ${quote(held.input)}`}`,

@@ -7,7 +7,7 @@ import { temporaryStore } from "../../infra/shell/store.ts";
 import type { Clock } from "../../infra/time/clock.ts";
 import type { Action } from "../../schemas/definitions/actions.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
-import { type Held, MISSING, type Objection, objectionTo } from "./compare.ts";
+import { type Discrepancy, type Held, MISSING, objectionTo } from "./compare.ts";
 import type { EffectRow, Effects, Known } from "./effects.ts";
 import { listInto, lookUp } from "./target.ts";
 
@@ -76,7 +76,7 @@ export async function* compareWithTarget(
     return resultOf(key, known?.effect, held ? objectionTo(held, known?.effect) : MISSING);
   }
 
-  function resultOf(key: string, effect: EffectRow | undefined, discrepancy: Objection | undefined): Comparison {
+  function resultOf(key: string, effect: EffectRow | undefined, discrepancy: Discrepancy | undefined): Comparison {
     if (!discrepancy) return { key, result: "agrees" };
     const { kind, detail } = discrepancy;
     const finding = { action: name, key, kind, mission: effect?.mission ?? null, detail: detail.toWellFormed() };

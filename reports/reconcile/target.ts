@@ -1,7 +1,7 @@
 // Asks a target for its own records, through the user's `list` and `lookup`.
 
 import type { Table } from "../../infra/shell/table.ts";
-import { type Clock, within } from "../../infra/time/clock.ts";
+import { type Clock, withTimeout } from "../../infra/time/clock.ts";
 import { type Action, type List, referenceOf, type TargetRecord } from "../../schemas/definitions/actions.ts";
 import { MAX_NAME_LENGTH, unpack } from "../../schemas/events/parts.ts";
 import { canonical, parse } from "../../schemas/values/json.ts";
@@ -31,14 +31,14 @@ export async function listInto(into: Table<Held>, list: List, since: Date, clock
     onRecord();
   }
   try {
-    const records = await within(clock, LIST_TIMEOUT_MS, async () => list({ since, signal: controller.signal }));
+    const records = await withTimeout(clock, LIST_TIMEOUT_MS, async () => list({ since, signal: controller.signal }));
     if (typeof records !== "object" || records === null) throw new Error("it must return or yield records");
     if (!(Symbol.asyncIterator in records)) {
       for (const record of records) add(record);
       return;
     }
     const iterator = records[Symbol.asyncIterator]();
-    const next = () => within(clock, LIST_TIMEOUT_MS, () => iterator.next());
+    const next = () => withTimeout(clock, LIST_TIMEOUT_MS, () => iterator.next());
     for (let step = await next(); !step.done; step = await next()) add(step.value);
   } finally {
     controller.abort();
@@ -48,7 +48,7 @@ export async function listInto(into: Table<Held>, list: List, since: Date, clock
 /** Null if the effect is absent. Throws if the target cannot tell. */
 export async function lookUp({ effect: performer }: Action, effect: EffectRow, clock: Clock): Promise<Held | null> {
   const { key, mission, scope } = effect;
-  const answer = await within(clock, performer.timeoutMs ?? LOOKUP_TIMEOUT_MS, ({ signal }) =>
+  const answer = await withTimeout(clock, performer.timeoutMs ?? LOOKUP_TIMEOUT_MS, ({ signal }) =>
     performer.lookup?.(unpack(effect.input), { key, mission, scope, signal }),
   );
   if (answer === undefined)

@@ -1,6 +1,6 @@
 // Computes the exact chance of each way that a flow can end. Debt is ignored, since only a wrong run has debt.
-import { errorsOf, type Flow, type Join, NO_GATE, type Step } from "./flow.ts";
-import type { Model } from "./model.ts";
+import { errorsOf, type Flow, type FlowJoin, type FlowStep, NO_GATE } from "./flow.ts";
+import type { ReliabilityModel } from "./model.ts";
 
 /** `wrong` means finishing with an error that no gate saw. The remainder up to 1 is the chance of a visible failure. */
 export interface Chances {
@@ -10,14 +10,14 @@ export interface Chances {
 
 const CERTAIN: Chances = { right: 1, wrong: 0 };
 
-export function chancesOf(flow: Flow, model: Model): Chances {
+export function chancesOf(flow: Flow, model: ReliabilityModel): Chances {
   return mixed([
     [1 - model.misreading, walk(flow, model, false)],
     [model.misreading, walk(flow, model, true)],
   ]);
 }
 
-function walk(flow: Flow, model: Model, misread: boolean): Chances {
+function walk(flow: Flow, model: ReliabilityModel, misread: boolean): Chances {
   const of = (part: Flow) => walk(part, model, misread);
   switch (flow.kind) {
     case "step":
@@ -43,7 +43,7 @@ function walk(flow: Flow, model: Model, misread: boolean): Chances {
   }
 }
 
-function ofStep(step: Step, model: Model, misread: boolean): Chances {
+function ofStep(step: FlowStep, model: ReliabilityModel, misread: boolean): Chances {
   const withRetries = (error: number) => {
     const total = { right: 0, wrong: 0 };
     for (let attempt = 1, reached = 1; attempt <= step.attempts && reached > 0; attempt++) {
@@ -62,14 +62,14 @@ function ofStep(step: Step, model: Model, misread: boolean): Chances {
 }
 
 /** The chances that one attempt is accepted. `reached` is the chance that the attempt is made at all. */
-export function attemptChances(step: Step, attempt: number, error: number, reached = 1): Chances {
+export function attemptChances(step: FlowStep, attempt: number, error: number, reached = 1): Chances {
   const { catches, wronglyRefuses } = step.gate ?? NO_GATE;
   const answers = reached * (1 - (attempt === 1 ? step.failure.first : step.failure.retry));
   return { right: answers * (1 - error) * (1 - wronglyRefuses), wrong: answers * error * (1 - catches) };
 }
 
 /** Branches are assumed to finish in the order listed. */
-function ofJoin({ needed, branches }: Join, of: (branch: Flow) => Chances): Chances {
+function ofJoin({ needed, branches }: FlowJoin, of: (branch: Flow) => Chances): Chances {
   const known = new Map([...new Set(branches)].map((branch) => [branch, of(branch)]));
   const all = branches.flatMap((branch) => known.get(branch) ?? []);
   if (needed === all.length) return all.reduce(both, CERTAIN);

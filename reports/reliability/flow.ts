@@ -1,11 +1,11 @@
 // A flow is a plan reduced to what decides its reliability. `chances.ts` computes its chances, and the simulator
 // samples runs of it.
 import { expectedSamples, voteError } from "../../schemas/definitions/voting.ts";
-import type { Model } from "./model.ts";
+import type { ReliabilityModel } from "./model.ts";
 
 export type Flow =
-  | Step
-  | Join
+  | FlowStep
+  | FlowJoin
   | { kind: "sequence"; parts: Flow[] }
   | { kind: "repeat"; times: number; body: Flow }
   // One of several ways is taken. Their shares add up to 1.
@@ -13,23 +13,23 @@ export type Flow =
   // If the body fails, the run goes on without it.
   | { kind: "optional"; body: Flow }
   // The completion check judges the whole body, and is not retried.
-  | { kind: "completion"; body: Flow; gate: Gate; cost: number };
+  | { kind: "completion"; body: Flow; gate: GateRates; cost: number };
 
-export interface Step {
+export interface FlowStep {
   kind: "step";
   /** The chance that one sample is wrong in a way that only a gate can see. */
   error: number;
   /** The chance that a first attempt fails visibly, and the chance that a retry does. */
   failure: { first: number; retry: number };
   attempts: number;
-  gate: Gate | null;
+  gate: GateRates | null;
   /** How many votes an answer must lead by to win. 1 means that there is no vote. */
   lead: number;
   /** One sample costs `own`, plus `perEarlierStep` for each step that the run has already taken. */
   cost: { own: number; perEarlierStep: number };
 }
 
-export interface Gate {
+export interface GateRates {
   /** The chance that the gate refuses a wrong result. */
   catches: number;
   /** The chance that the gate refuses a right result. */
@@ -39,7 +39,7 @@ export interface Gate {
 }
 
 /** Parallel branches, of which the first `needed` to finish are used. */
-export interface Join {
+export interface FlowJoin {
   kind: "join";
   needed: number;
   branches: Flow[];
@@ -50,7 +50,7 @@ export interface Join {
 export const sequence = (...parts: Flow[]): Flow => ({ kind: "sequence", parts });
 export const repeat = (times: number, body: Flow): Flow => ({ kind: "repeat", times, body });
 
-export const NO_GATE: Gate = { catches: 0, wronglyRefuses: 0, cost: 0 };
+export const NO_GATE: GateRates = { catches: 0, wronglyRefuses: 0, cost: 0 };
 
 /** A step's errors, split into those that every sample and retry shares and those that are drawn afresh. */
 export interface Errors {
@@ -63,7 +63,7 @@ export interface Errors {
 }
 
 /** The split keeps the overall error rate of one sample. `errorFactor` multiplies that rate. */
-export function errorsOf({ error, lead }: Step, model: Model, misread: boolean, strain = 1): Errors {
+export function errorsOf({ error, lead }: FlowStep, model: ReliabilityModel, misread: boolean, strain = 1): Errors {
   const strained = Math.min(1, error * strain);
   const rate = misread ? strained + (1 - strained) * model.poison : strained;
   const shared = rate * model.sharedErrors;

@@ -4,8 +4,8 @@ import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { sharedModel } from "../../schemas/definitions/models.ts";
 import { PROPOSER } from "../../schemas/definitions/plan.ts";
 import type { Panel } from "../../schemas/events/verdicts.ts";
-import type { Gate } from "./flow.ts";
-import type { Model } from "./model.ts";
+import type { GateRates } from "./flow.ts";
+import type { ReliabilityModel } from "./model.ts";
 
 interface Checks {
   require: unknown[];
@@ -24,7 +24,7 @@ export function checksOf(rubric: Rubric, kind: "actions" | "results", name: stri
   return Object.hasOwn(rubric[kind], name) ? rubric[kind][name] : undefined;
 }
 
-export interface JudgedGate extends Gate {
+export interface JudgedGate extends GateRates {
   /** The names of the gate's checks that declare no rates, and so were given the model's default rates. */
   assumed: string[];
 }
@@ -33,13 +33,13 @@ export interface JudgedGate extends Gate {
  * Null unless every result gets an independent check of its content: a rule, a person, or a verifier on another model.
  * A schema, a shadow verifier and a check under a `when` do not count. Checks are assumed to err independently.
  */
-export function gateOf(rubric: Rubric, worker: string, model: Model): JudgedGate | null {
+export function gateOf(rubric: Rubric, worker: string, model: ReliabilityModel): JudgedGate | null {
   const checks = worker.startsWith(PROPOSER)
     ? checksOf(rubric, "actions", worker.slice(PROPOSER.length))
     : checksOf(rubric, "results", worker);
   const ownModel = rubric.catalog.workers[worker]?.model ?? null;
   const assumed = new Set<string>();
-  const judge = (name: string): Gate => {
+  const judge = (name: string): GateRates => {
     const declared = rubric.catalog.verifiers[name];
     const wronglyRefuses = declared?.wronglyRefuses ?? model.wronglyRefuses;
     if (sharedModel(declared?.model ?? null, ownModel)) return { catches: 0, wronglyRefuses, cost: 0 };
@@ -47,7 +47,7 @@ export function gateOf(rubric: Rubric, worker: string, model: Model): JudgedGate
     return { catches: declared?.catches ?? model.catches, wronglyRefuses, cost: 0 };
   };
 
-  const hurdles: Gate[] = [];
+  const hurdles: GateRates[] = [];
   const always = ({ when }: { when: string | null }) => when === null;
   if (checks?.require.length || checks?.approvals.some(always)) {
     assumed.add(`the ${checks.require.length > 0 ? "rules" : "approval"} for ${worker}`);
@@ -60,8 +60,8 @@ export function gateOf(rubric: Rubric, worker: string, model: Model): JudgedGate
   return all.catches > 0 ? { ...all, cost: model.checkCost, assumed: [...assumed] } : null;
 }
 
-function quorum(members: Gate[], needed: number): Gate {
-  const refuses = (chance: (member: Gate) => number) => {
+function quorum(members: GateRates[], needed: number): GateRates {
+  const refuses = (chance: (member: GateRates) => number) => {
     // For each count, the chance that so many approve.
     let approvals = [1];
     for (const member of members) {

@@ -1,5 +1,5 @@
 // The rates measured from a log, in the form that the plan check and the simulator use.
-import type { Model } from "./model.ts";
+import type { ReliabilityModel } from "./model.ts";
 import type { Rate } from "./rate.ts";
 
 export interface MeasuredStep {
@@ -34,7 +34,7 @@ export interface Measured {
   /** Each tool that a worker has asked for, and each worker that it has delegated to. */
   used: { worker: string; name: string }[];
   /** The simulator's parameters that the log had enough data to estimate. */
-  model: Partial<Model>;
+  model: Partial<ReliabilityModel>;
 }
 
 export const NOTHING_MEASURED: Measured = { steps: [], shapes: [], completions: [], used: [], model: {} };

@@ -29,14 +29,17 @@ export const PARAMETERS = {
 };
 
 export type ParameterName = keyof typeof PARAMETERS;
-export type Model = Record<ParameterName, number>;
+export type ReliabilityModel = Record<ParameterName, number>;
 export type Sources = Record<ParameterName, "assumed" | "calibrated" | "measured" | "given">;
 
 export const PARAMETER_NAMES = Object.keys(PARAMETERS) as ParameterName[];
 
 /** A value that the user gave overrides a measured value, which overrides the default. */
-export function modelOf(given: Partial<Model> = {}, measured: Partial<Model> = {}): { model: Model; sources: Sources } {
-  const [model, sources] = [{} as Model, {} as Sources];
+export function modelOf(
+  given: Partial<ReliabilityModel> = {},
+  measured: Partial<ReliabilityModel> = {},
+): { model: ReliabilityModel; sources: Sources } {
+  const [model, sources] = [{} as ReliabilityModel, {} as Sources];
   for (const name of PARAMETER_NAMES) {
     model[name] = given[name] ?? measured[name] ?? PARAMETERS[name].value;
     if (given[name] !== undefined) sources[name] = "given";

@@ -9,21 +9,23 @@ import {
   type WorkerSpec,
 } from "../../schemas/definitions/plan.ts";
 import { isJsonObject, type Json } from "../../schemas/values/json.ts";
-import { member, REFERENCE, type Source } from "../../schemas/values/template.ts";
+import { member, REFERENCE, type ValueSource } from "../../schemas/values/template.ts";
 
-export type Reference = [source: Source, number: number, ...path: Json[]];
+export type ValueReference = [source: ValueSource, number: number, ...path: Json[]];
 
 /** Paths are cut to this length, since a loop could extend one for ever. A shorter path covers more, so none is missed. */
 const MAX_PATH = 4;
 
-export function referenceOf(template: Json): Reference | undefined {
-  return isJsonObject(template) && Array.isArray(template[REFERENCE]) ? (template[REFERENCE] as Reference) : undefined;
+export function referenceOf(template: Json): ValueReference | undefined {
+  return isJsonObject(template) && Array.isArray(template[REFERENCE])
+    ? (template[REFERENCE] as ValueReference)
+    : undefined;
 }
 
 /** Lists the references in the part of a template that `path` leads to. */
-export function referencesIn(template: Json, path: Json[] = []): Reference[] {
+export function referencesIn(template: Json, path: Json[] = []): ValueReference[] {
   const reference = referenceOf(template);
-  if (reference) return [[...reference, ...path].slice(0, 2 + MAX_PATH) as Reference];
+  if (reference) return [[...reference, ...path].slice(0, 2 + MAX_PATH) as ValueReference];
   if (typeof template !== "object" || template === null) return [];
   const [key, ...rest] = path;
   if (key !== undefined) return referencesIn(member(template, key) ?? null, rest);
@@ -98,7 +100,7 @@ export class Outline {
   }
 
   /** Expands a reference to a block or a compound step into the references that its value is built from. */
-  #madeOf([source, number, ...path]: Reference): Reference[] {
+  #madeOf([source, number, ...path]: ValueReference): ValueReference[] {
     const step = source === "block" ? this.#owners.get(number) : this.graph.steps[number];
     if (!step) return [];
     const outputs = blocksOf(step).map((block) => this.outputOf(block));

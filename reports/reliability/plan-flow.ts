@@ -2,7 +2,7 @@
 // its `max`, and every branch goes its least reliable way.
 import { blocksOf, type Join, type Step as PlanStep, type StepOf } from "../../schemas/definitions/plan.ts";
 import { chancesOf } from "./chances.ts";
-import { type Flow, repeat, type Step, sequence } from "./flow.ts";
+import { type Flow, type FlowStep, repeat, sequence } from "./flow.ts";
 import { type Knowledge, type RatedStep, rateStep } from "./step-rates.ts";
 
 export interface PlanFlow {
@@ -101,7 +101,7 @@ class Reduction {
       tokens === null
         ? { own: 1 / tasks + (briefed ? model.briefingCost : 0), perEarlierStep: briefed ? model.historyCost : 0 }
         : { own: (rated.seen?.tokens ?? 0) / tokens, perEarlierStep: 0 };
-    const own: Step = { ...rated.flow, cost };
+    const own: FlowStep = { ...rated.flow, cost };
     // A measured rate already includes the effect of the workers that this worker delegates to.
     if (rated.seen || parents.length >= MAX_DELEGATION_DEPTH) return own;
     const helpers = outline.worker(worker).delegates.filter((name) => name !== worker && !parents.includes(name));
@@ -169,7 +169,7 @@ function joined(join: Join, kinds: Flow[], copies = 1): Flow {
 }
 
 /** Sums `weight` over the steps that a run takes if nothing fails. */
-function sizeOf(flow: Flow, weight: (step: Step) => number): number {
+function sizeOf(flow: Flow, weight: (step: FlowStep) => number): number {
   const sum = (parts: Flow[]) => {
     const sizes = new Map([...new Set(parts)].map((part) => [part, sizeOf(part, weight)]));
     return parts.reduce((total, part) => total + (sizes.get(part) ?? 0), 0);

@@ -1,16 +1,16 @@
 // One worker's chances at one step: as measured where a log has seen it, and otherwise as declared.
 import { percent } from "../pages/figures.ts";
-import type { Step } from "./flow.ts";
+import type { FlowStep } from "./flow.ts";
 import { gateOf, type JudgedGate, type Rubric } from "./gates.ts";
 import type { Measured, MeasuredStep } from "./measured.ts";
-import type { Model } from "./model.ts";
+import type { ReliabilityModel } from "./model.ts";
 import type { Outline } from "./outline.ts";
 
 /** Everything that is known about a plan before its reliability is worked out. */
 export interface Knowledge {
   outline: Outline;
   rubric: Rubric;
-  model: Model;
+  model: ReliabilityModel;
   measured: Measured;
   /** Which end of each measured interval to take, in place of the rate itself. */
   bound?: "low" | "high";
@@ -28,7 +28,7 @@ export interface RatedStep {
   seen: MeasuredStep | undefined;
   /** The step was measured, but no gate or completion check could have shown a wrong result in that log. */
   blind: boolean;
-  flow: Omit<Step, "cost">;
+  flow: Omit<FlowStep, "cost">;
 }
 
 export function rateStep(knowledge: Knowledge, step: string, worker: string): RatedStep {

@@ -1,20 +1,20 @@
 // Estimates the simulator's parameters from a log. A parameter with too little data is left out, and keeps its default.
-import type { Model } from "../reliability/model.ts";
-import type { Scratch } from "./scratch.ts";
+import type { ReliabilityModel } from "../reliability/model.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 
 const LEAST = 20;
 
 const FIRST_TRIES = "tries join tasks on tasks.id = task where number = 1 and accepted is not null and role != 'check'";
 
-export function calibrate(scratch: Scratch): Partial<Model> {
+export function calibrate(scratch: ScratchDatabase): Partial<ReliabilityModel> {
   const estimates = { ...errors(scratch), ...costs(scratch), ...debts(scratch) };
   return Object.fromEntries(Object.entries(estimates).filter(([, value]) => Number.isFinite(value)));
 }
 
-type Estimates = { [Name in keyof Model]?: number | null };
+type Estimates = { [Name in keyof ReliabilityModel]?: number | null };
 
 /** The mean of `value` over the rows, or NaN if they are too few. */
-function meanOf(scratch: Scratch, value: string, rows: string): number {
+function meanOf(scratch: ScratchDatabase, value: string, rows: string): number {
   const { mean, count } = scratch.one<{ mean: number; count: number }>(
     `select avg(${value}) mean, count(*) count from ${rows}`,
   );
@@ -22,14 +22,14 @@ function meanOf(scratch: Scratch, value: string, rows: string): number {
 }
 
 /** The least-squares line of y on x. */
-function lineOf(scratch: Scratch, points: string): { intercept: number; slope: number } {
+function lineOf(scratch: ScratchDatabase, points: string): { intercept: number; slope: number } {
   const mean = (term: string) => meanOf(scratch, term, `(${points})`);
   const [x, y, xx, xy] = [mean("x"), mean("y"), mean("x * x"), mean("x * y")];
   const slope = xx - x * x > 1e-9 ? (xy - x * y) / (xx - x * x) : Number.NaN;
   return { intercept: y - slope * x, slope };
 }
 
-function errors(scratch: Scratch): Estimates {
+function errors(scratch: ScratchDatabase): Estimates {
   const stepRates = `select 1 - accepted failed, avg(1 - accepted) over (partition by plan, step) usual from ${FIRST_TRIES}`;
   // The first-try failure rate, over only the steps that were retried, so that steps that never fail do not dilute it.
   const first = meanOf(scratch, "usual", `(${stepRates}) where failed`);
@@ -41,7 +41,7 @@ function errors(scratch: Scratch): Estimates {
   };
 }
 
-function costs(scratch: Scratch): Estimates {
+function costs(scratch: ScratchDatabase): Estimates {
   const placed = `select tokens y, row_number() over (partition by tasks.mission order by task) - 1 x from ${FIRST_TRIES}`;
   const opening = meanOf(scratch, "y", `(${placed}) where x = 0`);
   // A first task has no handoff, so a single worker doing the whole mission is assumed to spend that much on each task.
@@ -57,7 +57,7 @@ function costs(scratch: Scratch): Estimates {
   };
 }
 
-function debts(scratch: Scratch): Estimates {
+function debts(scratch: ScratchDatabase): Estimates {
   const { patches, stops } = scratch.one<{ patches: number; stops: number }>(
     "select total(debt) patches, total(status = 'failed' and judged is null) stops from missions",
   );

@@ -1,5 +1,5 @@
 // Fills in the columns that can be computed only once the whole log is loaded. Each statement defines a report term.
-import type { Scratch } from "./scratch.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 
 /** Refusals that say nothing about the quality of the work, because it came too late or nobody could judge it. */
 const NOT_ON_MERIT =
@@ -86,6 +86,6 @@ const REPEATS = `
       from tries join tasks on tasks.id = task where accepted = 0)
     where nth > 1);`;
 
-export function derive(scratch: Scratch): void {
+export function derive(scratch: ScratchDatabase): void {
   for (const statements of [INDEXES, SPENDING, FAULTS, STANDING, REPEATS]) scratch.script(statements);
 }

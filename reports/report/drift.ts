@@ -1,6 +1,6 @@
 // Detects drift, by comparing a worker's earliest attempts under one rubric with its latest, field by field.
 import { isJsonObject, type Json, parse } from "../../schemas/values/json.ts";
-import { MAX_ROWS, type Scratch } from "./scratch.ts";
+import { MAX_ROWS, type ScratchDatabase } from "./scratch.ts";
 
 export interface Drift {
   worker: string;
@@ -15,7 +15,7 @@ export interface Drift {
 }
 
 type Features = Map<string, number>;
-type Row = { input: string | number; output: string | number | null; accepted: number };
+type DriftRow = { input: string | number; output: string | number | null; accepted: number };
 
 const WINDOW = { least: 20, most: 500 };
 /** The false alarm rate for one worker and rubric. It is divided among the features that are tested. */
@@ -25,14 +25,14 @@ const MAX_FIELDS = 30;
 const MAX_LABEL_LENGTH = 24;
 const MAX_FOUND = 5;
 
-export function drift(scratch: Scratch): Drift[] {
+export function drift(scratch: ScratchDatabase): Drift[] {
   const groups = scratch.all<{ worker: string; rubric: string; count: number }>(`
     select worker, rubric, count(*) count from tries where number = 1 and accepted is not null
     group by 1, 2 having count >= ${2 * WINDOW.least} order by count desc limit ${MAX_ROWS}`);
   return groups.flatMap(({ worker, rubric, count }) => {
     const attempts = Math.min(WINDOW.most, Math.floor(count / 2));
     const window = (direction: string) =>
-      scratch.all<Row>(
+      scratch.all<DriftRow>(
         `select tasks.sample input, tries.sample output, accepted from tries join tasks on tasks.id = task
          where tries.worker = ? and rubric = ? and number = 1 and accepted is not null
          order by started ${direction}, tries.id ${direction} limit ?`,
@@ -43,7 +43,7 @@ export function drift(scratch: Scratch): Drift[] {
   });
 }
 
-function featuresOf({ input, output, accepted }: Row): Features {
+function featuresOf({ input, output, accepted }: DriftRow): Features {
   const features: Features = new Map([["refusals", 1 - accepted]]);
   function add(name: string, value: Json, depth: number): void {
     if (typeof value === "number") features.set(name, value);

@@ -1,6 +1,6 @@
 // Finds failures that descend from one unsupported result, which is a result that nothing checked and no source backs.
 import { type Rate, rate } from "../reliability/rate.ts";
-import type { Scratch } from "./scratch.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 
 export interface SharedAncestor {
   mission: string;
@@ -16,7 +16,7 @@ const MAX_EXAMPLES = 10;
  * Tasks under one ancestor also fail together by chance. So an unsupported result counts only where more of its
  * descendants failed than their steps' rates explain (p < 0.05), or where all of three or more did.
  */
-export function sharedAncestors(scratch: Scratch): { share: Rate; examples: SharedAncestor[] } {
+export function sharedAncestors(scratch: ScratchDatabase): { share: Rate; examples: SharedAncestor[] } {
   scratch.define("chance_of_at_least", chanceOfAtLeast);
   scratch.script(`
     create table firsts (task integer primary key, mission, failed, usual);

@@ -2,9 +2,9 @@
 import type { Measured, MeasuredStep } from "../reliability/measured.ts";
 import { rate } from "../reliability/rate.ts";
 import { calibrate } from "./calibrate.ts";
-import type { Scratch } from "./scratch.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 
-export function measure(scratch: Scratch): Measured {
+export function measure(scratch: ScratchDatabase): Measured {
   const completions = scratch.all<{ plan: string; passed: number; judged: number }>(
     "select plan, total(judged) passed, count(*) judged from missions where judged is not null group by plan",
   );
@@ -28,7 +28,7 @@ export function measure(scratch: Scratch): Measured {
   };
 }
 
-function steps(scratch: Scratch): MeasuredStep[] {
+function steps(scratch: ScratchDatabase): MeasuredStep[] {
   type Row = Omit<MeasuredStep, "first" | "retry"> & Record<"firsts" | "firstsAccepted" | "tries" | "accepted", number>;
   const rows = scratch.all<Row>(`
     select plan, step, worker, model, total(isFirst) firsts, total(isFirst and accepted) firstsAccepted, count(*) tries,

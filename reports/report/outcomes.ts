@@ -4,7 +4,7 @@ import { type Measured, NOTHING_MEASURED } from "../reliability/measured.ts";
 import { modelOf } from "../reliability/model.ts";
 import { planFlow } from "../reliability/plan-flow.ts";
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
-import { MAX_ROWS, type Scratch } from "./scratch.ts";
+import { MAX_ROWS, type ScratchDatabase } from "./scratch.ts";
 
 export interface PlanOutcome {
   plan: string;
@@ -28,7 +28,7 @@ const ENDED = "version = ? and status in ('done', 'failed')";
 const MAX_K = 10;
 const MAX_EXAMPLES = 10;
 
-export function planOutcomes(scratch: Scratch, measured: Measured): PlanOutcome[] {
+export function planOutcomes(scratch: ScratchDatabase, measured: Measured): PlanOutcome[] {
   type Row = Record<"plan" | "version", string> & Record<"ended" | "done" | "tokens" | "micros", number>;
   const rows = scratch.all<Row>(`
     select plan, version, total(status in ('done', 'failed')) ended, total(status = 'done') done,
@@ -47,7 +47,7 @@ export function planOutcomes(scratch: Scratch, measured: Measured): PlanOutcome[
   }));
 }
 
-function predictions(scratch: Scratch, version: string, measured: Measured): PlanOutcome["predicted"] {
+function predictions(scratch: ScratchDatabase, version: string, measured: Measured): PlanOutcome["predicted"] {
   const [latest] = scratch.all<{ rubric: string }>(
     "select rubric from tries join missions on missions.id = mission where version = ? order by tries.started desc, tries.id desc limit 1",
     [version],
@@ -69,7 +69,7 @@ function predictions(scratch: Scratch, version: string, measured: Measured): Pla
   return { declared: declared.rated ? declared.done : null, measured: fromSteps.done };
 }
 
-function passK(scratch: Scratch, version: string): PlanOutcome["passK"] {
+function passK(scratch: ScratchDatabase, version: string): PlanOutcome["passK"] {
   const groups = scratch.all<Record<"trials" | "passes" | "cases", number>>(
     `select trials, passes, count(*) cases
      from (select count(*) trials, total(passed) passes from missions where ${ENDED} and trial is not null group by trial)
@@ -91,7 +91,7 @@ function passK(scratch: Scratch, version: string): PlanOutcome["passK"] {
 }
 
 /** A vote would break a tie at random, so a tied case counts as the share of its tied answers that pass. */
-function plurality(scratch: Scratch, version: string): number | null {
+function plurality(scratch: ScratchDatabase, version: string): number | null {
   const { share } = scratch.one<{ share: number | null }>(
     `with answers as (
        select trial, avg(passed) passed, count(*) votes, max(count(*)) over own most, sum(count(*)) over own trials
@@ -103,7 +103,7 @@ function plurality(scratch: Scratch, version: string): number | null {
   return share;
 }
 
-function hollowMissions(scratch: Scratch, version: string): PlanOutcome["hollow"] {
+function hollowMissions(scratch: ScratchDatabase, version: string): PlanOutcome["hollow"] {
   const rows = scratch.all<{ name: string; count: number }>(
     `select name, count(*) over () count from missions
      where version = ? and judged = 0 and id not in (select mission from tasks where status = 'failed' and role != 'check')

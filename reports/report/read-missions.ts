@@ -7,7 +7,7 @@ import { digest } from "../../schemas/values/digest.ts";
 import { canonical, type Json } from "../../schemas/values/json.ts";
 import { Outline } from "../reliability/outline.ts";
 import { MissionTasks } from "./read-tasks.ts";
-import type { Scratch } from "./scratch.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 import { fieldOf, isSelected, type Selection } from "./selection.ts";
 
 interface OpenMission {
@@ -30,13 +30,13 @@ interface OpenMission {
 }
 
 export class MissionsReader {
-  readonly #scratch: Scratch;
+  readonly #scratch: ScratchDatabase;
   readonly #partition: number;
   readonly #selection: Selection;
   readonly #open = new Map<string, OpenMission>();
   #lastAt = 0;
 
-  constructor(scratch: Scratch, partition: number, selection: Selection) {
+  constructor(scratch: ScratchDatabase, partition: number, selection: Selection) {
     this.#scratch = scratch;
     this.#partition = partition;
     this.#selection = selection;

@@ -6,7 +6,7 @@ import { digest } from "../../schemas/values/digest.ts";
 import { canonical } from "../../schemas/values/json.ts";
 import { member } from "../../schemas/values/template.ts";
 import type { Outline } from "../reliability/outline.ts";
-import { grantId, type Scratch, sampleOf } from "./scratch.ts";
+import { grantId, type ScratchDatabase, sampleOf } from "./scratch.ts";
 
 interface OpenTry {
   id: number;
@@ -16,7 +16,7 @@ interface OpenTry {
   runningSince: number | null;
 }
 
-interface OpenTask {
+interface TaskInReport {
   id: number;
   label: string;
   opening: Of<MissionEvent, "TaskOpened">;
@@ -28,13 +28,13 @@ interface OpenTask {
 export class MissionTasks {
   /** The digest of the output that the completion check was shown. */
   shown: string | null = null;
-  readonly #scratch: Scratch;
+  readonly #scratch: ScratchDatabase;
   readonly #mission: { id: number; partition: number; outline: Outline };
-  readonly #open = new Map<string, OpenTask>();
+  readonly #open = new Map<string, TaskInReport>();
   /** For each open block, maps each step within it to the last task of that step that is done. */
   readonly #latest = new Map<string, Map<number, number>>();
 
-  constructor(scratch: Scratch, mission: { id: number; partition: number; outline: Outline }) {
+  constructor(scratch: ScratchDatabase, mission: { id: number; partition: number; outline: Outline }) {
     this.#scratch = scratch;
     this.#mission = mission;
   }
@@ -84,7 +84,7 @@ export class MissionTasks {
     for (const item of evidence) this.#scratch.insert("task_evidence", { task: id, evidence: item });
   }
 
-  #granted(task: OpenTask, grant: Of<MissionEvent, "AttemptGranted">, at: number): void {
+  #granted(task: TaskInReport, grant: Of<MissionEvent, "AttemptGranted">, at: number): void {
     const { id: mission, partition } = this.#mission;
     const { attempt, objective, rubric } = grant;
     task.current ??= { id: this.#scratch.nextId(), grant, started: at, busyMs: 0, runningSince: null };
@@ -93,7 +93,7 @@ export class MissionTasks {
     this.#scratch.insert("grants", { id, try: task.current.id, mission, objective, rubric });
   }
 
-  #endTry(task: OpenTask, at: number, accepted: boolean | null, reason: string): void {
+  #endTry(task: TaskInReport, at: number, accepted: boolean | null, reason: string): void {
     const { current } = task;
     if (!current) return;
     delete task.current;
@@ -108,7 +108,7 @@ export class MissionTasks {
     });
   }
 
-  #ended(task: OpenTask, ending: Of<MissionEvent, "TaskEnded"> | undefined, at: number): void {
+  #ended(task: TaskInReport, ending: Of<MissionEvent, "TaskEnded"> | undefined, at: number): void {
     const { id, label, opening, opened } = task;
     const status = ending?.status ?? "open";
     this.#endTry(task, at, status === "done" || (status === "failed" ? false : null), ending?.reason ?? "");

@@ -5,7 +5,7 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { checksOf, type Rubric } from "../reliability/gates.ts";
-import { grantId, type Scratch, sampleOf } from "./scratch.ts";
+import { grantId, type ScratchDatabase, sampleOf } from "./scratch.ts";
 
 type AttemptOwner = { try: number; task: number; mission: number; worker: string };
 
@@ -18,14 +18,14 @@ interface OpenProposal {
 }
 
 export class VerdictsReader {
-  readonly #scratch: Scratch;
+  readonly #scratch: ScratchDatabase;
   readonly #partition: number;
   readonly #open = new Map<string, OpenProposal>();
   /** The units of debt of each open mission that has any. */
   readonly #debts = new Map<string, number>();
   #inForce: Rubric | undefined;
 
-  constructor(scratch: Scratch, partition: number) {
+  constructor(scratch: ScratchDatabase, partition: number) {
     this.#scratch = scratch;
     this.#partition = partition;
   }

@@ -1,7 +1,7 @@
 // Reads a log once, up to its present end, into the report's database.
 
 import type { Host } from "../../infra/shell/host.ts";
-import { breathe } from "../../infra/time/clock.ts";
+import { yieldToIo } from "../../infra/time/clock.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import type { Topic } from "../../schemas/topics.ts";
@@ -9,12 +9,12 @@ import { eventsOf } from "../audit/events.ts";
 import { derive } from "./derive.ts";
 import { MissionsReader } from "./read-missions.ts";
 import { VerdictsReader } from "./read-verdicts.ts";
-import { Scratch } from "./scratch.ts";
+import { ScratchDatabase } from "./scratch.ts";
 import type { Selection } from "./selection.ts";
 
 /** Loads the log, and runs `use` on the database. The database is deleted as soon as `use` returns. */
-export async function withLog<T>(host: Host, selection: Selection, use: (scratch: Scratch) => T): Promise<T> {
-  const scratch = new Scratch();
+export async function withLog<T>(host: Host, selection: Selection, use: (scratch: ScratchDatabase) => T): Promise<T> {
+  const scratch = new ScratchDatabase();
   try {
     await host.hub.guard(fill(host, selection, scratch));
     derive(scratch);
@@ -24,13 +24,13 @@ export async function withLog<T>(host: Host, selection: Selection, use: (scratch
   }
 }
 
-async function fill({ hub, artifacts }: Host, selection: Selection, scratch: Scratch): Promise<void> {
+async function fill({ hub, artifacts }: Host, selection: Selection, scratch: ScratchDatabase): Promise<void> {
   const source = { log: hub.log, keyring: hub.keyring, logId: hub.logId, partitions: hub.partitions, threads: false };
   let records = 0;
   async function* events<T extends Topic>(topic: T, partition: number) {
     for await (const deliveries of eventsOf(source, topic, partition)) {
       yield deliveries;
-      if (++records % 100 === 0) await breathe(hub.clock);
+      if (++records % 100 === 0) await yieldToIo(hub.clock);
     }
   }
 

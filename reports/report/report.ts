@@ -4,7 +4,7 @@ import { sharedAncestors } from "./lineage.ts";
 import { measure } from "./measure.ts";
 import { planOutcomes } from "./outcomes.ts";
 import { scaling } from "./scaling.ts";
-import type { Scratch } from "./scratch.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 import { signs } from "./signs.ts";
 import { debt, spending } from "./spending.ts";
 import { handoffs, performanceBy, toolUse } from "./success.ts";
@@ -12,7 +12,7 @@ import { helperWorth, retryWorth, ruleWorth, verifierWorth } from "./worth.ts";
 
 export type Report = ReturnType<typeof report>;
 
-export function report(scratch: Scratch) {
+export function report(scratch: ScratchDatabase) {
   const [ancestors, scales, links] = [sharedAncestors(scratch), scaling(scratch), handoffs(scratch)];
   return {
     missions: scratch.one<Record<"done" | "failed" | "cancelled" | "open", number>>(`

@@ -1,5 +1,5 @@
 // What is gained by using more workers. Each task has a fresh worker, so a mission's workers are its working tasks.
-import { MAX_ROWS, type Scratch } from "./scratch.ts";
+import { MAX_ROWS, type ScratchDatabase } from "./scratch.ts";
 
 export interface Scale {
   plan: string;
@@ -11,7 +11,7 @@ export interface Scale {
   verifiedPerMillionTokens: number | null;
 }
 
-export function scaling(scratch: Scratch): Scale[] {
+export function scaling(scratch: ScratchDatabase): Scale[] {
   scratch.define("power_of_two_from", (count) => 2 ** Math.ceil(Math.log2(count)));
   return scratch.all<Scale>(`
     with effort as (

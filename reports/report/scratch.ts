@@ -54,9 +54,9 @@ const TABLES = `
 /** The most rows that one table of the report shows. Rows are named by the log, so there could be any number. */
 export const MAX_ROWS = 200;
 
-type Cell = string | number | boolean | null;
+type SqlValue = string | number | boolean | null;
 
-export class Scratch {
+export class ScratchDatabase {
   /** The plans and the policies in the log, by hash. */
   readonly plans = new Map<string, Outline>();
   readonly rubrics = new Map<string, Rubric>();
@@ -76,7 +76,7 @@ export class Scratch {
   }
 
   /** Ignores a row whose key is already used. Every row for one table must have the same columns, in the same order. */
-  insert(table: string, row: Record<string, Cell>): void {
+  insert(table: string, row: Record<string, SqlValue>): void {
     const statement = this.#prepared(table, () => {
       const columns = Object.keys(row);
       return `insert or ignore into ${table} (${columns.join()}) values (${columns.map(() => "?").join()})`;
@@ -84,7 +84,7 @@ export class Scratch {
     statement.run(...Object.values(row).map(stored));
   }
 
-  run(sql: string, values: Cell[] = []): void {
+  run(sql: string, values: SqlValue[] = []): void {
     this.#prepared(sql).run(...values.map(stored));
   }
 
@@ -93,12 +93,12 @@ export class Scratch {
   }
 
   /** Returns every row, so use it only for a query whose result does not grow with the log. */
-  all<Row>(sql: string, values: Cell[] = []): Row[] {
+  all<Row>(sql: string, values: SqlValue[] = []): Row[] {
     return this.#prepared(sql).all(...values.map(stored)) as Row[];
   }
 
   /** Use it only for a query that always returns a row. */
-  one<Row>(sql: string, values: Cell[] = []): Row {
+  one<Row>(sql: string, values: SqlValue[] = []): Row {
     return this.#prepared(sql).get(...values.map(stored)) as Row;
   }
 
@@ -117,7 +117,7 @@ export class Scratch {
   }
 }
 
-const stored = (cell: Cell) => (typeof cell === "boolean" ? Number(cell) : cell);
+const stored = (cell: SqlValue) => (typeof cell === "boolean" ? Number(cell) : cell);
 
 /** An id for an attempt that is unique across partitions. */
 export function grantId(partition: number, attempt: number): number {

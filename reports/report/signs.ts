@@ -2,7 +2,7 @@
 import { type Rate, rate, ratio } from "../reliability/rate.ts";
 import { CLAIMS, REPEATED } from "./derive.ts";
 import type { Scale } from "./scaling.ts";
-import type { Scratch } from "./scratch.ts";
+import type { ScratchDatabase } from "./scratch.ts";
 
 export interface Measure {
   name: string;
@@ -24,7 +24,7 @@ export interface Sign {
 /** With fewer tasks than this, a ratio that has no interval does not raise a sign. */
 const LEAST_TASKS = 10;
 
-export function signs(scratch: Scratch, sharedAncestors: Rate, scaling: Scale[]): Sign[] {
+export function signs(scratch: ScratchDatabase, sharedAncestors: Rate, scaling: Scale[]): Sign[] {
   const rateOf = (sql: string) => {
     const { hits, total } = scratch.one<{ hits: number; total: number }>(
       `select total(hit) hits, count(*) total from (${sql})`,
@@ -76,7 +76,7 @@ const AGREEING_DISSENT = `
 const SPLIT_PANELS = `
   select count(distinct opinion) > 1 hit from ballots where opinion != 'unavailable' group by proposal having count(*) > 1`;
 
-function overhead(scratch: Scratch, enough: boolean): Measure[] {
+function overhead(scratch: ScratchDatabase, enough: boolean): Measure[] {
   type Totals = Record<"verified" | "messages" | "tokens" | "waitingMs", number>;
   const { verified, messages, tokens, waitingMs } = scratch.one<Totals>(`
     select (select count(*) from results) verified, (select total(tokens) from costs) tokens,
@@ -91,7 +91,7 @@ function overhead(scratch: Scratch, enough: boolean): Measure[] {
   ];
 }
 
-function coordination(scratch: Scratch, scaling: Scale[], enough: boolean): Measure[] {
+function coordination(scratch: ScratchDatabase, scaling: Scale[], enough: boolean): Measure[] {
   const shareOf = (column: string) =>
     scratch.one<{ share: number | null }>(`
       select total(${column} * (role in ('plan', 'coordinate'))) / total(${column}) share

@@ -2,7 +2,7 @@
 
 import { DAY_MS, HOUR_MS } from "../../schemas/values/duration.ts";
 import { ratio } from "../reliability/rate.ts";
-import { MAX_ROWS, type Scratch } from "./scratch.ts";
+import { MAX_ROWS, type ScratchDatabase } from "./scratch.ts";
 
 export interface Spending {
   model: string;
@@ -11,7 +11,7 @@ export interface Spending {
 }
 
 /** What workers and verifiers spent together, by the model that was called. */
-export function spending(scratch: Scratch): Spending[] {
+export function spending(scratch: ScratchDatabase): Spending[] {
   return scratch.all<Spending>(`
     select coalesce(model, '(none)') model, total(tokens) tokens, total(micros) costMicros from costs
     where tokens + micros > 0 group by 1 order by 2 desc, 1 limit ${MAX_ROWS}`);
@@ -27,7 +27,7 @@ export interface Debt {
   causes: { cause: string; added: number; open: number }[];
 }
 
-export function debt(scratch: Scratch): Debt {
+export function debt(scratch: ScratchDatabase): Debt {
   const { added, cleared, missions, end } = scratch.one<Record<"added" | "cleared" | "missions" | "end", number>>(`
     select count(*) added, count(cleared) cleared, (select count(*) from missions) missions,
       max(coalesce(max(cleared), 0), (select coalesce(max(ended), 0) from missions)) "end" from debts`);

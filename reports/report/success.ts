@@ -1,19 +1,19 @@
 // Success rates at the first try and after retries: by worker, model and step, and for tools and handoffs.
 import { type Rate, rate } from "../reliability/rate.ts";
 import { CLAIMS, REPEATED } from "./derive.ts";
-import { MAX_ROWS, type Scratch } from "./scratch.ts";
+import { MAX_ROWS, type ScratchDatabase } from "./scratch.ts";
 
 const PARTS = ["task", "handoff", "output", "downstream"] as const;
 
 /** How often a worker solved its task, was handed what it needed, gave valid output, and was accepted downstream. */
-export type Parts = Record<(typeof PARTS)[number] | "all", Rate>;
+export type SuccessParts = Record<(typeof PARTS)[number] | "all", Rate>;
 
 export interface Performance {
   name: string;
   tasks: number;
   attempts: number;
-  firstTry: Parts;
-  afterRetries: Parts;
+  firstTry: SuccessParts;
+  afterRetries: SuccessParts;
   /** The share of attempts that repeat something. */
   repeats: Rate;
   /** The share of results and claims that were rejected. */
@@ -31,7 +31,7 @@ const NAMES = {
 };
 
 /** If a task passed from one worker or model to another, each of them is judged on its own attempts. */
-export function performanceBy(scratch: Scratch, grouping: keyof typeof NAMES): Performance[] {
+export function performanceBy(scratch: ScratchDatabase, grouping: keyof typeof NAMES): Performance[] {
   const counts = (when: string) => PARTS.map((part) => `total(${when} is '${part}') ${when}_${part}`).join();
   const rows = scratch.all<Record<string, number> & { name: string }>(`
     with stints as (
@@ -52,7 +52,7 @@ export function performanceBy(scratch: Scratch, grouping: keyof typeof NAMES): P
   return rows.map((row) => {
     const { name, tasks = 0, attempts = 0, repeats = 0, claims = 0, rejected = 0 } = row;
     const { verified: verifiedResults = 0, tokens = 0, micros: costMicros = 0, busyMs = 0 } = row;
-    const parts = (when: string): Parts => {
+    const parts = (when: string): SuccessParts => {
       const faults = (part: string) => row[`${when}_${part}`] ?? 0;
       const each = PARTS.map((part) => [part, rate(tasks - faults(part), tasks)]);
       const faulty = PARTS.reduce((sum, part) => sum + faults(part), 0);
@@ -76,7 +76,7 @@ export interface ToolUse {
   repeats: Rate;
 }
 
-export function toolUse(scratch: Scratch): ToolUse[] {
+export function toolUse(scratch: ScratchDatabase): ToolUse[] {
   type Row = Omit<ToolUse, "firstTry" | "afterRetries" | "repeats"> &
     Record<"tasks" | "first" | "last" | "repeated", number>;
   const rows = scratch.all<Row>(`
@@ -106,7 +106,7 @@ export interface Handoff {
 }
 
 /** Sorts the weakest first: by the upper bound of `sufficient`, and then by the upper bound of `firstTry`. */
-export function handoffs(scratch: Scratch): Handoff[] {
+export function handoffs(scratch: ScratchDatabase): Handoff[] {
   type Row = Omit<Handoff, "sufficient" | "firstTry"> & Record<"made" | "lacking" | "smooth", number>;
   const rows = scratch.all<Row>(`
     with received as (

@@ -1,5 +1,5 @@
 // Whether each verifier, helper step and retry is worth its cost. Each model has its own row, so a change shows.
-import { MAX_ROWS, type Scratch } from "./scratch.ts";
+import { MAX_ROWS, type ScratchDatabase } from "./scratch.ts";
 
 export interface Worth {
   name: string;
@@ -34,7 +34,7 @@ export interface VerifierWorth extends Worth {
 }
 
 /** A refusal is known to be wrong if the same value got through, and a person or the completion check then approved. */
-export function verifierWorth(scratch: Scratch): VerifierWorth[] {
+export function verifierWorth(scratch: ScratchDatabase): VerifierWorth[] {
   const rows = scratch.all<Omit<VerifierWorth, "verdict">>(`
     with cast_ as (
       select *, opinion = 'reject' rejects, total(opinion = 'reject' and not shadow) over (partition by proposal) against,
@@ -58,7 +58,7 @@ export interface RuleWorth {
   alone: number;
 }
 
-export function ruleWorth(scratch: Scratch): RuleWorth[] {
+export function ruleWorth(scratch: ScratchDatabase): RuleWorth[] {
   return scratch.all(`
     select broken.name, proposals.name "of", count(*) refused, total(together = 1) alone
     from (select *, count(*) over (partition by proposal) together from rules) broken join proposals on id = proposal
@@ -71,7 +71,7 @@ export interface HelperWorth extends Worth {
 }
 
 /** A helper is a step that takes another's output, plans, coordinates or checks. Its catches are the work it rejects. */
-export function helperWorth(scratch: Scratch): HelperWorth[] {
+export function helperWorth(scratch: ScratchDatabase): HelperWorth[] {
   const rows = scratch.all<Omit<HelperWorth, "verdict">>(`
     with helped as (
       select plan || '/' || step name, model, task, role, echoed, tasks.status, output,
@@ -93,7 +93,7 @@ export interface RetryWorth extends Worth {
 }
 
 /** For a retry, `alone` counts the tasks that it rescued. */
-export function retryWorth(scratch: Scratch): RetryWorth[] {
+export function retryWorth(scratch: ScratchDatabase): RetryWorth[] {
   const rows = scratch.all<Omit<RetryWorth, "verdict">>(`
     select worker name, model, number attempt, count(*) uses, total(accepted) alone, 0 wronglyRefused,
       total(tokens) tokens, total(micros) costMicros, total(busyMs) timeMs

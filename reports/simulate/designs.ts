@@ -1,6 +1,6 @@
 // Six designs for the same steps. The work itself costs 1 in each. The rest is handoffs, gates, votes and retries.
-import { type Flow, type Gate, repeat, type Step, sequence } from "../reliability/flow.ts";
-import type { Model } from "../reliability/model.ts";
+import { type Flow, type FlowStep, type GateRates, repeat, sequence } from "../reliability/flow.ts";
+import type { ReliabilityModel } from "../reliability/model.ts";
 
 export interface Job {
   steps: number;
@@ -14,11 +14,11 @@ export interface Job {
 
 export const UNGATED_CHAIN = "ungated chain";
 
-export function designsOf({ steps, reliability, attempts, lead }: Job, model: Model): Map<string, Flow> {
+export function designsOf({ steps, reliability, attempts, lead }: Job, model: ReliabilityModel): Map<string, Flow> {
   const { catches, wronglyRefuses, checkCost, briefingCost, historyCost, handoffErrors } = model;
-  const gate: Gate = { catches, wronglyRefuses, cost: checkCost };
+  const gate: GateRates = { catches, wronglyRefuses, cost: checkCost };
   const error = 1 - reliability;
-  const first: Step = {
+  const first: FlowStep = {
     kind: "step",
     error,
     failure: { first: 0, retry: 0 },
@@ -27,10 +27,10 @@ export function designsOf({ steps, reliability, attempts, lead }: Job, model: Mo
     lead,
     cost: { own: 1 / steps, perEarlierStep: 0 },
   };
-  const briefed: Step = { ...first, cost: { own: 1 / steps + briefingCost, perEarlierStep: 0 } };
-  const rereading: Step = { ...first, cost: { ...briefed.cost, perEarlierStep: historyCost } };
-  const coordinating: Step = { ...first, cost: { own: briefingCost, perEarlierStep: historyCost } };
-  const chain = (changes: Partial<Step>) =>
+  const briefed: FlowStep = { ...first, cost: { own: 1 / steps + briefingCost, perEarlierStep: 0 } };
+  const rereading: FlowStep = { ...first, cost: { ...briefed.cost, perEarlierStep: historyCost } };
+  const coordinating: FlowStep = { ...first, cost: { own: briefingCost, perEarlierStep: historyCost } };
+  const chain = (changes: Partial<FlowStep>) =>
     sequence({ ...first, ...changes }, repeat(steps - 1, { ...rereading, ...changes }));
 
   return new Map([

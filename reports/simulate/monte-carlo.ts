@@ -1,10 +1,10 @@
 // Samples many seeded runs of a flow, and sums them up.
 import { chancesOf } from "../reliability/chances.ts";
 import type { Flow } from "../reliability/flow.ts";
-import type { Model } from "../reliability/model.ts";
+import type { ReliabilityModel } from "../reliability/model.ts";
 import { rate, ratio } from "../reliability/rate.ts";
 import { seededRandom } from "./random.ts";
-import { Run } from "./run.ts";
+import { SimulatedRun } from "./run.ts";
 
 export interface Sampling {
   runs: number;
@@ -32,11 +32,11 @@ export interface Estimate {
   runs: number;
 }
 
-export function estimate(flow: Flow, model: Model, { runs: wanted, seed, maxVisits }: Sampling): Estimate {
+export function estimate(flow: Flow, model: ReliabilityModel, { runs: wanted, seed, maxVisits }: Sampling): Estimate {
   const random = seededRandom(seed);
   const total = { runs: 0, visits: 0, right: 0, finished: 0, finishedCost: 0, cost: 0, debt: 0, cascades: 0 };
   for (; total.runs < wanted && total.visits < maxVisits; total.runs++) {
-    const run = new Run(model, random);
+    const run = new SimulatedRun(model, random);
     if (run.follow(flow)) {
       total.finished++;
       total.finishedCost += run.cost;

@@ -1,9 +1,9 @@
 // One simulated run of a flow: its errors, retries, tokens and debt.
 import { attemptChances } from "../reliability/chances.ts";
-import { type Errors, errorsOf, type Flow, type Join, NO_GATE, type Step } from "../reliability/flow.ts";
-import { CALIBRATED_STEPS, type Model } from "../reliability/model.ts";
+import { type Errors, errorsOf, type Flow, type FlowJoin, type FlowStep, NO_GATE } from "../reliability/flow.ts";
+import { CALIBRATED_STEPS, type ReliabilityModel } from "../reliability/model.ts";
 
-export class Run {
+export class SimulatedRun {
   /** The number of errors that no gate saw. One is enough for the run to count as failed. */
   escaped = 0;
   debt = 0;
@@ -11,14 +11,14 @@ export class Run {
   cascaded = false;
   /** How many parts of the flow were sampled individually, as a measure of the simulator's work. */
   visits = 0;
-  readonly #model: Model;
+  readonly #model: ReliabilityModel;
   readonly #random: () => number;
   readonly #misread: boolean;
   #stepsBehind = 0;
   /** How many enclosing branches may still be dropped. Errors in such a branch are patched only once it is used. */
   #tentative = 0;
 
-  constructor(model: Model, random: () => number) {
+  constructor(model: ReliabilityModel, random: () => number) {
     this.#model = model;
     this.#random = random;
     this.#misread = random() < model.misreading;
@@ -56,7 +56,7 @@ export class Run {
   }
 
   /** Skips each stretch of steps that pass at the first try, so that the time depends only on the number of faults. */
-  #steps(step: Step, times: number): boolean {
+  #steps(step: FlowStep, times: number): boolean {
     const gate = step.gate ?? NO_GATE;
     for (let left = times; left > 0; left--) {
       this.visits++;
@@ -75,7 +75,7 @@ export class Run {
   }
 
   /** Samples a step whose first attempt is known not to pass with a right result. `faultChance` is how likely that was. */
-  #roughStep(step: Step, errors: Errors, rough: number): boolean {
+  #roughStep(step: FlowStep, errors: Errors, rough: number): boolean {
     const gate = step.gate ?? NO_GATE;
     const shared = this.#random() * rough < errors.shared;
     const error = shared ? 1 : errors.fresh;
@@ -90,7 +90,7 @@ export class Run {
     return false;
   }
 
-  #join({ needed, branches, inTurn }: Join): boolean {
+  #join({ needed, branches, inTurn }: FlowJoin): boolean {
     const start = this.#stepsBehind;
     let [used, escaped, furthest] = [0, 0, start];
     for (const branch of branches) {
@@ -131,6 +131,6 @@ export class Run {
   }
 }
 
-function sampleCost({ cost }: Step, stepsBehind: number): number {
+function sampleCost({ cost }: FlowStep, stepsBehind: number): number {
   return cost.own + cost.perEarlierStep * stepsBehind;
 }

@@ -2,7 +2,7 @@
 import { expectedSamples, voteError } from "../../schemas/definitions/voting.ts";
 import { percent } from "../pages/figures.ts";
 import { type Flow, sequence } from "../reliability/flow.ts";
-import type { Model, Sources } from "../reliability/model.ts";
+import type { ReliabilityModel, Sources } from "../reliability/model.ts";
 import { planFlow } from "../reliability/plan-flow.ts";
 import { assumedGates, type Knowledge } from "../reliability/step-rates.ts";
 import { designsOf, type Job, UNGATED_CHAIN } from "./designs.ts";
@@ -12,7 +12,7 @@ export interface Experiment {
   job: Job;
   /** Without a plan, the job is simulated as an ungated chain. */
   plan?: { name: string; flow: Flow; notes: string[] };
-  model: Model;
+  model: ReliabilityModel;
   sources: Sources;
   runs: number;
   seed: number;
@@ -25,7 +25,7 @@ export interface Simulation extends Estimate, Job {
   /** If steps vote: the chance that a vote of independent samples picks wrongly, and its mean number of samples. */
   voting: { error: number; samples: number } | null;
   designs: (Estimate & { name: string })[];
-  model: Model;
+  model: ReliabilityModel;
   sources: Sources;
   notes: string[];
 }

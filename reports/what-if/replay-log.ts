@@ -7,7 +7,7 @@ import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import { compile } from "../../services/council/policies.ts";
 import { sourceOf } from "../audit/audit.ts";
 import { eventsOf } from "../audit/events.ts";
-import type { Source } from "../audit/pages.ts";
+import type { SignedLog } from "../audit/pages.ts";
 import { type Change, type Totals, WhatIf } from "./what-if.ts";
 
 /** Yields each past verdict that the policy would change, a partition at a time. It keeps `totals` up to date. */
@@ -42,7 +42,7 @@ export async function* replayUnderPolicy(
 }
 
 /** Each policy is published to every partition, so reading the first partition is enough. */
-async function latestCatalog(source: Source): Promise<Catalog> {
+async function latestCatalog(source: SignedLog): Promise<Catalog> {
   let policy: Payload | undefined;
   for await (const deliveries of eventsOf(source, "commands", 0)) {
     for (const { event, signer } of deliveries) {

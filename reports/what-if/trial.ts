@@ -1,14 +1,14 @@
 // One proposal, tried under the other policy at each moment when the council really judged it.
 import { keyOf } from "../../infra/shell/table.ts";
-import type { Facts, Gate, PassedAssessment, Subject } from "../../policy/gate.ts";
+import type { Facts, Gate, GateSubject, PassedAssessment } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { missingEvidence } from "../../services/council/evidence.ts";
+import { gateOf, hasConsent } from "../../services/council/judging.ts";
 import type { InForce } from "../../services/council/policies.ts";
 import { tally } from "../../services/council/quorum.ts";
-import { gateOf, hasConsent } from "../../services/council/rounds.ts";
-import type { Objection, Proposal, State } from "../../services/council/state.ts";
+import type { CouncilState, Objection, Proposal } from "../../services/council/state.ts";
 import type { OtherWorld } from "./world.ts";
 
 export interface Ruling {
@@ -36,7 +36,7 @@ export class Trial {
   facts: string[] = [];
   /** It has been compared with a real verdict, and differs. */
   differs = false;
-  readonly #state: State;
+  readonly #state: CouncilState;
   readonly #real: Proposal;
   readonly #world: OtherWorld;
   /** What the real round asked for, and whether the other policy's locks would have let it ask then. */
@@ -47,7 +47,7 @@ export class Trial {
   #approved = false;
 
   /** `real` is the council's own object, which changes as votes and approvals come. */
-  constructor(state: State, real: Proposal, world: OtherWorld) {
+  constructor(state: CouncilState, real: Proposal, world: OtherWorld) {
     this.#state = state;
     this.copy = { ...real, charges: [], factsSince: null };
     this.#real = real;
@@ -81,7 +81,7 @@ export class Trial {
     this.#assessed = undefined;
   }
 
-  noteRequest(asked: RequestedFact[], policy: InForce, subject: Subject): void {
+  noteRequest(asked: RequestedFact[], policy: InForce, subject: GateSubject): void {
     if (this.settled) return;
     if (this.#real.factsSince === null) {
       const gate = gateOf(policy, this.#real);
@@ -94,7 +94,7 @@ export class Trial {
   }
 
   /** `failure` is the real refusal, where that was for want of a fact. */
-  assess(policy: InForce, subject: Subject, failure: Objection | undefined): void {
+  assess(policy: InForce, subject: GateSubject, failure: Objection | undefined): void {
     if (this.settled) return;
     if (this.#real.factsSince === null) {
       this.#asked = [];
@@ -106,7 +106,7 @@ export class Trial {
     this.#approved = this.ruling === APPROVED;
   }
 
-  #assessment(policy: InForce, subject: Subject, failure: Objection | undefined): Ruling | PassedAssessment {
+  #assessment(policy: InForce, subject: GateSubject, failure: Objection | undefined): Ruling | PassedAssessment {
     const gate = gateOf(policy, this.#real);
     if (gate === undefined) return APPROVED;
     if ("code" in gate && gate.code === "action_changed")
@@ -129,7 +129,7 @@ export class Trial {
   }
 
   /** A recorded fact answers a request for the same fact and arguments, whatever either policy calls it. */
-  #gather(gate: Gate, subject: Subject, failure: Objection | undefined): Ruling | { facts: Facts } {
+  #gather(gate: Gate, subject: GateSubject, failure: Objection | undefined): Ruling | { facts: Facts } {
     const fetched = this.#real.facts ? (unpack(this.#real.facts) as Facts) : {};
     const isFetched = ({ name }: RequestedFact) => Object.hasOwn(fetched, name);
     const recorded = new Map(

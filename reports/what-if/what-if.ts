@@ -2,7 +2,7 @@
 //
 // The proposals, their times, the facts, the votes and the people's answers are as recorded: nobody can know what a
 // worker would have done with another verdict. An effect that only the other policy approves is taken to be applied.
-import type { Place } from "../../infra/shell/core.ts";
+import type { LogPartition } from "../../infra/shell/core.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { type ProposalKind, pack, unpack } from "../../schemas/events/parts.ts";
@@ -11,11 +11,11 @@ import { canonical, type Json } from "../../schemas/values/json.ts";
 import { evolve } from "../../services/council/evolve.ts";
 import { type InForce, inForce, subjectOf } from "../../services/council/policies.ts";
 import {
+  type CouncilState,
   openState,
   type Proposal,
   type ProposalEndEvent,
   type ProposalEvent,
-  type State,
   taskKey,
 } from "../../services/council/state.ts";
 import { APPROVED, type Ruling, refusal, Trial, waiting } from "./trial.ts";
@@ -62,7 +62,7 @@ const BY_VERIFIERS = ["verifier_rejected", "verifier_unavailable"];
 
 export class WhatIf {
   readonly #stores = [temporaryStore("real", 1), temporaryStore("other", 1)] as const;
-  readonly #real: State;
+  readonly #real: CouncilState;
   readonly #world: OtherWorld;
   readonly #policyFor: (catalog: Catalog) => InForce;
   readonly #totals: Totals;
@@ -72,7 +72,7 @@ export class WhatIf {
   #lastAt = 0;
 
   /** `policyFor` gives the other policy, loaded for the colony as it was at some time. */
-  constructor(place: Place, policyFor: (catalog: Catalog) => InForce, totals: Totals) {
+  constructor(place: LogPartition, policyFor: (catalog: Catalog) => InForce, totals: Totals) {
     this.#real = openState(this.#stores[0], place);
     this.#world = new OtherWorld(this.#stores[1], place);
     this.#policyFor = policyFor;

@@ -1,8 +1,8 @@
 // What the other policy's verdicts would have left behind: its counters, its locks and each mission's effects.
-import type { Place } from "../../infra/shell/core.ts";
+import type { LogPartition } from "../../infra/shell/core.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf, type Table } from "../../infra/shell/table.ts";
-import type { Subject, Usage } from "../../policy/gate.ts";
+import type { GateSubject, Usage } from "../../policy/gate.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import type { Charge, VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
@@ -10,14 +10,14 @@ import { reserve, shortName, spend, usageFor } from "../../services/council/caps
 import { noteApplied } from "../../services/council/closing.ts";
 import { evolve } from "../../services/council/evolve.ts";
 import { subjectOf } from "../../services/council/policies.ts";
-import { count, openState, type Proposal, type State } from "../../services/council/state.ts";
+import { type CouncilState, count, openState, type Proposal } from "../../services/council/state.ts";
 
 /** Further back than any fact is old when it is used. */
 const MAX_DRIFTS_KEPT = 1_000;
 
 /** A proposal's `charges` and `factsSince` are here its own: pass a copy of the real one. */
 export class OtherWorld {
-  readonly #state: State;
+  readonly #state: CouncilState;
   /** Who holds each lock. */
   readonly #locks = new Map<string, string>();
   /** For each counter: by how much a target's own figure would have differed, after each effect that changed it. */
@@ -25,7 +25,7 @@ export class OtherWorld {
   /** For each fact and its arguments: the first proposal that read it, and whose effect would have differed. */
   readonly #disturbed: Table<string>;
 
-  constructor(tables: Tables, place: Place) {
+  constructor(tables: Tables, place: LogPartition) {
     this.#state = openState(tables, place);
     this.#drifts = tables.paged("drifts");
     this.#disturbed = tables.paged("disturbed");
@@ -41,7 +41,7 @@ export class OtherWorld {
     if (event.type === "MissionNoted" || event.type === "MissionCleared") evolve(this.#state, event, at);
   }
 
-  effects(proposal: Proposal, at: number): Subject["effects"] {
+  effects(proposal: Proposal, at: number): GateSubject["effects"] {
     return (action) => subjectOf(this.#state, proposal, at).effects(action);
   }
 

@@ -16,7 +16,7 @@ export interface Overview {
 
 export type StepState = "running" | "waiting" | "done" | "failed" | "cancelled";
 
-export interface Progress {
+export interface PlanProgress {
   /** It changes whenever the mission's story grows. */
   revision: string;
   ended: boolean;
@@ -72,7 +72,9 @@ export const CONSOLE_CONTRACTS = {
   stored: contract<{ value: unknown }>()("POST", "stored", "A large value that an event refers to", {
     reference: z.array(z.union([z.string(), z.int()])).min(1),
   }),
-  progress: contract<Progress>()("GET", "missions/{id}/progress", "How each step of a mission stands", { id: Name }),
+  progress: contract<PlanProgress>()("GET", "missions/{id}/progress", "How each step of a mission stands", {
+    id: Name,
+  }),
   rules: contract<PolicyRules>()("GET", "policies/{version}", "The rules of one version of the policy", {
     version: Name,
   }),

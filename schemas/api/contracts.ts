@@ -5,15 +5,15 @@ import { Budget, Count, Name, Text } from "../events/parts.ts";
 import type { Contract } from "./contract.ts";
 import { PERMISSIONS } from "./roles.ts";
 import {
-  Approval,
+  ApiApproval,
+  ApiEvent,
+  ApiMission,
+  ApiStatus,
   Decided,
-  Event,
-  Mission,
   MissionRecords,
   MissionStatus,
   MissionSummary,
   OpenEffect,
-  Status,
   Value,
 } from "./shapes.ts";
 
@@ -51,7 +51,7 @@ export const CONTRACTS = {
     summary: "Counts, waits, held locks and pauses",
     needs: "read",
     request: Nothing,
-    response: Status,
+    response: ApiStatus,
   },
   start: {
     method: "POST",
@@ -92,7 +92,7 @@ export const CONTRACTS = {
       waitMs: z.int().min(0).max(MAX_WAIT_MS).default(0).describe("How long to wait for `until`."),
       until: z.enum(["ended", "waiting"]).default("ended").describe("`waiting` also answers once the mission waits."),
     }),
-    response: Mission,
+    response: ApiMission,
   },
   plan: {
     method: "GET",
@@ -108,7 +108,7 @@ export const CONTRACTS = {
     summary: "A mission's events, each after its cause",
     needs: "read",
     request: z.strictObject({ id, ...page }),
-    response: z.object({ events: z.array(Event), next }),
+    response: z.object({ events: z.array(ApiEvent), next }),
   },
   records: {
     method: "GET",
@@ -166,7 +166,7 @@ export const CONTRACTS = {
       types: z.string().max(2_000).optional().describe("Event types, separated by commas."),
       after: z.string().max(12_000).optional().describe("A stream's `id`, or `start`. Last-Event-ID overrides it."),
     }),
-    response: Event,
+    response: ApiEvent,
   },
   approvals: {
     method: "GET",
@@ -174,7 +174,7 @@ export const CONTRACTS = {
     summary: "What waits for a person",
     needs: "read",
     request: Nothing,
-    response: z.object({ approvals: z.array(Approval) }),
+    response: z.object({ approvals: z.array(ApiApproval) }),
   },
   approve: {
     method: "POST",

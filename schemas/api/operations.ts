@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Events } from "../batches.ts";
 import type { Contracts } from "./contracts.ts";
 import type { Caller } from "./roles.ts";
-import type { Mission } from "./shapes.ts";
+import type { ApiMission } from "./shapes.ts";
 
 export type RequestOf<Name extends keyof Contracts> = z.output<Contracts[Name]["request"]>;
 export type ResponseOf<Name extends keyof Contracts> = z.output<Contracts[Name]["response"]>;
@@ -14,8 +14,8 @@ export type Passed = Exclude<keyof Contracts, "me" | "missions" | "mission" | "p
 export const EVENT_TOPICS = ["missions", "verdicts", "effects"] as const;
 export type EventTopic = (typeof EVENT_TOPICS)[number];
 
-export type Progress = Pick<Mission, "output" | "effects" | "refusals" | "waiting" | "omitted"> & {
-  status: Exclude<Mission["status"], "running">;
+export type MissionProgress = Pick<ApiMission, "output" | "effects" | "refusals" | "waiting" | "omitted"> & {
+  status: Exclude<ApiMission["status"], "running">;
   reason?: string;
 };
 
@@ -28,7 +28,7 @@ export interface Operations<Delivery> {
   /** Why an open mission cannot move by itself. Undefined while it can. */
   whyWaiting(mission: string): string | undefined;
   /** Waits as the request says, unless `signal` aborts first. */
-  progress(request: RequestOf<"mission">, signal: AbortSignal): Promise<Progress>;
+  progress(request: RequestOf<"mission">, signal: AbortSignal): Promise<MissionProgress>;
   /** The mission's events in each journal's records from that offset on. */
   story(mission: string, from: Record<EventTopic, number>): AsyncIterable<Delivery & { offset: number }>;
   narrate(event: Events[EventTopic]): string | undefined;

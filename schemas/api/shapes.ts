@@ -55,7 +55,7 @@ export type MissionSummary = z.infer<typeof MissionSummary>;
 
 const proposed = { id: z.string(), action: z.string(), input: Value, undo: z.literal(true).optional() };
 
-export const Mission = component(
+export const ApiMission = component(
   "Mission",
   MissionSummary.extend({
     input: Value,
@@ -75,9 +75,9 @@ export const Mission = component(
     omitted: Count.optional().describe("How many earlier effects and refusals only the story has."),
   }),
 );
-export type Mission = z.infer<typeof Mission>;
+export type ApiMission = z.infer<typeof ApiMission>;
 
-export const Event = component(
+export const ApiEvent = component(
   "Event",
   z.object({
     id: z.string().describe("topic/partition/number"),
@@ -90,9 +90,9 @@ export const Event = component(
     data: z.record(z.string(), Value).describe("The event's other fields."),
   }),
 );
-export type Event = z.infer<typeof Event>;
+export type ApiEvent = z.infer<typeof ApiEvent>;
 
-export const Approval = component(
+export const ApiApproval = component(
   "Approval",
   z.object({
     id: z.string(),
@@ -111,7 +111,7 @@ export const Approval = component(
     expiresAt: Instant.nullable(),
   }),
 );
-export type Approval = z.infer<typeof Approval>;
+export type ApiApproval = z.infer<typeof ApiApproval>;
 
 export const OpenEffect = component(
   "OpenEffect",
@@ -137,7 +137,7 @@ export const MissionRecords = component(
   }),
 );
 
-export const Status = component(
+export const ApiStatus = component(
   "Status",
   z.object({
     policy: z.string().nullable(),
@@ -155,4 +155,4 @@ export const Status = component(
     findings: z.array(Finding),
   }),
 );
-export type Status = z.infer<typeof Status>;
+export type ApiStatus = z.infer<typeof ApiStatus>;

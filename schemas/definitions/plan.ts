@@ -160,7 +160,7 @@ const Graph = z.object({
   requires: Requirements,
 });
 export type PlanGraph = z.infer<typeof Graph>;
-export type Drawing = Pick<PlanGraph, "steps" | "blocks">;
+export type StepGraph = Pick<PlanGraph, "steps" | "blocks">;
 
 export const PlanGraph = Graph.refine((graph) => {
   const named = graph.steps.flatMap((each) => (each.kind === "run" ? [each.worker, ...each.escalate] : []));
@@ -180,7 +180,7 @@ export function templatesOf(step: Step): Json[] {
 }
 
 /** Why the steps and blocks cannot be run, if they cannot. */
-export function flawOf(drawing: Drawing): string | undefined {
+export function flawOf(drawing: StepGraph): string | undefined {
   const seen = new Set<string>();
   function visit(name: string): void {
     if (seen.has(name)) throw new Error(`${name} is used twice`);

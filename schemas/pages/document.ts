@@ -10,10 +10,10 @@ export interface Section {
   title: string;
   notes?: string[];
   charts?: Chart[];
-  tables?: Table[];
+  tables?: DocumentTable[];
 }
 
-export interface Table {
+export interface DocumentTable {
   columns: string[];
   rows: string[][];
   /** How many of the first columns hold words. The rest hold figures, and are set flush right. The default is 1. */

@@ -5,9 +5,9 @@ import { isJsonObject, type Json, type JsonObject } from "./json.ts";
 export const REFERENCE = "$pawl.from";
 
 /** A step's output, a block's argument, or what a fan-out or search has gathered so far. */
-export type Source = "step" | "block" | "gathered";
+export type ValueSource = "step" | "block" | "gathered";
 
-export type Lookup = (source: Source, number: number) => Json;
+export type Lookup = (source: ValueSource, number: number) => Json;
 
 /** Fills a template in. A reference to a field that is not there is left out of an object, and null elsewhere. */
 export function fill(template: Json, lookup: Lookup): Json | undefined {
@@ -16,15 +16,15 @@ export function fill(template: Json, lookup: Lookup): Json | undefined {
   const reference = template[REFERENCE];
   if (Array.isArray(reference)) {
     const [source, number, ...path] = reference;
-    return path.reduce<Json | undefined>(member, lookup(source as Source, Number(number)));
+    return path.reduce<Json | undefined>(member, lookup(source as ValueSource, Number(number)));
   }
   const members = Object.entries(template).map(([key, value]) => [key, fill(value, lookup)]);
   return Object.fromEntries(members.filter(([, value]) => value !== undefined));
 }
 
 /** The values that a template reads. */
-export function sourcesOf(template: Json): [Source, number][] {
-  const sources: [Source, number][] = [];
+export function sourcesOf(template: Json): [ValueSource, number][] {
+  const sources: [ValueSource, number][] = [];
   fill(template, (source, number) => {
     sources.push([source, number]);
     return null;

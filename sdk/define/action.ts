@@ -5,9 +5,9 @@ import { digest } from "../../schemas/values/digest.ts";
 import { canonical, type Stored } from "../../schemas/values/json.ts";
 import { Callback, check, Milliseconds, PartName, plainJsonSchema, Schema } from "./checks.ts";
 
-type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: Logged<Receipt> | null }>;
+type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: LoggedReceipt<Receipt> | null }>;
 /** `accepted(…)` is never a receipt: that comes later, from a lookup or from `settle`. */
-type Logged<Receipt> = [Receipt] extends [Accepted] ? unknown : Stored<Exclude<Receipt, Accepted>>;
+type LoggedReceipt<Receipt> = [Receipt] extends [Accepted] ? unknown : Stored<Exclude<Receipt, Accepted>>;
 
 export type ActionDefinition<Input extends z.ZodType, Receipt> = Performer<z.output<Input>, Receipt> & {
   name: string;
@@ -83,7 +83,7 @@ const Shape = z
  */
 export function action<Input extends z.ZodType, Receipt>(
   definition: ActionDefinition<Input, Receipt>,
-): Action<z.input<Input>, Logged<Receipt>> {
+): Action<z.input<Input>, LoggedReceipt<Receipt>> {
   check("action", Shape, definition);
   const { name, input, receipt, reversibility, compensate, version = 1 } = definition;
   const schema = plainJsonSchema(input);
@@ -109,7 +109,7 @@ export function action<Input extends z.ZodType, Receipt>(
     undo: undo && { ...undo, reads: wordsIn(undo.execute, undo.lookup) },
     only: (...checks) => ({ target: made, checks }),
   };
-  return made as Action<z.input<Input>, Logged<Receipt>>;
+  return made as Action<z.input<Input>, LoggedReceipt<Receipt>>;
 }
 
 /** The names in the source code of these functions, among which are the fields that they read. */

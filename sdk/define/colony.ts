@@ -39,7 +39,7 @@ export interface Colony<Input = unknown, Output = unknown> {
   readonly scope: string | undefined;
 }
 
-type Entry<Definition> = Definition extends { plans: readonly [infer Only] }
+type EntryPoint<Definition> = Definition extends { plans: readonly [infer Only] }
   ? Only
   : Definition extends { plans: unknown }
     ? unknown
@@ -77,7 +77,9 @@ const RESERVED = ["root", "operator", "orchestrator", "worker", "facts", "counci
  * @example
  * export default colony({ name: "shop", workers: [support], facts: [order], policy: "policy.yaml" });
  */
-export function colony<const Definition extends ColonyDefinition>(definition: Definition): ColonyOf<Entry<Definition>> {
+export function colony<const Definition extends ColonyDefinition>(
+  definition: Definition,
+): ColonyOf<EntryPoint<Definition>> {
   check("colony", Shape, definition);
   const { name, plans = [], facts = [], verifiers = [], actions = [], policy, scope } = definition;
   const refuse = (problem: string) => new InputError(`colony("${name}"): ${problem}`);
@@ -116,7 +118,7 @@ export function colony<const Definition extends ColonyDefinition>(definition: De
     folder: callersFolder(),
     scope,
   };
-  return made as ColonyOf<Entry<Definition>>;
+  return made as ColonyOf<EntryPoint<Definition>>;
 }
 
 /** The plan of a colony that has none: its first worker, if all the others only take delegations. */

@@ -10,14 +10,14 @@ import { validate } from "../../schemas/values/validation.ts";
 
 const QUOTE_LENGTH = 200;
 
-interface Effect {
+interface ModelEffect {
   action: string;
   /** Equal for calls that would send the same input to the same action. */
   hash: string;
   quote: string;
 }
 
-interface Call extends Effect {
+interface ModelToolCall extends ModelEffect {
   outcome: Promise<Outcome>;
 }
 
@@ -26,11 +26,11 @@ type ToldOutcome = Outcome | { status: "applied"; receipt: unknown; repeated: tr
 export class Repeats {
   readonly #context: WorkerContext;
   /** What the task has applied, oldest first, in this attempt and in the failed ones before it. */
-  readonly #applied: Effect[] = [];
+  readonly #applied: ModelEffect[] = [];
   /** What this attempt proposed in earlier turns, and was applied. */
-  readonly #settled: Call[] = [];
+  readonly #settled: ModelToolCall[] = [];
   /** What it has proposed in the current turn. */
-  #current: Call[] = [];
+  #current: ModelToolCall[] = [];
   #records = 0;
 
   constructor(context: WorkerContext) {
@@ -42,7 +42,7 @@ export class Repeats {
     const { assignment, record } = this.#context;
     for (let failures = 0; failures < assignment.failures; failures++) {
       for (let number = 1; ; number++) {
-        const effects = await record<Effect[] | null>(`applied ${failures}.${number}`, () => null);
+        const effects = await record<ModelEffect[] | null>(`applied ${failures}.${number}`, () => null);
         if (!effects) break;
         this.#applied.push(...effects);
       }
@@ -87,7 +87,7 @@ export class Repeats {
 }
 
 /** Inputs are compared as they would be sent, with defaults filled in. Undefined for one that will be refused. */
-function effectOf(action: Action, input: unknown): Effect | undefined {
+function effectOf(action: Action, input: unknown): ModelEffect | undefined {
   const checked = validate(action.input, input);
   if (!checked.ok) return undefined;
   try {
@@ -98,18 +98,18 @@ function effectOf(action: Action, input: unknown): Effect | undefined {
   }
 }
 
-async function appliedOf(calls: Call[]): Promise<Call[]> {
+async function appliedOf(calls: ModelToolCall[]): Promise<ModelToolCall[]> {
   const outcomes = await Promise.all(calls.map(({ outcome }) => outcome));
   return calls.filter((_call, index) => outcomes[index]?.status === "applied");
 }
 
-function repeated(receipt: unknown, latest: Effect | undefined): ToldOutcome {
+function repeated(receipt: unknown, latest: ModelEffect | undefined): ToldOutcome {
   const note = "This call was already applied, and was not sent again. The receipt is the first call's.";
   const since = latest ? ` After it, an earlier attempt applied ${latest.action} ${latest.quote}.` : "";
   return { status: "applied", receipt, repeated: true, note: note + since };
 }
 
-function ambiguous({ action, quote }: Effect, receipt: unknown, between: Effect): Outcome {
+function ambiguous({ action, quote }: ModelEffect, receipt: unknown, between: ModelEffect): Outcome {
   const reason =
     `${action} ${quote} was already applied, with the receipt ${clip(JSON.stringify(receipt), QUOTE_LENGTH)}, ` +
     `and ${action} ${between.quote} was applied after it. This call was not sent, since it might do the same thing ` +

@@ -10,7 +10,7 @@ import { strictSchema, underValue } from "./provider-schemas.ts";
 
 const FENCE = "```";
 
-export interface Answer<T> {
+export interface ModelAnswer<T> {
   /** What a worker returns. The runtime parses every result, and a transform must not be applied twice. */
   json: unknown;
   parsed: T;
@@ -34,7 +34,7 @@ export class AnswerFormat<T> {
   }
 
   /** It takes bare JSON, or one fenced block with any prose around it. */
-  read(text: string): Checked<Answer<T>> {
+  read(text: string): Checked<ModelAnswer<T>> {
     const bare = readJson(text);
     const json = bare.ok || !text.includes(FENCE) ? bare : readFenced(text);
     if (!json.ok) return json;
@@ -45,7 +45,7 @@ export class AnswerFormat<T> {
     return whole.ok ? whole : inner;
   }
 
-  #check(written: unknown): Checked<Answer<T>> {
+  #check(written: unknown): Checked<ModelAnswer<T>> {
     const json = withoutAbsentNulls(written, this.#own);
     const checked = validate(this.#schema, json);
     return checked.ok ? { ok: true, value: { json, parsed: checked.value } } : checked;

@@ -38,7 +38,7 @@ interface DiscardedTurn {
 }
 
 /** What came of one call. It is recorded, so an attempt that resumes another asks the model nothing twice. */
-type Turn = { result: unknown } | CallsTurn | DiscardedTurn;
+type ModelTurn = { result: unknown } | CallsTurn | DiscardedTurn;
 
 /** After this many answers in a row that do not fit, the provider is asked to enforce the schema for one call. */
 const MAX_MISFITS = 3;
@@ -67,7 +67,7 @@ export class ToolLoop {
     for (let step = 1; step <= maxSteps; step++) {
       // After a failure these names are new, so the transcript starts afresh.
       const label = `${this.#context.assignment.failures}.${step}`;
-      const turn = (await this.#context.record<unknown>(`turn ${label}`, () => this.#ask(models))) as Turn;
+      const turn = (await this.#context.record<unknown>(`turn ${label}`, () => this.#ask(models))) as ModelTurn;
       if ("result" in turn) return turn.result;
       if ("discarded" in turn) this.#correct(turn);
       else await this.#runTools(turn, label);
@@ -76,7 +76,7 @@ export class ToolLoop {
   }
 
   /** Asks each model in turn, until one gives a reply that the loop can go on from. */
-  async #ask(models: PricedModel[]): Promise<Turn> {
+  async #ask(models: PricedModel[]): Promise<ModelTurn> {
     const [model, ...others] = models as [PricedModel, ...PricedModel[]];
     try {
       const turn = await callModel(this.#context, model, this.#request(), (reply, meter) => this.#read(reply, meter));
@@ -109,8 +109,8 @@ export class ToolLoop {
     };
   }
 
-  #read({ text, calls, message, unfinished }: ModelReply, meter: Meter): Turn {
-    function discard(discarded: DiscardedTurn["discarded"], problem: string): Turn {
+  #read({ text, calls, message, unfinished }: ModelReply, meter: Meter): ModelTurn {
+    function discard(discarded: DiscardedTurn["discarded"], problem: string): ModelTurn {
       meter.discard(problem);
       return { discarded, problem, text: clip(text, QUOTED_REPLY_LENGTH).toWellFormed() };
     }

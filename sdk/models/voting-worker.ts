@@ -14,9 +14,9 @@ import { callModel, unfinishedError } from "./call.ts";
 import type { ModelReply } from "./generate.ts";
 import { namesOfUnpriced, type PricedModel, PricedModelShape, ProviderOptionsShape, priced } from "./price.ts";
 import { promptOf } from "./prompt.ts";
-import { type Answer, AnswerFormat } from "./replies.ts";
+import { AnswerFormat, type ModelAnswer } from "./replies.ts";
 
-type Source<Input> =
+type SampleSource<Input> =
   | {
       /** They take turns, which makes a shared mistake less likely. */
       models: readonly PricedModel[];
@@ -37,7 +37,7 @@ export type VotingWorkerDefinition<Input extends z.ZodType, Output> = Omit<
   WorkerDefinition<Input, Output>,
   "run" | "model" | "may" | "reads" | "delegates"
 > &
-  Source<z.output<Input>> & {
+  SampleSource<z.output<Input>> & {
     /** Two samples agree when their outputs are equal, so leave free text out of it. */
     output: z.ZodType<Output>;
     /** The lead that wins, or what to choose it from: how often a sample is wrong, over how many steps, for what chance of no error. */
@@ -117,7 +117,7 @@ export function votingWorker<Input extends z.ZodType, Output>(
   const format = new AnswerFormat(output);
 
   async function run(input: z.output<Input>, context: WorkerContext): Promise<Output> {
-    const ballot = new Ballot<Answer<Output>>(k);
+    const ballot = new Ballot<ModelAnswer<Output>>(k);
     const failing = new Map<PricedModel, unknown>();
     const unfinishedInARow = new Map<PricedModel, number>();
 

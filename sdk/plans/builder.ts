@@ -7,7 +7,7 @@ import type { Filled, Ref, Template } from "./references.ts";
 export type Duration = number | string;
 
 /** Text with an offset, such as `2026-06-15T09:30:00-04:00`, or milliseconds since the epoch. */
-type Moment = Template<string | number>;
+type PlanTime = Template<string | number>;
 
 export interface Named {
   /** Its part of a task's path. The default is its worker, action, message or kind. */
@@ -41,7 +41,7 @@ type Joined<Join, T> = Join extends "any"
       ? { outputs: T[]; complete: boolean; failure: string | null }
       : T[];
 
-export interface Lead {
+export interface LeadInput {
   name: string;
   note?: string | undefined;
   status?: "open" | "promising" | "abandoned" | undefined;
@@ -101,12 +101,12 @@ export interface Steps {
   /** Ticks at `from`, and each period after it that is before `until`. Ticks never overlap. */
   every(
     period: Duration,
-    options: Named & { from: Moment; until: Moment; late?: "skip" | "run"; onFailure?: "fail" | "continue" },
+    options: Named & { from: PlanTime; until: PlanTime; late?: "skip" | "run"; onFailure?: "fail" | "continue" },
     body: (at: Ref<string>) => unknown,
   ): void;
   /** Gives each round a lead that no other has. It stops after `patience` rounds in a row with no new finding. */
-  explore<Report extends Template<{ findings?: unknown[]; leads?: Lead[] }>>(
-    leads: Template<Lead[]>,
+  explore<Report extends Template<{ findings?: unknown[]; leads?: LeadInput[] }>>(
+    leads: Template<LeadInput[]>,
     options: Named & { max: number; concurrency?: number; patience?: number },
     body: (lead: Ref<{ name: string; note: string }>, found: Ref<unknown[]>) => Report,
   ): Ref<{ findings: FindingOf<Report>[]; rounds: number; stopped: "exhausted" | "max" | "no_yield" }>;
@@ -114,7 +114,7 @@ export interface Steps {
   break(state?: unknown): never;
   /** Fails the block. The parts are joined into the reason. */
   fail(...reason: Template<string | number>[]): never;
-  sleep(time: Duration | { until: Moment }): void;
+  sleep(time: Duration | { until: PlanTime }): void;
   /** Takes the mission's oldest unread message of this kind. With `onTimeout: "continue"`, a time-out gives null. */
   wait<Payload, const OnTimeout extends "fail" | "break" | "continue" = "fail">(
     message: Message<unknown, Payload>,

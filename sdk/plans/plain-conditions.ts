@@ -13,12 +13,12 @@ const MAX_CALLS = 200_000;
 const STATUSES = ["applied", "refused", "failed", "pending", "done"];
 const COMPARED_LITERAL = /(?:[=!]==|\bcase)\s*(["'`].*?["'`]|-?[\d.]+)|(["'`][\w -]*["'`]|-?[\d.]+)\s*[=!]==/g;
 
-type Steps<Input> = (input: Input, p: PlanBuilder) => unknown;
+type StepsFunction<Input> = (input: Input, p: PlanBuilder) => unknown;
 
-/** `draw` runs the given steps on a new canvas. `choices` are the texts that the plan's values can hold. */
+/** `draw` runs the given steps on a new draft. `choices` are the texts that the plan's values can hold. */
 export function refusePlainConditions<Input>(
-  steps: Steps<Input>,
-  draw: (steps: Steps<Input>) => void,
+  steps: StepsFunction<Input>,
+  draw: (steps: StepsFunction<Input>) => void,
   choices: string[],
 ): void {
   const callsWith = (replace: Parameters<typeof replacingReferences>[0]) => {
@@ -57,7 +57,7 @@ export function refusePlainConditions<Input>(
 }
 
 /** The same steps, which also list each call of the builder, and what each of their functions returns. */
-function traced<Input>(steps: Steps<Input>, calls: string[]): Steps<Input> {
+function traced<Input>(steps: StepsFunction<Input>, calls: string[]): StepsFunction<Input> {
   const note = (...parts: unknown[]) => calls.push(JSON.stringify(parts, definitionsByName));
   function tracedArgument(value: unknown, depth = 0): unknown {
     if (typeof value === "function") {
@@ -79,7 +79,7 @@ function traced<Input>(steps: Steps<Input>, calls: string[]): Steps<Input> {
         return method(...args.map((argument) => tracedArgument(argument)));
       },
     ]);
-    return (tracedArgument(steps) as Steps<Input>)(input, Object.fromEntries(methods));
+    return (tracedArgument(steps) as StepsFunction<Input>)(input, Object.fromEntries(methods));
   };
 }
 

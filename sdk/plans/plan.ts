@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { sharedModel } from "../../schemas/definitions/models.ts";
-import { type Drawing, flawOf, Objective, Requirements } from "../../schemas/definitions/plan.ts";
+import { flawOf, Objective, Requirements, type StepGraph } from "../../schemas/definitions/plan.ts";
 import type { Message, Worker } from "../../schemas/definitions/workers.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { MissionBudget } from "../define/budget.ts";
 import { Callback, check, madeBy, PartName, Schema } from "../define/checks.ts";
-import { Canvas } from "./canvas.ts";
+import { PlanDraft } from "./draft.ts";
 import type { PlanBuilder } from "./patterns.ts";
 import { patternsOn } from "./patterns.ts";
 import { refusePlainConditions } from "./plain-conditions.ts";
 import type { Filled, Ref } from "./references.ts";
 import { drawRun, stepsOn } from "./steps.ts";
 
-export interface Plan<Input = unknown, Output = unknown> extends Drawing {
+export interface Plan<Input = unknown, Output = unknown> extends StepGraph {
   readonly kind: "plan";
   readonly name: string;
   readonly input: z.ZodType<unknown, Input>;
@@ -25,7 +25,7 @@ export interface Plan<Input = unknown, Output = unknown> extends Drawing {
   readonly types?: { output: Output };
 }
 
-type Checker = Worker<unknown, { passed: boolean; reason: string }>;
+type CompletionCheck = Worker<unknown, { passed: boolean; reason: string }>;
 
 export interface PlanDefinition<Input extends z.ZodType, Output> {
   name: string;
@@ -35,7 +35,7 @@ export interface PlanDefinition<Input extends z.ZodType, Output> {
   /** Every attempt is told it. A mission can be started with another. */
   objective?: z.input<typeof Objective>;
   /** Gets `{ input, output }` after the last step, and judges the objective's criteria. It takes no other part. */
-  check?: Checker | undefined;
+  check?: CompletionCheck | undefined;
   /** Lets the check run on a model that one of the plan's workers runs on. */
   allowSameModel?: boolean;
   budget?: MissionBudget;
@@ -103,14 +103,14 @@ export function plan<Input extends z.ZodType, Output>(
   }
 }
 
-function draw<Input extends z.ZodType>(definition: PlanDefinition<Input, unknown>): Canvas {
-  const canvas = new Canvas();
-  const steps = stepsOn(canvas);
-  canvas.block<z.output<Input>>((input) => {
+function draw<Input extends z.ZodType>(definition: PlanDefinition<Input, unknown>): PlanDraft {
+  const draft = new PlanDraft();
+  const steps = stepsOn(draft);
+  draft.block<z.output<Input>>((input) => {
     const output = definition.steps(input, { ...steps, ...patternsOn(steps) });
     if (!definition.check) return output;
-    checkIndependence(definition.check, withDelegates(canvas.workers), definition.allowSameModel);
-    const verdict = drawRun(canvas, definition.check, { input, output }, { role: "check" }) as Ref<{
+    checkIndependence(definition.check, withDelegates(draft.workers), definition.allowSameModel);
+    const verdict = drawRun(draft, definition.check, { input, output }, { role: "check" }) as Ref<{
       passed: boolean;
       reason: string;
     }>;
@@ -121,7 +121,7 @@ function draw<Input extends z.ZodType>(definition: PlanDefinition<Input, unknown
     );
     return output;
   });
-  return canvas;
+  return draft;
 }
 
 /** The texts that the schemas' enums and literals allow, up to a number that is quick to try. */
@@ -134,7 +134,11 @@ function choicesIn(schemas: (z.ZodType | undefined)[]): string[] {
   return [...choices].slice(0, 20);
 }
 
-function checkIndependence({ name, model, may, delegates }: Checker, others: Worker[], allowSameModel = false): void {
+function checkIndependence(
+  { name, model, may, delegates }: CompletionCheck,
+  others: Worker[],
+  allowSameModel = false,
+): void {
   if (others.some((other) => other.name === name) || may.length + delegates.length > 0) {
     throw new InputError(`its check, ${name}, must not run a step, propose or delegate: nobody judges their own work`);
   }

@@ -1,7 +1,7 @@
 // Typed stand-ins for values that exist only once a mission runs.
 import { InputError } from "../../schemas/errors.ts";
 import { canonical, type Json, parse } from "../../schemas/values/json.ts";
-import { REFERENCE, type Source } from "../../schemas/values/template.ts";
+import { REFERENCE, type ValueSource } from "../../schemas/values/template.ts";
 
 declare const VALUE: unique symbol;
 
@@ -28,7 +28,7 @@ export type Filled<T> =
         ? null
         : T;
 
-type Replace = (address: [Source, number, ...string[]]) => { value: unknown } | undefined;
+type Replace = (address: [ValueSource, number, ...string[]]) => { value: unknown } | undefined;
 
 let replace: Replace | undefined;
 
@@ -43,7 +43,7 @@ export function replacingReferences(replacer: Replace, draw: () => void): void {
   }
 }
 
-export function reference<T>(source: Source, number: number, ...path: string[]): Ref<T> {
+export function reference<T>(source: ValueSource, number: number, ...path: string[]): Ref<T> {
   const replacement = replace?.([source, number, ...path]);
   if (replacement) return replacement.value as Ref<T>;
   const misuse = () => {

@@ -5,7 +5,7 @@ import type { Message, Worker } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { parseDuration } from "../../schemas/values/duration.ts";
 import type { Duration, JoinRule, Named, Ordered, RunOptions, Steps } from "./builder.ts";
-import type { Canvas } from "./canvas.ts";
+import type { PlanDraft } from "./draft.ts";
 import { proposerOf } from "./proposer.ts";
 import { type Ref, reference, templateOf } from "./references.ts";
 
@@ -13,57 +13,57 @@ const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_PATIENCE = 10;
 
 type Body = (...references: never[]) => unknown;
-type Options<Method extends keyof Steps, Index extends number> = NonNullable<Parameters<Steps[Method]>[Index]>;
+type StepOptions<Method extends keyof Steps, Index extends number> = NonNullable<Parameters<Steps[Method]>[Index]>;
 
 export function drawRun(
-  canvas: Canvas,
+  draft: PlanDraft,
   worker: Worker,
   input: unknown,
   options: Omit<RunOptions<unknown, unknown>, "role"> & { role?: StepOf<"run">["role"] } = {},
 ): Ref<unknown> {
   const { escalate = [], thread = null, again = false, role = "work" } = options;
-  for (const each of [worker, ...escalate]) canvas.workers.add(mustBe("worker", each));
+  for (const each of [worker, ...escalate]) draft.workers.add(mustBe("worker", each));
   const fields = { worker: worker.name, escalate: escalate.map(({ name }) => name), thread, again, role };
-  return canvas.step(worker.name, options, () => ({ kind: "run", input: templateOf(input), ...fields }));
+  return draft.step(worker.name, options, () => ({ kind: "run", input: templateOf(input), ...fields }));
 }
 
-export function stepsOn(canvas: Canvas): Steps {
+export function stepsOn(draft: PlanDraft): Steps {
   /** A block whose body also gets what its step has gathered. */
   const gathering = (id: number, body: Body) =>
-    canvas.block((argument) => body(argument as never, reference("gathered", id) as never));
+    draft.block((argument) => body(argument as never, reference("gathered", id) as never));
 
   function branch(name: string, on: unknown, cases: Record<string, Body>, otherwise?: Body) {
-    return canvas.step(name, {}, () => ({
+    return draft.step(name, {}, () => ({
       kind: "branch",
       on: templateOf(on),
-      cases: Object.entries(cases).map(([equals, body]) => ({ equals, block: canvas.block(() => body()) })),
-      otherwise: otherwise ? canvas.block(() => otherwise()) : null,
+      cases: Object.entries(cases).map(([equals, body]) => ({ equals, block: draft.block(() => body()) })),
+      otherwise: otherwise ? draft.block(() => otherwise()) : null,
     }));
   }
 
   const steps = {
     run: (worker: Worker, input: unknown, options?: RunOptions<unknown, unknown>) =>
-      drawRun(canvas, worker, input, options),
+      drawRun(draft, worker, input, options),
 
     propose(action: Action, input: unknown, options: Ordered & { wait?: boolean; onRefusal?: string } = {}) {
       const { wait = true, onRefusal = "fail", ...order } = options;
       const asked = { input, ...(!wait && { wait }), ...(onRefusal !== "fail" && { onRefusal }) };
-      return drawRun(canvas, proposerOf(mustBe("action", action)), asked, { name: action.name, ...order });
+      return drawRun(draft, proposerOf(mustBe("action", action)), asked, { name: action.name, ...order });
     },
 
     when: (test: unknown, then: Body, otherwise: Body = () => null) =>
       branch("when", test, { true: then, false: otherwise }),
     match: (on: unknown, cases: Record<string, Body>, otherwise?: Body) => branch("match", on, cases, otherwise),
 
-    each(items: unknown, options: Options<"each", 1>, body: Body) {
+    each(items: unknown, options: StepOptions<"each", 1>, body: Body) {
       const { max, concurrency = DEFAULT_CONCURRENCY, join } = options;
       const fields = { items: templateOf(items), max, concurrency, join: joinOf(join) };
-      return canvas.step("each", options, (id) => ({ kind: "each", ...fields, block: gathering(id, body) }));
+      return draft.step("each", options, (id) => ({ kind: "each", ...fields, block: gathering(id, body) }));
     },
 
-    fork(branches: Body[], options: Options<"fork", 1> = {}) {
-      const blocks = () => branches.map((body) => canvas.block(() => body()));
-      const joined = canvas.step<unknown[]>("fork", options, () => ({
+    fork(branches: Body[], options: StepOptions<"fork", 1> = {}) {
+      const blocks = () => branches.map((body) => draft.block(() => body()));
+      const joined = draft.step<unknown[]>("fork", options, () => ({
         kind: "fork",
         join: joinOf(options.join),
         blocks: blocks(),
@@ -72,52 +72,52 @@ export function stepsOn(canvas: Canvas): Steps {
       return (options.join ?? "all") === "all" ? branches.map((_, index) => joined[index]) : joined;
     },
 
-    loop(options: Options<"loop", 0>, body: (state: unknown) => unknown) {
+    loop(options: StepOptions<"loop", 0>, body: (state: unknown) => unknown) {
       const { max, state, onMax = "fail" } = options;
       const fields = { state: templateOf(state), max, onMax };
-      return canvas.step("loop", options, () => ({ kind: "loop", ...fields, block: canvas.block(body, "loop") }));
+      return draft.step("loop", options, () => ({ kind: "loop", ...fields, block: draft.block(body, "loop") }));
     },
 
-    every(period: Duration, options: Options<"every", 1>, body: (at: unknown) => unknown) {
+    every(period: Duration, options: StepOptions<"every", 1>, body: (at: unknown) => unknown) {
       const { from, until, late = "skip", onFailure = "fail" } = options;
       const fields = { periodMs: msOf(period), from: templateOf(from), until: templateOf(until), late, onFailure };
       const tick = (at: unknown) => void body(at);
-      canvas.step("every", options, () => ({ kind: "every", ...fields, block: canvas.block(tick, "every") }));
+      draft.step("every", options, () => ({ kind: "every", ...fields, block: draft.block(tick, "every") }));
     },
 
-    explore(leads: unknown, options: Options<"explore", 1>, body: Body) {
+    explore(leads: unknown, options: StepOptions<"explore", 1>, body: Body) {
       const { max, concurrency = DEFAULT_CONCURRENCY, patience = DEFAULT_PATIENCE } = options;
       const fields = { leads: templateOf(leads), max, concurrency, patience };
-      return canvas.step("explore", options, (id) => ({ kind: "explore", ...fields, block: gathering(id, body) }));
+      return draft.step("explore", options, (id) => ({ kind: "explore", ...fields, block: gathering(id, body) }));
     },
 
     break(state?: unknown) {
-      canvas.step("break", {}, () => ({
+      draft.step("break", {}, () => ({
         kind: "break",
-        value: state === undefined ? canvas.loopState : templateOf(state),
+        value: state === undefined ? draft.loopState : templateOf(state),
       }));
     },
 
     fail(...reason: unknown[]) {
-      canvas.step("fail", {}, () => ({ kind: "fail", reason: templateOf(reason) }));
+      draft.step("fail", {}, () => ({ kind: "fail", reason: templateOf(reason) }));
     },
 
-    sleep(time: Options<"sleep", 0>) {
+    sleep(time: StepOptions<"sleep", 0>) {
       const fields =
         typeof time === "object" ? { forMs: null, until: templateOf(time.until) } : { forMs: msOf(time), until: null };
-      canvas.step("sleep", {}, () => ({ kind: "sleep", ...fields }));
+      draft.step("sleep", {}, () => ({ kind: "sleep", ...fields }));
     },
 
-    wait(message: Message, options: Options<"wait", 1> = {}) {
-      canvas.messages.add(mustBe("message", message));
+    wait(message: Message, options: StepOptions<"wait", 1> = {}) {
+      draft.messages.add(mustBe("message", message));
       const { timeout, onTimeout = "fail" } = options;
       const fields = { timeoutMs: timeout === undefined ? null : msOf(timeout), onTimeout };
-      const value = onTimeout === "break" ? canvas.loopState : null;
-      return canvas.step(message.name, options, () => ({ kind: "wait", message: message.name, value, ...fields }));
+      const value = onTimeout === "break" ? draft.loopState : null;
+      return draft.step(message.name, options, () => ({ kind: "wait", message: message.name, value, ...fields }));
     },
 
-    settled({ timeout }: Options<"settled", 0> = {}) {
-      canvas.step("settled", {}, () => ({ kind: "settled", timeoutMs: timeout === undefined ? null : msOf(timeout) }));
+    settled({ timeout }: StepOptions<"settled", 0> = {}) {
+      draft.step("settled", {}, () => ({ kind: "settled", timeoutMs: timeout === undefined ? null : msOf(timeout) }));
     },
   } satisfies Record<keyof Steps, unknown>;
   // References stand for JSON of any shape, so their types exist only for whoever draws the plan.

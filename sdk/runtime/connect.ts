@@ -39,7 +39,7 @@ export interface LogOptions {
 }
 
 /** All that differs between a real process and a simulated one. */
-export interface Machine {
+export interface ProcessEnvironment {
   log: Log;
   vault: Vault;
   clock: Clock;
@@ -62,7 +62,7 @@ export async function connect(options: LogOptions, mode: "owner" | "guest"): Pro
   const hadLog = hasRemainsOfLog(data) || (onKafka(options) && fileBytes > 0);
   // This comes before SQLite opens the file, as it would delete a write-ahead log that it found beside an empty one.
   if (hadLog && !onKafka(options) && fileBytes === 0) throw lostLog(data, join(data, "log.db"));
-  const machine = await openMachine(options, mode);
+  const machine = await openEnvironment(options, mode);
   if (hadLog && mode === "owner") await requireRecords(machine.log, data);
   return attach(machine, mode === "owner" ? partitions : undefined);
 }
@@ -89,7 +89,7 @@ function lostLog(data: string, location: string): LogError {
 const onKafka = ({ brokers, registry }: LogOptions) => Boolean(brokers || registry);
 
 /** The log need not have a genesis yet. */
-export async function openMachine(options: LogOptions, mode: "owner" | "guest"): Promise<Machine> {
+export async function openEnvironment(options: LogOptions, mode: "owner" | "guest"): Promise<ProcessEnvironment> {
   const data = dataFolderOf(options);
   const logger = createLogger(options.logLevel);
   const log = onKafka(options) ? await openKafka(options, logger) : await openEmbeddedLog(data, mode);
@@ -98,7 +98,10 @@ export async function openMachine(options: LogOptions, mode: "owner" | "guest"):
 }
 
 /** With `partitions`, founds the log if nobody has. */
-export async function attach({ log, vault, clock, logger, stores }: Machine, partitions?: number): Promise<Host> {
+export async function attach(
+  { log, vault, clock, logger, stores }: ProcessEnvironment,
+  partitions?: number,
+): Promise<Host> {
   try {
     const keyring = new Keyring(log);
     const authority = new Authority(log, keyring, vault, clock);

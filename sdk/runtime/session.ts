@@ -29,7 +29,7 @@ export function warnOfIdleWorkers({ hub }: Host, { parts }: Colony): void {
 }
 
 /** A session that hosts nothing. */
-export async function visit(host: Host): Promise<Session> {
+export async function openClientSession(host: Host): Promise<Session> {
   const lifetime = new Lifetime(host);
   const client = await lifetime.starting((async () => lifetime.add(new Client(host)))());
   await lifetime.starting(client.ready);
@@ -61,14 +61,14 @@ export async function serve(
   names: readonly ServiceName[],
   options: ServiceOptions,
 ): Promise<Session> {
-  const session = await visit(host);
+  const session = await openClientSession(host);
   const { client, lifetime } = session;
   await lifetime.starting((async () => checkSameColony(client, policy))());
   warnOfSharedModels(host, colony, policy);
   // The policy is on record before the council starts, so that no proposal left from the last run meets the old one.
-  client.patienceMs = 0;
+  client.replyTimeoutMs = 0;
   await lifetime.starting(publishPolicy(client, policy));
-  client.patienceMs = undefined;
+  client.replyTimeoutMs = undefined;
   await hostServices(host, lifetime, colony, names, options);
   return session;
 }

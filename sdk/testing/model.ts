@@ -1,11 +1,11 @@
 import type { LanguageModel } from "ai";
 
-type Model = Extract<LanguageModel, { specificationVersion: "v3" }>;
-type Call = Parameters<Model["doGenerate"]>[0];
-type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
-type Chunk = Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never;
+type V3Model = Extract<LanguageModel, { specificationVersion: "v3" }>;
+type ScriptedCall = Parameters<V3Model["doGenerate"]>[0];
+type Generated = Awaited<ReturnType<V3Model["doGenerate"]>>;
+type Chunk = Awaited<ReturnType<V3Model["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never;
 
-interface Turn {
+interface ScriptedTurn {
   text?: string;
   /** Sent as JSON text, as for structured output. */
   object?: unknown;
@@ -17,11 +17,11 @@ interface Turn {
 }
 
 /** An Error is thrown. */
-export type Reply = string | Turn | Error;
+export type Reply = string | ScriptedTurn | Error;
 
-export interface ScriptedModel extends Model {
+export interface ScriptedModel extends V3Model {
   /** What each call was given: its prompt, tools and settings. */
-  readonly calls: readonly Call[];
+  readonly calls: readonly ScriptedCall[];
 }
 
 /**
@@ -31,12 +31,12 @@ export interface ScriptedModel extends Model {
  * const model = scriptedModel([{ toolCalls: [{ name: "refund", input: { orderId: "A-17", amountCents: 900 } }] }, "Done."]);
  */
 export function scriptedModel(
-  script: readonly Reply[] | ((call: Call, index: number) => Reply | PromiseLike<Reply>),
+  script: readonly Reply[] | ((call: ScriptedCall, index: number) => Reply | PromiseLike<Reply>),
   { modelId = "scripted" }: { modelId?: string } = {},
 ): ScriptedModel {
-  const calls: Call[] = [];
+  const calls: ScriptedCall[] = [];
 
-  async function doGenerate(call: Call): Promise<Generated> {
+  async function doGenerate(call: ScriptedCall): Promise<Generated> {
     const index = calls.push(call) - 1;
     const reply = typeof script === "function" ? await script(call, index) : script[index];
     if (reply === undefined) throw new Error(`The script of ${modelId} has no reply for call ${index + 1}.`);
@@ -55,7 +55,7 @@ export function scriptedModel(
   };
 }
 
-function generated(turn: Turn, call: Call, index: number): Generated {
+function generated(turn: ScriptedTurn, call: ScriptedCall, index: number): Generated {
   const text = turn.object === undefined ? turn.text : JSON.stringify(turn.object);
   const toolCalls = (turn.toolCalls ?? []).map(({ name, input, id }, place) => ({
     type: "tool-call" as const,

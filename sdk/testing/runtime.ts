@@ -7,10 +7,10 @@ import type { Colony, PolicySource } from "../define/colony.ts";
 import type { Audit } from "../runtime/reports/audit.ts";
 import { type Runtime, runtimeOf } from "../runtime/runtime.ts";
 import type { ServiceOptions } from "../runtime/services.ts";
-import { type CrashPoint, Rig } from "./rig.ts";
+import { type CrashPoint, TestProcess } from "./test-process.ts";
 
 /** Milliseconds, or as in a policy: `30s`, `1h30m`, `2d`. */
-type Duration = number | string;
+type TestDuration = number | string;
 
 export interface TestOptions extends ServiceOptions {
   /** Where the clock starts, such as `2026-03-09T13:30:00Z`. The default is noon UTC on Monday 5 January 2026. */
@@ -24,11 +24,11 @@ export interface TestOptions extends ServiceOptions {
 export interface TestRuntime<Input = unknown, Output = unknown> extends Runtime<Input, Output> {
   now(): Date;
   /** Moves the clock, and runs whatever falls due on the way at its own time. */
-  advance(by: Duration): Promise<void>;
+  advance(by: TestDuration): Promise<void>;
   /** Stops the process and starts it again on the same log. `crash` kills it, and `colony` is a new release. */
-  restart(options?: { crash?: boolean; downFor?: Duration; colony?: Colony<Input, Output> }): Promise<void>;
+  restart(options?: { crash?: boolean; downFor?: TestDuration; colony?: Colony<Input, Output> }): Promise<void>;
   /** Kills the process at the action's next send, once, and starts it again. `after-send` loses the target's answer. */
-  crash(point: CrashPoint, action: { readonly name: string }, options?: { downFor?: Duration }): void;
+  crash(point: CrashPoint, action: { readonly name: string }, options?: { downFor?: TestDuration }): void;
   /** Checks every signature and chain, and makes every decision again. */
   audit(): Promise<Audit>;
   /** A mission's story, one sentence a line. */
@@ -51,35 +51,35 @@ export async function openTest<Input, Output>(
   const start = now === undefined ? undefined : timeOf(now);
   // A fresh seed gives fresh effect keys, which a target that several tests share would otherwise take for repeats.
   const settings = { seed: randomUUID(), ...options, now: start };
-  return testRuntimeOf(new Rig(policy ? { ...colony, policy } : colony, settings));
+  return testRuntimeOf(new TestProcess(policy ? { ...colony, policy } : colony, settings));
 }
 
-export async function testRuntimeOf<Input, Output>(rig: Rig): Promise<TestRuntime<Input, Output>> {
-  await rig.settle();
-  const connect = () => runtimeOf(rig.colony as Colony<Input, Output>, () => rig.session);
-  let latest = { colony: rig.colony, runtime: connect() };
+export async function testRuntimeOf<Input, Output>(testProcess: TestProcess): Promise<TestRuntime<Input, Output>> {
+  await testProcess.settle();
+  const connect = () => runtimeOf(testProcess.colony as Colony<Input, Output>, () => testProcess.session);
+  let latest = { colony: testProcess.colony, runtime: connect() };
 
   async function live(): Promise<Runtime<Input, Output>> {
-    await rig.up;
-    if (latest.colony !== rig.colony) latest = { colony: rig.colony, runtime: connect() };
+    await testProcess.up;
+    if (latest.colony !== testProcess.colony) latest = { colony: testProcess.colony, runtime: connect() };
     return latest.runtime;
   }
 
   /** A call returns once its consequences have played out, so that a test can look at them on its next line. */
   async function settling<T>(call: (runtime: Runtime<Input, Output>) => T | Promise<T>): Promise<T> {
     const value = await call(await live());
-    await rig.settle();
-    rig.nudge();
+    await testProcess.settle();
+    testProcess.resumeClock();
     return value;
   }
 
   const result: Runtime<Input, Output>["result"] = async (id, options) => {
     for (;;) {
-      const { up } = rig;
+      const { up } = testProcess;
       try {
-        return await settling((runtime) => rig.drive(runtime.result(id, options)));
+        return await settling((runtime) => testProcess.drive(runtime.result(id, options)));
       } catch (error) {
-        if (rig.up === up) throw error;
+        if (testProcess.up === up) throw error;
       }
     }
   };
@@ -95,21 +95,21 @@ export async function testRuntimeOf<Input, Output>(rig: Rig): Promise<TestRuntim
       return { ...mission, result: (until) => result(mission.id, until) };
     },
     result,
-    close: () => settling((runtime) => rig.drive(runtime.close())),
-    now: () => new Date(rig.world.clock.now()),
-    advance: async (by) => rig.advance(millisecondsOf(by)),
+    close: () => settling((runtime) => testProcess.drive(runtime.close())),
+    now: () => new Date(testProcess.world.clock.now()),
+    advance: async (by) => testProcess.advance(millisecondsOf(by)),
     async restart({ downFor = 0, ...outage } = {}) {
-      await rig.restart({ ...outage, downMs: millisecondsOf(downFor) });
-      await rig.settle();
+      await testProcess.restart({ ...outage, downMs: millisecondsOf(downFor) });
+      await testProcess.settle();
     },
     crash: (point, action, { downFor = 0 } = {}) =>
-      rig.crashAt(point, action.name, { downMs: millisecondsOf(downFor) }),
-    audit: () => settling(() => rig.world.audit()),
-    explain: (id) => settling(() => explain(rig, id)),
+      testProcess.crashAt(point, action.name, { downMs: millisecondsOf(downFor) }),
+    audit: () => settling(() => testProcess.world.audit()),
+    explain: (id) => settling(() => explain(testProcess, id)),
   };
 }
 
-async function explain({ session: { client, host } }: Rig, id: string): Promise<string> {
+async function explain({ session: { client, host } }: TestProcess, id: string): Promise<string> {
   await client.catchUp();
   const { view, partition, row } = await client.mustFind(id);
   const lines: string[] = [];
@@ -117,7 +117,7 @@ async function explain({ session: { client, host } }: Rig, id: string): Promise<
   return lines.filter(Boolean).join("\n");
 }
 
-function millisecondsOf(duration: Duration): number {
+function millisecondsOf(duration: TestDuration): number {
   const ms = typeof duration === "string" ? parseDuration(duration) : duration;
   if (ms !== undefined && Number.isSafeInteger(ms) && ms >= 0) return ms;
   throw new InputError(`A duration is whole milliseconds, or text such as 30s, 1h30m or 2d, not ${duration}.`);

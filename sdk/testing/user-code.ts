@@ -4,7 +4,7 @@ import type { EffectContext, Performer } from "../../schemas/definitions/actions
 import type { Parts, WorkerContext } from "../../schemas/definitions/workers.ts";
 
 /** One call of a user's function. It is not running while it waits for the runtime. */
-interface Call {
+interface UserCall {
   waits: number;
   signal: AbortSignal;
 }
@@ -12,10 +12,10 @@ interface Call {
 /** Stands between the executor and an action's `execute`. */
 export type AroundSend = (action: string, send: () => unknown) => Promise<unknown>;
 
-const current = new AsyncLocalStorage<Call>();
+const current = new AsyncLocalStorage<UserCall>();
 
 export class UserCode {
-  readonly #calls = new Set<Call>();
+  readonly #calls = new Set<UserCall>();
   readonly #listeners = new Set<() => void>();
 
   get running(): boolean {
@@ -117,11 +117,11 @@ export class UserCode {
     return answer;
   }
 
-  #running(): Call[] {
+  #running(): UserCall[] {
     return [...this.#calls].filter(({ waits, signal }) => waits === 0 && !signal.aborted);
   }
 
-  #forget(calls: Call[]): void {
+  #forget(calls: UserCall[]): void {
     for (const call of calls) this.#calls.delete(call);
     this.#notify();
   }

@@ -11,7 +11,7 @@ import { policyDocument } from "../define/documents.ts";
 import { attach } from "../runtime/connect.ts";
 import { type Audit, auditLog } from "../runtime/reports/audit.ts";
 import { SERVICES, type ServiceName, type ServiceOptions } from "../runtime/services.ts";
-import { hostServices, type Session, serve, visit } from "../runtime/session.ts";
+import { hostServices, openClientSession, type Session, serve } from "../runtime/session.ts";
 
 export interface WorldOptions {
   seed?: number | string | undefined;
@@ -29,7 +29,7 @@ export interface ProcessOptions extends ServiceOptions {
   through?: ((log: Log) => Log) | undefined;
 }
 
-export class World {
+export class SimulatedWorld {
   readonly clock: VirtualClock;
   readonly storage = new MemoryStorage();
   readonly vault = memoryVault();
@@ -59,7 +59,7 @@ export class World {
 
   /** Starts a process that hosts only the named services, and leaves the policy as it is. */
   async host(colony: Colony, services: readonly ServiceName[]): Promise<Session> {
-    const session = await visit(await this.connect("shared"));
+    const session = await openClientSession(await this.connect("shared"));
     await hostServices(session.host, session.lifetime, colony, services, {});
     return session;
   }

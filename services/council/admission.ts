@@ -5,23 +5,23 @@ import { proposalId } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
 import { ONE_CALL, overBudget, reserveSpend } from "./budgets.ts";
-import { type Asked, fulfilled, refused, restsOn, turnedAway } from "./endings.ts";
+import { type AskedProposal, fulfilled, inputRefused, refused, restsOn } from "./endings.ts";
 import { missingEvidence, unsoundEvidence } from "./evidence.ts";
+import { admitAndJudge } from "./judging.ts";
 import { looping } from "./loops.ts";
-import { effectKey, matchEarlier } from "./places.ts";
 import { inForce } from "./policies.ts";
-import { admitAndJudge } from "./rounds.ts";
-import { type Decision, type Grant, type State, type Task, taskKey } from "./state.ts";
+import { effectKey, matchEarlier } from "./repeats.ts";
+import { type CouncilDecision, type CouncilGrant, type CouncilState, type CouncilTask, taskKey } from "./state.ts";
 
 type ProposedEvent = Of<WorkerEvent, "Proposed">;
 
 export function* admit(
-  state: State,
+  state: CouncilState,
   event: ProposedEvent,
   from: Delivery,
   observed: CouncilObservation | null,
   at: number,
-): Decision {
+): CouncilDecision {
   const { mission, attempt, index, kind, name, version, value, label, evidence: cites } = event;
   const grant = state.grants.get(String(attempt));
   if (grant?.holder !== from.writer || grant.mission !== mission) return yield unheld(event, grant, from);
@@ -30,7 +30,7 @@ export function* admit(
   const task = state.tasks.must(taskKey(grant));
   const proposal = proposalId(state.partition, attempt, index);
   const evidence = restsOn(kind, cites, task.origin);
-  const asked: Asked = { mission, proposal, task: grant.task, kind, name, value, wasParked: false, evidence };
+  const asked: AskedProposal = { mission, proposal, task: grant.task, kind, name, value, wasParked: false, evidence };
   const objection = outsideCapability(state, event, grant, task, at) ?? invalid(event, observed);
   if (objection) return yield refused(state, asked, objection);
   if (kind === "spend") return yield* reserveSpend(state, asked, at);
@@ -46,19 +46,29 @@ export function* admit(
   const gated = kind === "result" && (inForce(state)?.gates.result(name) ?? state.halts.get(mission));
   if (!isCall && !gated) return yield fulfilled(state, asked, value);
 
-  const place = kind === "action" ? task.places.length + 1 : null;
+  const place = kind === "action" ? task.effects.length + 1 : null;
   const key = place === null ? "" : effectKey(state, grant, place);
   const request = { mission, proposal, task: grant.task, kind, name, version, value, cites };
   yield* admitAndJudge(state, { ...request, proposer: from.signer.principal, key, place, label }, at);
 }
 
-function unheld({ mission, attempt, kind, name }: ProposedEvent, grant: Grant | undefined, { signer }: Delivery) {
+function unheld(
+  { mission, attempt, kind, name }: ProposedEvent,
+  grant: CouncilGrant | undefined,
+  { signer }: Delivery,
+) {
   const what = `${kind} ${name} was proposed under attempt ${attempt}`;
-  if (!grant) return turnedAway(signer, mission, "capability_revoked", `${what}, which has ended or never was`);
-  return turnedAway(signer, grant.mission, "capability_forged", `${what}, which is another holder's or mission's`);
+  if (!grant) return inputRefused(signer, mission, "capability_revoked", `${what}, which has ended or never was`);
+  return inputRefused(signer, grant.mission, "capability_forged", `${what}, which is another holder's or mission's`);
 }
 
-function outsideCapability(state: State, { kind, name }: ProposedEvent, grant: Grant, task: Task, at: number) {
+function outsideCapability(
+  state: CouncilState,
+  { kind, name }: ProposedEvent,
+  grant: CouncilGrant,
+  task: CouncilTask,
+  at: number,
+) {
   const { worker, capability } = task.origin;
   const { stopped } = state.missions.must(grant.mission);
   if (stopped !== null) return { code: "mission_stopped", reason: stopped };

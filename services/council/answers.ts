@@ -6,22 +6,22 @@ import { clip, MAX_PAYLOAD_BYTES, pack, unpack } from "../../schemas/events/part
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
 import { isJsonObject, type JsonObject } from "../../schemas/values/json.ts";
 import { noteOutcome } from "./breakers.ts";
-import { failed, fulfilled, refused, turnedAway } from "./endings.ts";
+import { failed, fulfilled, inputRefused, refused } from "./endings.ts";
+import { advance, parked, pauseOver, resume, whyObsolete } from "./judging.ts";
 import { conflictOf, tally } from "./quorum.ts";
-import { advance, obsolescence, parked, pauseOver, resume } from "./rounds.ts";
-import { type Decision, nameOf, type Proposal, type State, type Vote } from "./state.ts";
+import { type CouncilDecision, type CouncilState, type CountedVote, nameOf, type Proposal } from "./state.ts";
 
 /** An approval that lapses, or whose call surely never landed, is decided afresh this many times. */
 const MAX_UNSENT = 5;
 
 export function* onFacts(
-  state: State,
+  state: CouncilState,
   event: Of<VerifierEvent, "FactsFetched">,
   signer: Identity,
   at: number,
-): Decision {
+): CouncilDecision {
   if (signer.kind !== "facts")
-    return yield turnedAway(signer, event.mission, "not_permitted", "this key may vote, but not supply facts");
+    return yield inputRefused(signer, event.mission, "not_permitted", "this key may vote, but not supply facts");
   const proposal = state.proposals.get(event.proposal);
   if (proposal?.stage !== "facts" || proposal.request !== event.request) return;
   const unavailable = (reason: string) => refused(state, proposal, { code: "fact_unavailable", reason });
@@ -42,9 +42,14 @@ export function* onFacts(
   yield* advance(state, proposal, at);
 }
 
-export function* onVote(state: State, event: Of<VerifierEvent, "VoteCast">, signer: Identity, at: number): Decision {
+export function* onVote(
+  state: CouncilState,
+  event: Of<VerifierEvent, "VoteCast">,
+  signer: Identity,
+  at: number,
+): CouncilDecision {
   if (signer.kind !== "verifier")
-    return yield turnedAway(signer, event.mission, "not_permitted", "this key may supply facts, but not vote");
+    return yield inputRefused(signer, event.mission, "not_permitted", "this key may supply facts, but not vote");
   const proposal = state.proposals.get(event.proposal);
   const { opinion, model, fault, cost } = event;
   const vote = { verifier: signer.principal, opinion, reason: clip(event.reason, 1_000), model };
@@ -56,7 +61,7 @@ export function* onVote(state: State, event: Of<VerifierEvent, "VoteCast">, sign
   if (votes.kind === "agreed") yield* resume(state, proposal, "votes", at);
 }
 
-function discount(proposal: Proposal | undefined, vote: Vote): string | undefined {
+function discount(proposal: Proposal | undefined, vote: CountedVote): string | undefined {
   if (proposal?.panel?.shadow.includes(vote.verifier)) return "it is a shadow";
   if (!proposal || proposal.stage === "approved") return "it came after the verdict";
   const { panel, votes } = proposal;
@@ -65,7 +70,11 @@ function discount(proposal: Proposal | undefined, vote: Vote): string | undefine
   return conflictOf(proposal, panel, vote);
 }
 
-export function* onEffect(state: State, event: Extract<EffectEvent, { key: string }>, at: number): Decision {
+export function* onEffect(
+  state: CouncilState,
+  event: Extract<EffectEvent, { key: string }>,
+  at: number,
+): CouncilDecision {
   const proposal = state.proposals.get(event.proposal);
   if (proposal?.stage !== "approved") return;
   const failure = failureIn(event, proposal);
@@ -102,7 +111,7 @@ function failureIn(event: EffectEvent, { parkedOn }: Proposal): string | null | 
   return event.type === "EffectSkipped" && event.why === "absent" ? "the request never landed" : undefined;
 }
 
-export function* onDeadline(state: State, proposal: Proposal, at: number): Decision {
+export function* onDeadline(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
   const refuse = (code: string, reason: string) => refused(state, proposal, { code, reason });
   if (proposal.parkedOn === "hours") return yield* resume(state, proposal, "hours", at);
   if (proposal.parkedOn === "person") return yield refuse("approval_expired", "nobody approved it in time");
@@ -116,8 +125,8 @@ export function* onDeadline(state: State, proposal: Proposal, at: number): Decis
 }
 
 /** Something around the proposal has changed: a lock, a pause, the policy, its task or its mission. */
-export function* review(state: State, proposal: Proposal, at: number): Decision {
-  const obsolete = obsolescence(state, proposal);
+export function* review(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
+  const obsolete = whyObsolete(state, proposal);
   const paused = pauseOver(state, proposal) !== undefined;
   const { stage, parkedOn, key } = proposal;
   if (stage === "approved") {

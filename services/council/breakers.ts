@@ -4,11 +4,11 @@
 import { entry } from "../../policy/policy.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { inForce } from "./policies.ts";
-import type { Decision, State } from "./state.ts";
+import type { CouncilDecision, CouncilState } from "./state.ts";
 
-const ruleFor = (state: State, breaker: string) => entry(inForce(state)?.containment.breakers ?? {}, breaker);
+const ruleFor = (state: CouncilState, breaker: string) => entry(inForce(state)?.containment.breakers ?? {}, breaker);
 
-export function breakerObjection(state: State, breaker: string, at: number) {
+export function breakerObjection(state: CouncilState, breaker: string, at: number) {
   const { openUntil = null, failures, reason } = state.breakers.get(breaker) ?? {};
   if (openUntil === null || at >= openUntil || !ruleFor(state, breaker)) return undefined;
   const until = new Date(openUntil).toISOString();
@@ -19,7 +19,7 @@ export function breakerObjection(state: State, breaker: string, at: number) {
 }
 
 /** Call before using something whose breaker has no objection. */
-export function* takeTrial(state: State, breaker: string, at: number): Decision {
+export function* takeTrial(state: CouncilState, breaker: string, at: number): CouncilDecision {
   const known = state.breakers.get(breaker);
   const rule = known && ruleFor(state, breaker);
   if (rule && known.openUntil !== null)
@@ -27,7 +27,12 @@ export function* takeTrial(state: State, breaker: string, at: number): Decision 
 }
 
 /** `failure` is null for a success. */
-export function* noteOutcome(state: State, breaker: string, failure: string | null, at: number): Decision {
+export function* noteOutcome(
+  state: CouncilState,
+  breaker: string,
+  failure: string | null,
+  at: number,
+): CouncilDecision {
   const known = state.breakers.get(breaker);
   if (failure === null) {
     if (known) yield { type: "BreakerSet", breaker, failures: 0, openUntil: null, reason: "" };

@@ -4,13 +4,13 @@ import { type Allowance, addCost, Cost, NO_COST, proposalId, unpack } from "../.
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { breakerObjection, noteOutcome, takeTrial } from "./breakers.ts";
-import { type Asked, refused } from "./endings.ts";
-import { type Decision, type State, type TaskAddress, taskKey } from "./state.ts";
+import { type AskedProposal, refused } from "./endings.ts";
+import { type CouncilDecision, type CouncilState, type TaskAddress, taskKey } from "./state.ts";
 
 export const ONE_CALL: Cost = { ...NO_COST, toolCalls: 1 };
 const KINDS = ["tokens", "costMicros", "toolCalls"] as const;
 
-export function overBudget(state: State, spender: TaskAddress, cost: Cost) {
+export function overBudget(state: CouncilState, spender: TaskAddress, cost: Cost) {
   const [mission, task] = [state.missions.must(spender.mission), state.tasks.must(taskKey(spender))];
   return excess("the mission", mission.budget, mission.used, cost) ?? excess("the task", task.budget, task.used, cost);
 }
@@ -24,7 +24,7 @@ function excess(whose: string, budget: Allowance | null, used: Cost, cost: Cost)
   return { code: "budget_exhausted", reason };
 }
 
-export function* reserveSpend(state: State, asked: Asked, at: number): Decision {
+export function* reserveSpend(state: CouncilState, asked: AskedProposal, at: number): CouncilDecision {
   const { mission, task, proposal: spend, name: model } = asked;
   const reserved = Cost.safeParse(unpack(asked.value)).data;
   if (!reserved) return yield refused(state, asked, { code: "invalid_input", reason: "a cost is whole numbers" });
@@ -36,11 +36,11 @@ export function* reserveSpend(state: State, asked: Asked, at: number): Decision 
 
 /** A report counts even after its attempt has ended: the money is gone all the same. */
 export function* settleSpend(
-  state: State,
+  state: CouncilState,
   report: Of<WorkerEvent, "SpendReported">,
   writer: string,
   at: number,
-): Decision {
+): CouncilDecision {
   const { mission, used, failure, discards, answers } = report;
   const spend = proposalId(state.partition, report.attempt, report.index);
   const open = state.missions.get(mission)?.spends.find((each) => each.spend === spend && each.holder === writer);
@@ -49,13 +49,13 @@ export function* settleSpend(
   yield* noteOutcome(state, `model:${open.model}`, failure, at);
 }
 
-export function charge(state: State, spender: TaskAddress, cost: Cost, sign = 1): void {
+export function charge(state: CouncilState, spender: TaskAddress, cost: Cost, sign = 1): void {
   const key = taskKey(spender);
   addCost(state.missions.edit(spender.mission).used, cost, sign);
   if (state.tasks.get(key)) addCost(state.tasks.edit(key).used, cost, sign);
 }
 
-export function evolveSpend(state: State, event: Of<VerdictEvent, "SpendReserved" | "SpendSettled">): void {
+export function evolveSpend(state: CouncilState, event: Of<VerdictEvent, "SpendReserved" | "SpendSettled">): void {
   const mission = state.missions.edit(event.mission);
   if (event.type === "SpendReserved") {
     const { task, spend, model, reserved } = event;

@@ -4,19 +4,19 @@ import type { Usage } from "../../policy/gate.ts";
 import { MAX_NAME_LENGTH } from "../../schemas/events/parts.ts";
 import type { Charge } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
-import { count, type Proposal, type State } from "./state.ts";
+import { type CouncilState, count, type Proposal } from "./state.ts";
 
 /** A name made from a model's input can be any length. */
 export function shortName(name: string): string {
   return name.length > MAX_NAME_LENGTH || !name.isWellFormed() ? digest(JSON.stringify(name)) : name;
 }
 
-function keyFor(state: State, { mission }: Proposal, counter: string): string {
+function keyFor(state: CouncilState, { mission }: Proposal, counter: string): string {
   return keyOf(state.missions.must(mission).scope, counter);
 }
 
 /** What other proposals have used or reserved of each counter. The proposal's own reservations are left out. */
-export function usageFor(state: State, proposal: Proposal): Usage {
+export function usageFor(state: CouncilState, proposal: Proposal): Usage {
   return (longName, since) => {
     const name = shortName(longName);
     const counter = state.counters.get(keyFor(state, proposal, name));
@@ -33,13 +33,13 @@ export function usageFor(state: State, proposal: Proposal): Usage {
 }
 
 /** Replaces the proposal's reservations. */
-export function reserve(state: State, proposal: Proposal, charges: Charge[]): void {
+export function reserve(state: CouncilState, proposal: Proposal, charges: Charge[]): void {
   for (const { counter, amount } of charges) addReserved(state, keyFor(state, proposal, counter), amount);
   for (const { counter, amount } of proposal.charges) addReserved(state, keyFor(state, proposal, counter), -amount);
   proposal.charges = charges;
 }
 
-function addReserved(state: State, key: string, amount: number): void {
+function addReserved(state: CouncilState, key: string, amount: number): void {
   const counter = state.counters.get(key) ?? { reserved: 0, applied: [] };
   counter.reserved += amount;
   if (counter.reserved === 0 && counter.applied.length === 0) state.counters.delete(key);
@@ -47,7 +47,7 @@ function addReserved(state: State, key: string, amount: number): void {
 }
 
 /** Counts the proposal's amounts as applied. Its reservations are still to be freed. */
-export function spend(state: State, proposal: Proposal, at: number): void {
+export function spend(state: CouncilState, proposal: Proposal, at: number): void {
   const serial = count(state, "applied");
   for (const { counter: name, amount, keepMs, sliceMs } of proposal.charges) {
     if (amount === 0) continue;

@@ -4,15 +4,15 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
+import { admitAndJudge } from "./judging.ts";
 import { actionIn, inForce } from "./policies.ts";
-import { admitAndJudge } from "./rounds.ts";
-import type { Decision, Proposal, State } from "./state.ts";
+import type { CouncilDecision, CouncilState, Proposal } from "./state.ts";
 
 /** The bound on what rules can read as `effects.<action>`. Past it, a rule that reads them fails closed. */
 const MAX_EFFECTS_SEEN = 100;
 const MAX_EFFECTS_LENGTH = 1_000_000;
 
-export function* clear(state: State, id: string, at: number): Decision {
+export function* clear(state: CouncilState, id: string, at: number): CouncilDecision {
   const mission = state.missions.get(id);
   if (!mission?.closing || mission.open.length > 0) return;
   if (mission.stopped === null || mission.undoable === 0) return yield { type: "MissionCleared", mission: id };
@@ -23,18 +23,18 @@ export function* clear(state: State, id: string, at: number): Decision {
 }
 
 /** Has the steps that wait for the mission's effects told, once none is open. */
-export function watchSettling(state: State, id: string): void {
+export function watchSettling(state: CouncilState, id: string): void {
   const { settling, open } = state.missions.must(id);
   const quiet = settling.length > 0 && open.every((proposal) => state.proposals.must(proposal).kind !== "action");
   if (quiet) state.timers.set(`settle:${id}`, AT_ONCE);
 }
 
-export function* settled(state: State, mission: string): Decision {
+export function* settled(state: CouncilState, mission: string): CouncilDecision {
   const step = state.missions.get(mission)?.settling[0];
   if (step) yield { type: "MissionSettled", mission, ...step };
 }
 
-export function noteApplied(state: State, effect: Proposal, receipt: Payload): void {
+export function noteApplied(state: CouncilState, effect: Proposal, receipt: Payload): void {
   const mission = state.missions.edit(effect.mission);
   let seen = mission.applied.find(({ action }) => action === effect.name);
   if (!seen) {
@@ -48,7 +48,7 @@ export function noteApplied(state: State, effect: Proposal, receipt: Payload): v
   state.undoable.set(keyOf(effect.mission, ++mission.undoable), { effect, receipt });
 }
 
-export function popUndoable(state: State, id: string): { effect: Proposal; receipt: Payload } {
+export function popUndoable(state: CouncilState, id: string): { effect: Proposal; receipt: Payload } {
   const key = keyOf(id, state.missions.edit(id).undoable--);
   const top = state.undoable.must(key);
   state.undoable.delete(key);

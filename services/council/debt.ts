@@ -8,14 +8,18 @@ import { clip } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { formatDuration } from "../../schemas/values/duration.ts";
 import { noteOutcome } from "./breakers.ts";
-import { turnedAway } from "./endings.ts";
+import { inputRefused } from "./endings.ts";
 import { inForce } from "./policies.ts";
-import type { Decision, State } from "./state.ts";
+import type { CouncilDecision, CouncilState } from "./state.ts";
 
 /** In `state.halts`, in place of a mission's id. */
 const INTAKE = "";
 
-export function* addDebt(state: State, debt: Omit<Of<VerdictEvent, "DebtAdded">, "type">, at: number): Decision {
+export function* addDebt(
+  state: CouncilState,
+  debt: Omit<Of<VerdictEvent, "DebtAdded">, "type">,
+  at: number,
+): CouncilDecision {
   yield { type: "DebtAdded", ...debt, reason: clip(debt.reason, 300) };
   for (const subject of [debt.mission, INTAKE]) {
     const reason = state.halts.get(subject) === undefined ? excess(state, subject, at) : undefined;
@@ -24,27 +28,27 @@ export function* addDebt(state: State, debt: Omit<Of<VerdictEvent, "DebtAdded">,
 }
 
 export function* fix(
-  state: State,
+  state: CouncilState,
   { cause, reason }: Of<Command, "RecordFix">,
   by: string,
   signer: Identity,
   at: number,
-): Decision {
+): CouncilDecision {
   const units = state.debts.get(cause)?.units ?? 0;
   if (units === 0 && !state.breakers.get(cause)) {
-    return yield turnedAway(signer, null, "unknown_cause", `${cause} has no debt and no failures`);
+    return yield inputRefused(signer, null, "unknown_cause", `${cause} has no debt and no failures`);
   }
   yield { type: "DebtCleared", cause, units, reason, by };
   yield* noteOutcome(state, cause, null, at);
 }
 
 /** Lifts the halt of a mission, or of intake, if its debt is within the limits again. */
-export function* restore(state: State, subject: string, at: number): Decision {
+export function* restore(state: CouncilState, subject: string, at: number): CouncilDecision {
   if (state.halts.get(subject) === undefined || excess(state, subject, at)) return;
   yield { type: "HaltSet", mission: subject || null, halted: false, reason: "its debt is within the limits again" };
 }
 
-function excess(state: State, subject: string, at: number): string | undefined {
+function excess(state: CouncilState, subject: string, at: number): string | undefined {
   const { mission = null, colony = null, rate = null } = inForce(state)?.containment.debt ?? {};
   if (subject !== INTAKE) {
     const unfixed = state.missions
@@ -66,7 +70,11 @@ function excess(state: State, subject: string, at: number): string | undefined {
     : undefined;
 }
 
-export function evolveDebt(state: State, event: Of<VerdictEvent, "DebtAdded" | "DebtCleared">, at: number): void {
+export function evolveDebt(
+  state: CouncilState,
+  event: Of<VerdictEvent, "DebtAdded" | "DebtCleared">,
+  at: number,
+): void {
   const { cause } = event;
   const { units, fixes } = state.debts.get(cause) ?? { units: 0, fixes: 0 };
   const change = event.type === "DebtAdded" ? 1 : -units;
@@ -83,7 +91,7 @@ export function evolveDebt(state: State, event: Of<VerdictEvent, "DebtAdded" | "
 }
 
 /** Changes within a thousandth of the window are kept as one, so the list stays short. */
-function noteChange(state: State, units: number, at: number): void {
+function noteChange(state: CouncilState, units: number, at: number): void {
   const windowMs = inForce(state)?.containment.debt.rate?.windowMs;
   if (windowMs === undefined) return;
   const recent = (state.debtChanges.get("recent") ?? []).filter(([time]) => time > at - windowMs);
@@ -93,6 +101,6 @@ function noteChange(state: State, units: number, at: number): void {
   state.debtChanges.set("recent", recent);
 }
 
-export function reviewHalts(state: State): void {
+export function reviewHalts(state: CouncilState): void {
   for (const [subject] of state.halts.entries()) state.timers.set(`restore:${subject}`, AT_ONCE);
 }

@@ -13,9 +13,9 @@ import { clear, settled } from "./closing.ts";
 import { addDebt, restore } from "./debt.ts";
 import { passRetraction } from "./evidence.ts";
 import { evolve } from "./evolve.ts";
-import { isMirrored, mirror } from "./mirror.ts";
+import { followMissions, isFollowed } from "./missions.ts";
 import { onCommand } from "./people.ts";
-import { type Decision, openState, type State } from "./state.ts";
+import { type CouncilDecision, type CouncilState, openState } from "./state.ts";
 
 const reads = ["effects", "missions", "commands", "votes", "proposals"] as const;
 
@@ -26,18 +26,19 @@ const INPUTS = new Set<Delivery<(typeof reads)[number]>["event"]["type"]>([
   ...(["FactsFetched", "VoteCast", "Proposed", "SpendReported", "WorkaroundReported"] as const),
 ]);
 
-export const council: Core<"verdicts", State> = {
+export const council: Core<"verdicts", CouncilState> = {
   journal: "verdicts",
   version: 1,
+  layout: 2,
   reads,
   open: openState,
   takes: ({ event, topic }) =>
-    topic === "missions" ? isMirrored(event as MissionEvent) : (INPUTS as Set<string>).has(event.type),
+    topic === "missions" ? isFollowed(event as MissionEvent) : (INPUTS as Set<string>).has(event.type),
   decide,
   evolve,
 };
 
-function* decide(state: State, { at, cause, timer, observed }: Input<"verdicts">): Decision {
+function* decide(state: CouncilState, { at, cause, timer, observed }: Input<"verdicts">): CouncilDecision {
   if (timer !== null) return yield* onTimer(state, timer, at);
   if (observed?.type === "Restarted") return yield { type: "RestartNoted" };
   if (!cause) return;
@@ -48,11 +49,11 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"verdicts">
   else if (event.type === "FactsFetched") yield* onFacts(state, event, signer, at);
   else if (event.type === "VoteCast") yield* onVote(state, event, signer, at);
   else if (topic === "effects" && "key" in event) yield* onEffect(state, event, at);
-  else if (topic === "missions") yield* mirror(state, event as MissionEvent, at);
+  else if (topic === "missions") yield* followMissions(state, event as MissionEvent, at);
   else yield* onCommand(state, event as Command, signer, observed, at);
 }
 
-function* onTimer(state: State, timer: string, at: number): Decision {
+function* onTimer(state: CouncilState, timer: string, at: number): CouncilDecision {
   const [kind, subject] = splitTimer(timer);
   if (kind === "clear") yield* clear(state, subject, at);
   else if (kind === "settle") yield* settled(state, subject);
@@ -62,11 +63,11 @@ function* onTimer(state: State, timer: string, at: number): Decision {
 }
 
 function* onWorkaround(
-  state: State,
+  state: CouncilState,
   event: Of<WorkerEvent, "WorkaroundReported">,
   writer: string,
   at: number,
-): Decision {
+): CouncilDecision {
   const { mission, attempt, cause, reason } = event;
   const grant = state.grants.get(String(attempt));
   if (grant?.holder === writer && grant.mission === mission)

@@ -3,19 +3,23 @@ import type { Identity } from "../../infra/keys/keyring.ts";
 import { clip, type Payload } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { policyHash } from "./policies.ts";
-import type { Objection, Origin, Proposal, State } from "./state.ts";
+import type { CouncilState, Objection, Proposal, ProposalOrigin } from "./state.ts";
 
 /** A proposal, whether or not it was admitted. */
-export type Asked = Pick<
+export type AskedProposal = Pick<
   Proposal,
   "mission" | "proposal" | "task" | "kind" | "name" | "value" | "wasParked" | "evidence"
 >;
 
-function ending({ mission, proposal, task, kind, wasParked, evidence }: Asked) {
+function ending({ mission, proposal, task, kind, wasParked, evidence }: AskedProposal) {
   return { mission, proposal, task, kind, wakes: wasParked, evidence };
 }
 
-export function refused(state: State, asked: Asked, { code, reason, rules = [] }: Objection): VerdictEvent {
+export function refused(
+  state: CouncilState,
+  asked: AskedProposal,
+  { code, reason, rules = [] }: Objection,
+): VerdictEvent {
   const unadmitted = state.proposals.get(asked.proposal) ? null : { name: asked.name, value: asked.value };
   const policy = policyHash(state) ?? "";
   return { type: "ProposalRefused", ...ending(asked), code, reason: clip(reason), rules, policy, unadmitted };
@@ -25,16 +29,20 @@ export function failed(asked: Proposal, code: string, reason: string): VerdictEv
   return { type: "ProposalFailed", ...ending(asked), code, reason, policy: asked.policy ?? "" };
 }
 
-export function fulfilled(state: State, asked: Asked & { policy?: string | null }, value: Payload): VerdictEvent {
+export function fulfilled(
+  state: CouncilState,
+  asked: AskedProposal & { policy?: string | null },
+  value: Payload,
+): VerdictEvent {
   return { type: "ProposalFulfilled", ...ending(asked), value, policy: asked.policy ?? policyHash(state) ?? "" };
 }
 
 /** Evidence has no parents but those that it cites, so a read or an artifact stands by itself. */
-export function restsOn(kind: Proposal["kind"], cites: string[], { evidence }: Origin): string[] {
+export function restsOn(kind: Proposal["kind"], cites: string[], { evidence }: ProposalOrigin): string[] {
   if (kind === "read" || kind === "artifact" || kind === "spend" || kind === "undo") return [];
   return [...new Set([...cites, ...evidence])];
 }
 
-export function turnedAway(signer: Identity, mission: string | null, code: string, reason: string): VerdictEvent {
+export function inputRefused(signer: Identity, mission: string | null, code: string, reason: string): VerdictEvent {
   return { type: "InputRefused", mission, signer: signer.principal, code, reason: clip(reason) };
 }

@@ -8,10 +8,10 @@ import type { Command } from "../../schemas/events/commands.ts";
 import { MISSION_INPUT } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { RECORD_FACT } from "../../schemas/records.ts";
-import { type Asked, turnedAway } from "./endings.ts";
-import type { Decision, Evidence, State } from "./state.ts";
+import { type AskedProposal, inputRefused } from "./endings.ts";
+import type { CouncilDecision, CouncilState, EvidenceNode } from "./state.ts";
 
-function find(state: State, mission: string, id: string): Evidence | undefined {
+function find(state: CouncilState, mission: string, id: string): EvidenceNode | undefined {
   const stored = state.evidence.get(keyOf(mission, id));
   if (stored || id !== MISSION_INPUT) return stored;
   // The mission's input has no row until something cites or retracts it.
@@ -19,7 +19,10 @@ function find(state: State, mission: string, id: string): Evidence | undefined {
 }
 
 /** Why the proposal's evidence cannot be relied on, if it cannot. */
-export function unsoundEvidence(state: State, { mission, evidence }: Pick<Asked, "mission" | "evidence">) {
+export function unsoundEvidence(
+  state: CouncilState,
+  { mission, evidence }: Pick<AskedProposal, "mission" | "evidence">,
+) {
   for (const id of evidence) {
     const found = find(state, mission, id);
     if (!found) return { code: "unknown_evidence", reason: `${id} is no evidence of this mission` };
@@ -31,7 +34,7 @@ export function unsoundEvidence(state: State, { mission, evidence }: Pick<Asked,
 }
 
 /** `allowed` names the sources that count. If it is empty, any does. */
-export function missingEvidence(state: State, mission: string, cites: string[], allowed: string[]) {
+export function missingEvidence(state: CouncilState, mission: string, cites: string[], allowed: string[]) {
   const sources = cites.flatMap((id) => find(state, mission, id)?.sources ?? []);
   if (sources.some((source) => allowed.length === 0 || allowed.includes(source))) return undefined;
   const from = allowed.length > 0 ? ` that comes from ${allowed.join(" or ")}` : "";
@@ -39,7 +42,7 @@ export function missingEvidence(state: State, mission: string, cites: string[], 
 }
 
 /** `name` is the fact, for a read. */
-export function noteEvidence(state: State, event: Of<VerdictEvent, "ProposalFulfilled">, name: string): void {
+export function noteEvidence(state: CouncilState, event: Of<VerdictEvent, "ProposalFulfilled">, name: string): void {
   const { mission, proposal, kind, evidence } = event;
   const isFact = kind === "read" && !name.startsWith(RECORD_FACT);
   const ownSource = isFact ? name : kind === "artifact" && "artifact";
@@ -59,19 +62,19 @@ export function noteEvidence(state: State, event: Of<VerdictEvent, "ProposalFulf
 }
 
 export function* retract(
-  state: State,
+  state: CouncilState,
   command: Of<Command, "RetractEvidence">,
   by: string,
   signer: Identity,
-): Decision {
+): CouncilDecision {
   const { mission, evidence, reason } = command;
   const found = find(state, mission, evidence);
-  if (!found) yield turnedAway(signer, null, "unknown_evidence", `${evidence} is no evidence of mission ${mission}`);
+  if (!found) yield inputRefused(signer, null, "unknown_evidence", `${evidence} is no evidence of mission ${mission}`);
   else if (!found.retracted) yield { type: "EvidenceRetracted", mission, evidence, through: null, reason, by };
 }
 
 /** One step of a retraction's way down to all that was derived. */
-export function* passRetraction(state: State, subject: string): Decision {
+export function* passRetraction(state: CouncilState, subject: string): CouncilDecision {
   const [mission = "", through = "", evidence = ""] = subject.split("\n");
   const { retracted } = state.evidence.must(keyOf(mission, through));
   if (!retracted || state.evidence.must(keyOf(mission, evidence)).retracted) return;
@@ -79,7 +82,7 @@ export function* passRetraction(state: State, subject: string): Decision {
 }
 
 export function noteRetraction(
-  state: State,
+  state: CouncilState,
   { mission, evidence, reason, by }: Of<VerdictEvent, "EvidenceRetracted">,
 ): void {
   const found = find(state, mission, evidence);

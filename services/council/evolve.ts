@@ -1,4 +1,4 @@
-// How events about the policy, missions and grants change the state. Those about one proposal are in `progress.ts`.
+// How events about the policy, missions and grants change the state. Those about one proposal are in `evolve-proposal.ts`.
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { NO_COST } from "../../schemas/events/parts.ts";
@@ -7,12 +7,12 @@ import { evolveSpend } from "./budgets.ts";
 import { popUndoable, watchSettling } from "./closing.ts";
 import { evolveDebt, reviewHalts } from "./debt.ts";
 import { noteRetraction } from "./evidence.ts";
-import { forgetRefusals, reopenPlaces } from "./places.ts";
-import { noteIndex, progress } from "./progress.ts";
-import { type Proposal, pauseKey, type State, type Task, taskKey } from "./state.ts";
+import { evolveProposal, noteIndex } from "./evolve-proposal.ts";
+import { forgetRefusals, unmatchEffects } from "./repeats.ts";
+import { type CouncilState, type CouncilTask, type Proposal, pauseKey, taskKey } from "./state.ts";
 
-export function evolve(state: State, event: VerdictEvent, at: number): void {
-  if ("proposal" in event) return progress(state, event, at);
+export function evolve(state: CouncilState, event: VerdictEvent, at: number): void {
+  if ("proposal" in event) return evolveProposal(state, event, at);
   switch (event.type) {
     case "RestartNoted": {
       const cutOff = reviewAll(state, ({ stage }) => stage === "facts" || stage === "votes");
@@ -87,19 +87,22 @@ export function evolve(state: State, event: VerdictEvent, at: number): void {
 const dependsOnPauses = ({ stage, parkedOn }: Proposal) => stage === "approved" || parkedOn === "pause";
 
 /** Has each chosen proposal reviewed, the oldest first. */
-function reviewAll(state: State, chosen: (proposal: Proposal) => boolean): Proposal[] {
+function reviewAll(state: CouncilState, chosen: (proposal: Proposal) => boolean): Proposal[] {
   const proposals = [...state.proposals.values()].filter(chosen).sort((a, b) => a.turn - b.turn);
   for (const { proposal } of proposals) state.timers.set(`review:${proposal}`, AT_ONCE);
   return proposals;
 }
 
-function stop(state: State, id: string, reason: string): void {
+function stop(state: CouncilState, id: string, reason: string): void {
   const mission = state.missions.edit(id);
   mission.stopped ??= reason;
   for (const proposal of mission.open) state.timers.set(`review:${proposal}`, AT_ONCE);
 }
 
-function noteMission(state: State, { mission, scope, input, by, budget }: Of<VerdictEvent, "MissionNoted">): void {
+function noteMission(
+  state: CouncilState,
+  { mission, scope, input, by, budget }: Of<VerdictEvent, "MissionNoted">,
+): void {
   // biome-ignore format: grouped as in the type
   state.missions.add(mission, {
     scope, input, by, stopped: null, closing: false, open: [], applied: [], undoable: 0, settling: [],
@@ -107,20 +110,20 @@ function noteMission(state: State, { mission, scope, input, by, budget }: Of<Ver
   });
 }
 
-function noteGrant(state: State, event: Of<VerdictEvent, "GrantNoted">): void {
+function noteGrant(state: CouncilState, event: Of<VerdictEvent, "GrantNoted">): void {
   const { mission, task: path, attempt, holder, expiresAt, worker, model, input, capability, evidence, budget } = event;
   const origin = { worker, model, input, capability, evidence };
   const known = state.tasks.get(taskKey(event));
   // A worker that takes the task over has its own budget, and has repeated nothing.
   const { used, calls } = known?.origin.worker === worker ? known : { used: { ...NO_COST }, calls: [] };
-  const { done = false, places = [], declined = [] } = known ?? {};
-  const task: Task = { origin, attempt, done, places, unmatched: [], declined, budget, used, calls };
-  reopenPlaces(task);
+  const { done = false, effects = [], declined = [] } = known ?? {};
+  const task: CouncilTask = { origin, attempt, done, effects, unmatched: [], declined, budget, used, calls };
+  unmatchEffects(task);
   state.tasks.set(taskKey(event), task);
   state.grants.set(String(attempt), { mission, task: path, holder, expiresAt, lastIndex: 0 });
 }
 
-function forgetTask(state: State, event: Of<VerdictEvent, "TaskForgotten">): void {
+function forgetTask(state: CouncilState, event: Of<VerdictEvent, "TaskForgotten">): void {
   state.grants.delete(String(state.tasks.must(taskKey(event)).attempt));
   state.tasks.delete(taskKey(event));
   for (const id of state.missions.must(event.mission).open) {

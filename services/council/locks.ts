@@ -2,18 +2,18 @@
 // same order, so turns are fair and no two proposals can wait for each other.
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
-import type { Proposal, State } from "./state.ts";
+import type { CouncilState, Proposal } from "./state.ts";
 
-function keysOf(state: State, { mission, locks }: Proposal): string[] {
+function keysOf(state: CouncilState, { mission, locks }: Proposal): string[] {
   return locks.map((lock) => keyOf(state.missions.must(mission).scope, lock));
 }
 
-export function holdsLocks(state: State, proposal: Proposal): boolean {
+export function holdsLocks(state: CouncilState, proposal: Proposal): boolean {
   return keysOf(state, proposal).every((key) => state.locks.must(key)[0] === proposal.proposal);
 }
 
 /** What stands ahead of the proposal and cannot move without a person, if anything does. */
-export function stuckBehind(state: State, proposal: Proposal): string | undefined {
+export function stuckBehind(state: CouncilState, proposal: Proposal): string | undefined {
   for (const [index, key] of keysOf(state, proposal).entries()) {
     const queue = state.locks.must(key);
     const ahead = state.proposals.get(queue[queue.lastIndexOf(proposal.proposal) - 1] ?? "");
@@ -24,7 +24,7 @@ export function stuckBehind(state: State, proposal: Proposal): string | undefine
   return undefined;
 }
 
-export function joinQueues(state: State, proposal: Proposal, locks: string[]): void {
+export function joinQueues(state: CouncilState, proposal: Proposal, locks: string[]): void {
   proposal.locks = locks;
   for (const key of keysOf(state, proposal)) {
     if (state.locks.get(key)) state.locks.edit(key).push(proposal.proposal);
@@ -32,7 +32,7 @@ export function joinQueues(state: State, proposal: Proposal, locks: string[]): v
   }
 }
 
-export function leaveQueues(state: State, proposal: Proposal): void {
+export function leaveQueues(state: CouncilState, proposal: Proposal): void {
   alertSuccessors(state, proposal);
   for (const key of keysOf(state, proposal)) {
     const queue = state.locks.edit(key);
@@ -43,7 +43,7 @@ export function leaveQueues(state: State, proposal: Proposal): void {
 }
 
 /** Has the next in each queue reviewed. If that changes its standing, it alerts the next in turn. */
-export function alertSuccessors(state: State, proposal: Proposal): void {
+export function alertSuccessors(state: CouncilState, proposal: Proposal): void {
   for (const key of keysOf(state, proposal)) {
     const queue = state.locks.must(key);
     const next = queue[queue.indexOf(proposal.proposal) + 1];

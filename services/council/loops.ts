@@ -2,18 +2,18 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
-import type { Asked } from "./endings.ts";
+import type { AskedProposal } from "./endings.ts";
 import { inForce } from "./policies.ts";
-import type { State, Task } from "./state.ts";
+import type { CouncilState, CouncilTask } from "./state.ts";
 
 /** A cycle of more different calls than this goes unnoticed, and is left to the budget. */
 const CALLS_KEPT = 100;
 
-type Call = Pick<Asked, "kind" | "name" | "value">;
+type RepeatedCall = Pick<AskedProposal, "kind" | "name" | "value">;
 
-const hashOf = ({ kind, name, value }: Call) => digest(keyOf(kind, name, value.text), 16);
+const hashOf = ({ kind, name, value }: RepeatedCall) => digest(keyOf(kind, name, value.text), 16);
 
-export function looping(state: State, { calls }: Task, call: Call) {
+export function looping(state: CouncilState, { calls }: CouncilTask, call: RepeatedCall) {
   if (calls.length === 0) return undefined;
   const hash = hashOf(call);
   const times = calls.find(([other]) => other === hash)?.[1] ?? 0;
@@ -24,7 +24,7 @@ export function looping(state: State, { calls }: Task, call: Call) {
   };
 }
 
-export function noteCall(task: Task, call: Call): void {
+export function noteCall(task: CouncilTask, call: RepeatedCall): void {
   const hash = hashOf(call);
   const index = task.calls.findIndex(([other]) => other === hash);
   const [earlier] = index < 0 ? [] : task.calls.splice(index, 1);

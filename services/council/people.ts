@@ -8,26 +8,26 @@ import { clip, type Person, POLICY_HASH_DIGITS } from "../../schemas/events/part
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { addDebt, fix } from "./debt.ts";
-import { refused, turnedAway } from "./endings.ts";
+import { inputRefused, refused } from "./endings.ts";
 import { retract } from "./evidence.ts";
+import { advance, hasConsent, resume } from "./judging.ts";
 import { actionIn, compile, inForce } from "./policies.ts";
-import { advance, hasConsent, resume } from "./rounds.ts";
-import { type Decision, nameOf, type State, taskKey } from "./state.ts";
+import { type CouncilDecision, type CouncilState, nameOf, taskKey } from "./state.ts";
 
 export function* onCommand(
-  state: State,
+  state: CouncilState,
   command: Command,
   signer: Identity,
   observed: CouncilObservation | null,
   at: number,
-): Decision {
+): CouncilDecision {
   if (command.type === "PublishPolicy") return yield* adoptPolicy(state, command, signer);
   if (!("reason" in command || command.type === "AnswerRequest")) return;
   // A person's own key says who they are. An operator's key vouches for whomever the command names.
   const person = signer.kind === "person" ? { name: signer.principal, roles: signer.roles } : command.by;
   if (command.type === "AnswerRequest") return yield* answer(state, command, person, signer, observed, at);
   if (signer.kind === "person" && !signer.roles.includes("operator")) {
-    return yield turnedAway(signer, null, "not_permitted", `${person.name} lacks the role operator`);
+    return yield inputRefused(signer, null, "not_permitted", `${person.name} lacks the role operator`);
   }
   const { reason } = command;
   const by = person.name;
@@ -43,41 +43,45 @@ export function* onCommand(
     case "CancelMission": {
       const { mission } = command;
       if (state.missions.get(mission)?.stopped === null) return yield { type: "MissionStopped", mission, reason, by };
-      yield turnedAway(signer, mission, "not_running", `mission ${mission} has ended, is stopping, or never was`);
+      yield inputRefused(signer, mission, "not_running", `mission ${mission} has ended, is stopping, or never was`);
     }
   }
 }
 
-function* adoptPolicy(state: State, { policy }: Of<Command, "PublishPolicy">, signer: Identity): Decision {
+function* adoptPolicy(
+  state: CouncilState,
+  { policy }: Of<Command, "PublishPolicy">,
+  signer: Identity,
+): CouncilDecision {
   if (signer.kind !== "operator")
-    return yield turnedAway(signer, null, "not_permitted", "only an operator's key can publish a policy");
+    return yield inputRefused(signer, null, "not_permitted", "only an operator's key can publish a policy");
   const hash = digest(policy.text, POLICY_HASH_DIGITS);
   if (state.policies.get("current")?.policy.text === policy.text) return;
   try {
     compile(policy);
   } catch (error) {
-    return yield turnedAway(signer, null, "invalid_policy", `the policy cannot be used: ${messageOf(error)}`);
+    return yield inputRefused(signer, null, "invalid_policy", `the policy cannot be used: ${messageOf(error)}`);
   }
   yield { type: "PolicyAdopted", hash, policy, by: signer.principal };
 }
 
 function* answer(
-  state: State,
+  state: CouncilState,
   command: Of<Command, "AnswerRequest">,
   person: Person,
   signer: Identity,
   observed: CouncilObservation | null,
   at: number,
-): Decision {
+): CouncilDecision {
   const proposal = state.proposals.get(command.proposal);
   if (proposal?.parkedOn !== "person" || !proposal.consent) {
     const reason = `${command.proposal} does not wait for a person`;
-    return yield turnedAway(signer, proposal?.mission ?? null, "not_waiting", reason);
+    return yield inputRefused(signer, proposal?.mission ?? null, "not_waiting", reason);
   }
   const objection =
     objectionTo({ ...proposal, ...proposal.consent }, command, person) ??
     (observed?.type === "ValueRejected" ? observed : undefined);
-  if (objection) return yield turnedAway(signer, proposal.mission, objection.code, objection.reason);
+  if (objection) return yield inputRefused(signer, proposal.mission, objection.code, objection.reason);
 
   const note = command.note && `: ${command.note}`;
   if (command.answer === "reject")
@@ -92,7 +96,7 @@ function* answer(
   const { mission, task, kind, name, key, place, cites } = proposal;
   const [changed, value] = [`${proposal.proposal}-c`, command.input ?? proposal.value];
   const version = actionIn(inForce(state), name)?.version ?? proposal.version;
-  const label = state.tasks.get(taskKey(proposal))?.places[(place ?? 0) - 1]?.label ?? null;
+  const label = state.tasks.get(taskKey(proposal))?.effects[(place ?? 0) - 1]?.label ?? null;
   const request = { mission, proposal: changed, task, kind, name, version, value, cites };
   yield { type: "ProposalAdmitted", ...request, proposer: person.name, key, place, label, replaces: proposal.proposal };
   const reason = `${person.name} changed it to ${clip(value.text, 300)}, which goes through the council in its place${note}`;
@@ -102,18 +106,18 @@ function* answer(
 }
 
 function* settle(
-  state: State,
+  state: CouncilState,
   command: Of<Command, "SettleEffect">,
   by: string,
   signer: Identity,
   at: number,
-): Decision {
+): CouncilDecision {
   const { applied, receipt, reason, source } = command;
   const proposal = state.proposals.get(command.proposal);
   // The target's word may come before its answer to the call does. A person's must wait until recovery has given up.
   if (proposal?.stage !== "approved" || (source === "person" && proposal.parkedOn === null)) {
     const why = `${command.proposal} is neither unknown nor accepted by its target`;
-    return yield turnedAway(signer, proposal?.mission ?? null, "not_waiting", why);
+    return yield inputRefused(signer, proposal?.mission ?? null, "not_waiting", why);
   }
   yield { type: "SettlementOrdered", ...nameOf(proposal), key: proposal.key, applied, receipt, reason, by };
   const debt = { mission: proposal.mission, cause: `action:${proposal.name}`, reason };

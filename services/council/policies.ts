@@ -1,9 +1,9 @@
 // The policy in force, and how a proposal is put to it.
 import { compilePolicy } from "../../policy/compile.ts";
-import type { Gates, Subject } from "../../policy/gate.ts";
+import type { GateSubject, Gates } from "../../policy/gate.ts";
 import { entry, type Policy } from "../../policy/policy.ts";
 import { type Payload, unpack, unpackShared } from "../../schemas/events/parts.ts";
-import type { Proposal, State } from "./state.ts";
+import type { CouncilState, Proposal } from "./state.ts";
 
 export interface InForce extends Pick<Policy, "catalog" | "containment"> {
   gates: Gates;
@@ -26,16 +26,16 @@ export function compile(payload: Payload): InForce {
   return policy;
 }
 
-export function inForce(state: State): InForce | undefined {
+export function inForce(state: CouncilState): InForce | undefined {
   const current = state.policies.get("current");
   return current && compile(current.policy);
 }
 
-export const policyHash = (state: State) => state.policies.get("current")?.hash;
+export const policyHash = (state: CouncilState) => state.policies.get("current")?.hash;
 
 export const actionIn = (policy: InForce | undefined, name: string) => policy && entry(policy.catalog.actions, name);
 
-export function subjectOf(state: State, proposal: Proposal, at: number): Subject {
+export function subjectOf(state: CouncilState, proposal: Proposal, at: number): GateSubject {
   const { origin, kind, name } = proposal;
   const mission = state.missions.must(proposal.mission);
   const on = kind === "read" ? "fact" : kind;

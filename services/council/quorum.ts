@@ -2,19 +2,19 @@
 
 import { sharedModel } from "../../schemas/definitions/models.ts";
 import type { Panel } from "../../schemas/events/verdicts.ts";
-import type { Proposal, Vote } from "./state.ts";
+import type { CountedVote, Proposal } from "./state.ts";
 
-export type Tally =
+export type VoteCount =
   { kind: "agreed" } | { kind: "open"; missing: string[] } | { kind: "refused"; code: string; reason: string };
 
 /** Why a member's vote cannot count, if it cannot. */
-export function conflictOf({ proposer, origin }: Proposal, panel: Panel | null, vote: Vote): string | undefined {
+export function conflictOf({ proposer, origin }: Proposal, panel: Panel | null, vote: CountedVote): string | undefined {
   if (vote.verifier === proposer || vote.verifier === origin.worker) return "it is the proposer";
   const sameModel = sharedModel(vote.model, origin.model);
   return sameModel && !panel?.allowSameModel ? `it runs on the proposer's model, ${vote.model}` : undefined;
 }
 
-export function tally(proposal: Proposal, panel: Panel): Tally {
+export function tally(proposal: Proposal, panel: Panel): VoteCount {
   const opinionsOf = (members: string[]) =>
     members.map((verifier) => {
       const vote = proposal.votes.find((cast) => cast.verifier === verifier);

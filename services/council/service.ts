@@ -5,7 +5,7 @@ import type { Running } from "../../infra/shell/running.ts";
 import type { Parts } from "../../schemas/definitions/workers.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { council } from "./decide.ts";
-import type { State } from "./state.ts";
+import type { CouncilState } from "./state.ts";
 import { validation } from "./validation.ts";
 
 export async function startCouncil(host: Host, parts: Parts): Promise<Running> {
@@ -16,7 +16,7 @@ export async function startCouncil(host: Host, parts: Parts): Promise<Running> {
       canWait,
       onClaimed: () => shell.observe({ type: "Restarted" }),
     };
-    const shell: JournalShell<"verdicts", State> = new JournalShell(
+    const shell: JournalShell<"verdicts", CouncilState> = new JournalShell(
       host,
       council,
       { partition, credential, onFenced },

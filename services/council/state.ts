@@ -1,5 +1,5 @@
 // What the council knows. Only `evolve` changes it.
-import type { Place } from "../../infra/shell/core.ts";
+import type { LogPartition } from "../../infra/shell/core.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
@@ -8,7 +8,7 @@ import type { Allowance, Capability, Cost, PauseKind, Payload, Person } from "..
 import type { Charge, Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
 import type { Opinion } from "../../schemas/events/votes.ts";
 
-export interface Mission {
+export interface CouncilMission {
   scope: string;
   input: Payload;
   by: string | null;
@@ -32,7 +32,7 @@ export interface Mission {
   debts: { cause: string; fixes: number; units: number }[];
 }
 
-export interface Evidence {
+export interface EvidenceNode {
   /** Where its chains end: the names of facts, `input` or `artifact`. */
   sources: string[];
   /** How many rows it has in `derived`. */
@@ -41,7 +41,7 @@ export interface Evidence {
 }
 
 /** What a proposal keeps of the task that it came from, which may end before it does. */
-export interface Origin {
+export interface ProposalOrigin {
   worker: string;
   model: string | null;
   input: Payload;
@@ -51,7 +51,7 @@ export interface Origin {
 }
 
 /** One numbered effect of a task. */
-export interface EffectPlace {
+export interface TaskEffect {
   proposal: string;
   action: string;
   /** Of the action and its input. */
@@ -62,19 +62,19 @@ export interface EffectPlace {
   /** What a matching proposal is told. Null while it is open. */
   outcome: Payload | null;
   /** It ended with no effect, so it stands in the way of no other input. */
-  void: boolean;
+  noEffect: boolean;
   /** It is void, and no attempt was dropped to wait for it. */
-  fleeting: boolean;
+  retryable: boolean;
 }
 
-export interface Task {
-  origin: Origin;
+export interface CouncilTask {
+  origin: ProposalOrigin;
   /** The attempt whose capability is in force. */
   attempt: number | null;
   /** Its result was accepted. It is kept until no grant can follow, so that its count never restarts. */
   done: boolean;
   /** By number, from 1. Null where an effect holds no place. */
-  places: (EffectPlace | null)[];
+  effects: (TaskEffect | null)[];
   /** The numbers of earlier effects that this attempt has not proposed again. */
   unmatched: number[];
   /** Inputs that a person turned down. */
@@ -85,7 +85,7 @@ export interface Task {
   calls: [hash: string, times: number][];
 }
 
-export interface Grant {
+export interface CouncilGrant {
   mission: string;
   task: string;
   holder: string;
@@ -94,7 +94,7 @@ export interface Grant {
   lastIndex: number;
 }
 
-export interface Vote {
+export interface CountedVote {
   verifier: string;
   opinion: Opinion;
   reason: string;
@@ -104,7 +104,7 @@ export interface Vote {
 export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces" | "label"> {
   /** Its position in the order of admission. */
   turn: number;
-  origin: Origin;
+  origin: ProposalOrigin;
   /** What it cites, and what its task's input rests on. */
   evidence: string[];
   /** Its task failed or was cancelled. */
@@ -128,7 +128,7 @@ export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "ty
   request: number;
   charges: Charge[];
   panel: Panel | null;
-  votes: Vote[];
+  votes: CountedVote[];
   consent: { role: string | null; needed: number; barred: string[] } | null;
   approvers: Person[];
   /** The executor has been told not to send the approved effect. */
@@ -137,13 +137,13 @@ export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "ty
   unsent: number;
 }
 
-export interface Counter {
+export interface CapCounter {
   reserved: number;
   /** Oldest first. `serial` is the count of all applied effects at that time. */
   applied: [at: number, amount: number, serial: number][];
 }
 
-export function openState(tables: Tables, place: Place) {
+export function openState(tables: Tables, place: LogPartition) {
   return {
     ...place,
     timers: new Timers(tables),
@@ -151,16 +151,16 @@ export function openState(tables: Tables, place: Place) {
     policies: tables.resident<{ hash: string; policy: Payload }>("policies"),
     /** Keyed by `pauseKey`: who paused it, and why. */
     pauses: tables.resident<string>("pauses"),
-    missions: tables.paged<Mission>("missions"),
-    tasks: tables.resident<Task>("tasks"),
-    grants: tables.resident<Grant>("grants"),
+    missions: tables.paged<CouncilMission>("missions"),
+    tasks: tables.resident<CouncilTask>("tasks"),
+    grants: tables.resident<CouncilGrant>("grants"),
     proposals: tables.resident<Proposal>("proposals"),
     /** The queue of each lock. */
     locks: tables.resident<string[]>("locks"),
-    counters: tables.paged<Counter>("counters"),
+    counters: tables.paged<CapCounter>("counters"),
     /** Each mission's compensable effects, by their height in its stack. */
     undoable: tables.paged<{ effect: Proposal; receipt: Payload }>("undoable"),
-    evidence: tables.paged<Evidence>("evidence"),
+    evidence: tables.paged<EvidenceNode>("evidence"),
     /** What was derived from each piece of evidence, by index. */
     derived: tables.paged<string>("derived"),
     breakers: tables.resident<Omit<Of<VerdictEvent, "BreakerSet">, "type" | "breaker">>("breakers"),
@@ -174,8 +174,8 @@ export function openState(tables: Tables, place: Place) {
   };
 }
 
-export type State = ReturnType<typeof openState>;
-export type Decision = Generator<VerdictEvent, void>;
+export type CouncilState = ReturnType<typeof openState>;
+export type CouncilDecision = Generator<VerdictEvent, void>;
 export type ProposalEvent = Extract<VerdictEvent, { proposal: string }>;
 export type ProposalEndEvent = Of<VerdictEvent, "ProposalRefused" | "ProposalFailed" | "ProposalFulfilled">;
 export type TaskAddress = { mission: string; task: string };
@@ -187,7 +187,7 @@ export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === 
 export const nameOf = ({ mission, proposal }: { mission: string; proposal: string }) => ({ mission, proposal });
 
 /** Adds one to the count of admitted proposals (`turns`) or of fulfilled ones (`applied`), and returns the new count. */
-export function count(state: State, name: "turns" | "applied"): number {
+export function count(state: CouncilState, name: "turns" | "applied"): number {
   const next = (state.counts.get(name) ?? 0) + 1;
   state.counts.set(name, next);
   return next;

@@ -10,7 +10,7 @@ import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
 import type { Json } from "../../schemas/values/json.ts";
 import { type Checked, misfit, validate } from "../../schemas/values/validation.ts";
-import type { State } from "./state.ts";
+import type { CouncilState } from "./state.ts";
 
 const rejected = (code: string, reason: string | undefined): CouncilObservation | null =>
   reason === undefined ? null : { type: "ValueRejected", code, reason };
@@ -18,7 +18,7 @@ const rejected = (code: string, reason: string | undefined): CouncilObservation 
 export function validation(
   parts: Parts,
   artifacts: Artifacts,
-  state: () => State,
+  state: () => CouncilState,
 ): Pick<Hooks<"verdicts">, "hold" | "observe"> {
   /** A result that refers to artifacts is loaded whole before the core is given it. */
   const loaded = new WeakMap<Delivery, Checked<Json>>();

@@ -1,15 +1,14 @@
 // The latest effects of each action that the log shows as applied. A lookup is tried on these before it is believed.
-import { Follower } from "../../infra/shell/follower.ts";
+import { LazyFollowers } from "../../infra/shell/followers.ts";
 import type { Host } from "../../infra/shell/host.ts";
-import { eachPartition } from "../../infra/shell/running.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
-import type { Effect } from "./state.ts";
+import type { OpenEffectState } from "./state.ts";
 
 /** More than one, since the target may have deleted a record or not show it yet. */
 const KEPT = 5;
 
-export type Sent = Pick<Effect, "key" | "mission" | "scope" | "action" | "input">;
+export type Sent = Pick<OpenEffectState, "key" | "mission" | "scope" | "action" | "input">;
 type Applied = Sent & { at: number };
 
 function project(tables: Tables) {
@@ -34,32 +33,14 @@ function project(tables: Tables) {
   return { topics: ["effects"] as const, early: false, onEvent, latest };
 }
 
-export class AppliedEffects {
-  readonly #host: Host;
-  /** Started at first use, since most runs never have an effect in doubt. */
-  #followers: Follower<ReturnType<typeof project>>[] | undefined;
-
+export class AppliedEffects extends LazyFollowers<ReturnType<typeof project>> {
   constructor(host: Host) {
-    this.#host = host;
+    super(host, { name: "executor.applied", layout: 1, project });
   }
 
   /** The newest come first. */
   async latest(action: string): Promise<Sent[]> {
-    this.#followers ??= eachPartition(
-      this.#host.hub,
-      (partition) => new Follower(this.#host, { name: "executor.applied", layout: 1, partition, project }),
-    );
-    await Promise.all(this.#followers.map((follower) => follower.catchUp()));
-    const applied = this.#followers.flatMap(({ projection }) => projection.latest.get(action) ?? []);
+    const applied = (await this.caughtUp()).flatMap(({ latest }) => latest.get(action) ?? []);
     return applied.sort((one, other) => other.at - one.at).slice(0, KEPT);
-  }
-
-  async finish(): Promise<void> {
-    await Promise.all(this.#followers?.map((follower) => follower.finish()) ?? []);
-  }
-
-  close(): void {
-    for (const follower of this.#followers ?? []) follower.close();
-    this.#followers ??= [];
   }
 }

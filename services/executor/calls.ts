@@ -4,7 +4,7 @@ import { reasonOf } from "../../infra/secrets/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { within } from "../../infra/time/clock.ts";
+import { withTimeout } from "../../infra/time/clock.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { isFinalAnswer, isRefused, referenceOf } from "../../schemas/definitions/actions.ts";
 import type { Parts } from "../../schemas/definitions/workers.ts";
@@ -13,8 +13,8 @@ import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { misfit } from "../../schemas/values/validation.ts";
 import { AppliedEffects, type Sent } from "./applied.ts";
-import { type Call, type CallResult, doubt, resultOf } from "./results.ts";
-import type { Effect } from "./state.ts";
+import { type CallResult, doubt, resultOf, type TargetCall } from "./results.ts";
+import type { OpenEffectState } from "./state.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const UNPROVEN =
@@ -53,7 +53,7 @@ interface SendHistory {
 }
 
 /** One for all the partitions of a process, so that what it knows of a call outlasts a change of lease. */
-export class Caller {
+export class TargetCaller {
   /** By idempotency key. */
   readonly #sends = new Map<string, SendHistory>();
   readonly #hub: Hub;
@@ -69,7 +69,7 @@ export class Caller {
   }
 
   /** Begins the call before it returns. `onLate` gets an answer that comes after the time-out. */
-  send(effect: Effect, onLate: (result: CallResult) => void): Promise<CallResult> {
+  send(effect: OpenEffectState, onLate: (result: CallResult) => void): Promise<CallResult> {
     // The core fails an effect on a refusal only if no earlier send is in doubt.
     const finalAnswer = this.#sends.get(effect.key)?.finalAnswer;
     if (finalAnswer) return Promise.resolve({ result: "refused", detail: reasonOf(finalAnswer) });
@@ -77,7 +77,7 @@ export class Caller {
   }
 
   /** An "absent" that would let the effect be sent afresh is checked first. `stopping` cuts that check short. */
-  lookUp(effect: Effect, onLate: (result: CallResult) => void, stopping: AbortSignal): Promise<CallResult> {
+  lookUp(effect: OpenEffectState, onLate: (result: CallResult) => void, stopping: AbortSignal): Promise<CallResult> {
     const { clock } = this.#hub;
     const landsWithinMs = effect.recovery.landsWithinMs ?? 0;
     const isConclusive = effect.reference === null && (effect.call?.stamp ?? 0) >= effect.deadline + landsWithinMs;
@@ -116,7 +116,11 @@ export class Caller {
   }
 
   /** Finds the code for the effect, and turns what `work` throws into a result. */
-  async #attempt(kind: Call["kind"], effect: Effect, work: (call: Call) => Promise<CallResult>): Promise<CallResult> {
+  async #attempt(
+    kind: TargetCall["kind"],
+    effect: OpenEffectState,
+    work: (call: TargetCall) => Promise<CallResult>,
+  ): Promise<CallResult> {
     const action = this.#parts.actions.get(effect.action);
     const performer = effect.undoes ? action?.undo : action?.effect;
     // Recovery outlives a harmless change of schema, but not a new declared version.
@@ -132,11 +136,11 @@ export class Caller {
     }
   }
 
-  #run(call: Call, onLate: (result: CallResult) => void): Promise<CallResult> {
+  #run(call: TargetCall, onLate: (result: CallResult) => void): Promise<CallResult> {
     const { kind, performer, effect } = call;
     const { key, mission, scope } = effect;
     const input = unpack(effect.input);
-    return within(this.#hub.clock, effect.recovery.timeoutMs, async (limit) => {
+    return withTimeout(this.#hub.clock, effect.recovery.timeoutMs, async (limit) => {
       const context = {
         key,
         mission,
@@ -171,9 +175,9 @@ export class Caller {
   }
 
   /** Asked each time, since a route that worked an hour ago may be answering 404 to everything now. */
-  async #findsApplied({ action, effect }: Call): Promise<boolean> {
+  async #findsApplied({ action, effect }: TargetCall): Promise<boolean> {
     const limited = <T>(run: (limit: { signal: AbortSignal }) => T | PromiseLike<T>) =>
-      within(this.#hub.clock, effect.recovery.timeoutMs, run);
+      withTimeout(this.#hub.clock, effect.recovery.timeoutMs, run);
     const find = ({ key, mission, scope, input }: Sent) =>
       limited(({ signal }) => action.effect.lookup?.(unpack(input), { key, mission, scope, signal }));
     for (const applied of await limited(() => this.#applied.latest(action.name))) {

@@ -7,13 +7,14 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { evolve } from "./evolve.ts";
 import { absent, canResend, doubt, lookupFailed, sendWindowMs, stillAccepted } from "./recovery.ts";
 import { isNewRestore, startInDoubt } from "./restore.ts";
-import { type Decision, type Effect, nameOf, openState, type State } from "./state.ts";
+import { type ExecutorDecision, type ExecutorState, nameOf, type OpenEffectState, openState } from "./state.ts";
 
 type CallEnded = Of<ExecutorObservation, "CallEnded">;
 
-export const executor: Core<"effects", State> = {
+export const executor: Core<"effects", ExecutorState> = {
   journal: "effects",
   version: 1,
+  layout: 1,
   reads: ["verdicts"],
   open: openState,
   takes: ({ event: { type } }) =>
@@ -22,7 +23,7 @@ export const executor: Core<"effects", State> = {
   evolve,
 };
 
-function* decide(state: State, { at, cause, timer, observed }: Input<"effects">): Decision {
+function* decide(state: ExecutorState, { at, cause, timer, observed }: Input<"effects">): ExecutorDecision {
   if (timer !== null) return yield* onTimer(state.effects.must(timer), at);
   if (observed && "restoredAt" in observed && isNewRestore(state, observed.restoredAt))
     yield { type: "RestoreNoted", restoredAt: observed.restoredAt };
@@ -40,7 +41,10 @@ function* decide(state: State, { at, cause, timer, observed }: Input<"effects">)
   if (event.type === "SettlementOrdered" && effect) yield* settle(effect, event);
 }
 
-function* settle(effect: Effect, { applied, receipt, by, reason }: Of<VerdictEvent, "SettlementOrdered">): Decision {
+function* settle(
+  effect: OpenEffectState,
+  { applied, receipt, by, reason }: Of<VerdictEvent, "SettlementOrdered">,
+): ExecutorDecision {
   if (applied) return yield { type: "EffectApplied", ...nameOf(effect), receipt, knownBy: by };
   // Whoever said that it failed cannot have known of a resend that began meanwhile. Recovery goes on.
   const overtaken = effect.sends > 1 && !effect.unknown && effect.reference === null;
@@ -49,11 +53,11 @@ function* settle(effect: Effect, { applied, receipt, by, reason }: Of<VerdictEve
 }
 
 function* start(
-  state: State,
+  state: ExecutorState,
   approval: Of<VerdictEvent, "ProposalApproved">,
   found: Of<ExecutorObservation, "ActionFound" | "ActionUnfit">,
   at: number,
-): Decision {
+): ExecutorDecision {
   const { scope, action, version, input, undoes, expiresAt } = approval;
   const name = nameOf(approval);
   if (found.type === "ActionUnfit")
@@ -68,12 +72,12 @@ function* start(
   else yield { deadline: Math.min(expiresAt, at + sendWindowMs(recovery)), ...intent };
 }
 
-function* withhold(effect: Effect, withheld: boolean, at: number): Decision {
+function* withhold(effect: OpenEffectState, withheld: boolean, at: number): ExecutorDecision {
   yield { type: "EffectWithheld", ...nameOf(effect), withheld };
   if (effect.unknown && !effect.call && canResend(effect, at)) yield* doubt(effect, at, "it may be sent again");
 }
 
-function* onTimer(effect: Effect, at: number): Decision {
+function* onTimer(effect: OpenEffectState, at: number): ExecutorDecision {
   if (effect.next === "lookup" || (effect.next === "recover" && effect.recovery.landsWithinMs !== null)) {
     yield { type: "LookupStarted", ...nameOf(effect) };
   } else if (effect.next === "resend" && canResend(effect, at)) {
@@ -85,7 +89,7 @@ function* onTimer(effect: Effect, at: number): Decision {
   }
 }
 
-function* onCallEnded(effect: Effect, ended: CallEnded, at: number): Decision {
+function* onCallEnded(effect: OpenEffectState, ended: CallEnded, at: number): ExecutorDecision {
   // A receipt is true however late it comes. Anything else counts only from the call under way.
   if (ended.result === "applied") {
     const knownBy = ended.call === "send" ? "call" : "lookup";
@@ -97,7 +101,7 @@ function* onCallEnded(effect: Effect, ended: CallEnded, at: number): Decision {
   yield* ended.call === "send" ? onSendEnded(effect, ended, at) : onLookupEnded(effect, ended, at);
 }
 
-function* onSendEnded(effect: Effect, { result, detail }: CallEnded, at: number): Decision {
+function* onSendEnded(effect: OpenEffectState, { result, detail }: CallEnded, at: number): ExecutorDecision {
   const name = nameOf(effect);
   // What became of a resend says nothing of the send before it.
   if (effect.sends > 1) {
@@ -115,7 +119,7 @@ function* onSendEnded(effect: Effect, { result, detail }: CallEnded, at: number)
   }
 }
 
-function* onLookupEnded(effect: Effect, { result, detail, stamp }: CallEnded, at: number): Decision {
+function* onLookupEnded(effect: OpenEffectState, { result, detail, stamp }: CallEnded, at: number): ExecutorDecision {
   if (effect.reference === null) {
     yield* result === "absent" ? absent(effect, at, stamp) : lookupFailed(effect, at, detail);
   } else if (result === "refused") {

@@ -2,9 +2,9 @@
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
 import { noteAbsence, noteRestore } from "./restore.ts";
-import type { Effect, State } from "./state.ts";
+import type { ExecutorState, OpenEffectState } from "./state.ts";
 
-export function evolve(state: State, event: EffectEvent, at: number): void {
+export function evolve(state: ExecutorState, event: EffectEvent, at: number): void {
   switch (event.type) {
     case "Noted":
       return;
@@ -53,11 +53,11 @@ export function evolve(state: State, event: EffectEvent, at: number): void {
   }
 }
 
-function begin(state: State, key: string, call: Effect["call"]): Effect {
+function begin(state: ExecutorState, key: string, call: OpenEffectState["call"]): OpenEffectState {
   return Object.assign(state.effects.edit(key), { call, next: null });
 }
 
-function plan(state: State, key: string, next: Effect["next"], at: number | null): Effect {
+function plan(state: ExecutorState, key: string, next: OpenEffectState["next"], at: number | null): OpenEffectState {
   if (at === null) state.timers.clear(key);
   else state.timers.set(key, at);
   return Object.assign(state.effects.edit(key), { call: null, next: at === null ? null : next });

@@ -3,19 +3,19 @@
 import type { Of } from "../../schemas/batches.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
 import { doubt, sendWindowMs } from "./recovery.ts";
-import type { Decision, State } from "./state.ts";
+import type { ExecutorDecision, ExecutorState } from "./state.ts";
 
 const REASON = "the log was restored from a backup, and it may have been sent since that was made";
 
-export function isNewRestore(state: State, restoredAt: number | null): restoredAt is number {
+export function isNewRestore(state: ExecutorState, restoredAt: number | null): restoredAt is number {
   return restoredAt !== null && restoredAt !== state.times.get("restoredAt");
 }
 
 export function* startInDoubt(
-  state: State,
+  state: ExecutorState,
   intent: Omit<Of<EffectEvent, "EffectStarted">, "deadline">,
   at: number,
-): Decision {
+): ExecutorDecision {
   const { landsWithinMs, idempotentForMs } = intent.recovery;
   // The target may have had the key since `lostFrom`. Where it can be asked, "absent" leads to a fresh verdict instead.
   const remembersForMs =
@@ -27,7 +27,7 @@ export function* startInDoubt(
   yield* doubt(state.effects.must(intent.key), at, REASON);
 }
 
-export function noteRestore(state: State, restoredAt: number): void {
+export function noteRestore(state: ExecutorState, restoredAt: number): void {
   // An intent is durable before its call, so whatever was lost came after the last one here. An earlier loss still counts.
   state.times.set("lostFrom", state.times.get("lostFrom") ?? state.times.get("lastIntent") ?? 0);
   state.times.set("restoredAt", restoredAt);
@@ -37,7 +37,7 @@ export function noteRestore(state: State, restoredAt: number): void {
   }
 }
 
-export function noteAbsence(state: State, key: string): void {
+export function noteAbsence(state: ExecutorState, key: string): void {
   const restoredAt = state.times.get("restoredAt");
   if (restoredAt !== undefined) state.cleared.set(key, restoredAt);
 }

@@ -12,22 +12,22 @@ import { clip, MAX_NAME_LENGTH, unpack } from "../../schemas/events/parts.ts";
 import { canonical, type Json } from "../../schemas/values/json.ts";
 import { validate } from "../../schemas/values/validation.ts";
 import { fieldsAskedFor, salvage, withinLimit } from "./receipts.ts";
-import type { Effect } from "./state.ts";
+import type { OpenEffectState } from "./state.ts";
 
 export type CallResult = Pick<Of<ExecutorObservation, "CallEnded">, "result" | "detail">;
 
-export interface Call {
+export interface TargetCall {
   kind: "send" | "lookup";
   action: Action;
   performer: Performer<unknown, unknown, EffectContext & { receipt: unknown }>;
-  effect: Effect;
+  effect: OpenEffectState;
 }
 
 export const doubt = (detail: string): CallResult => ({ result: "doubt", detail });
 
 const SAY_ABSENT = "return null to say that the effect is absent";
 
-export async function resultOf(hub: Hub, redactor: Redactor, call: Call, returned: unknown): Promise<CallResult> {
+export async function resultOf(hub: Hub, redactor: Redactor, call: TargetCall, returned: unknown): Promise<CallResult> {
   const { kind, action, performer, effect } = call;
   if (kind === "lookup" && returned === null) return { result: "absent", detail: "" };
   // A lookup that forgot to return must not be taken to mean "absent": the effect would be sent twice.

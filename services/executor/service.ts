@@ -1,18 +1,18 @@
 // The only place where an effect leaves the runtime.
 import { setMaxListeners } from "node:events";
 import type { Host } from "../../infra/shell/host.ts";
-import { JournalShell, type Seat } from "../../infra/shell/journal.ts";
+import { JournalShell, type PartitionOwner } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Running } from "../../infra/shell/running.ts";
 import type { Parts } from "../../schemas/definitions/workers.ts";
-import { Caller, inspect } from "./calls.ts";
+import { inspect, TargetCaller } from "./calls.ts";
 import { executor } from "./decide.ts";
 import type { CallResult } from "./results.ts";
-import type { Effect, State } from "./state.ts";
+import type { ExecutorState, OpenEffectState } from "./state.ts";
 
 export async function startExecutor(host: Host, parts: Parts): Promise<Running> {
   const credential = await host.authority.credential({ principal: "executor", kind: "executor", roles: [] });
-  const caller = new Caller(host, parts);
+  const caller = new TargetCaller(host, parts);
   const partitions = await leased(host.hub, "executor", (partition, onFenced) =>
     own(host, parts, caller, { partition, credential, onFenced }),
   );
@@ -29,14 +29,14 @@ export async function startExecutor(host: Host, parts: Parts): Promise<Running> 
   };
 }
 
-function own(host: Host, parts: Parts, caller: Caller, seat: Seat): Running {
+function own(host: Host, parts: Parts, caller: TargetCaller, owner: PartitionOwner): Running {
   const { hub } = host;
   const calls = new Set<Promise<void>>();
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const restoredAt = () => (hub.keyring.restore?.open ? hub.keyring.restore.at : null);
 
-  const shell: JournalShell<"effects", State> = new JournalShell(host, executor, seat, {
+  const shell: JournalShell<"effects", ExecutorState> = new JournalShell(host, executor, owner, {
     hold: () => (stopping.signal.aborted ? new Promise(() => {}) : undefined),
     observe: ({ event }) => (event.type === "ProposalApproved" ? inspect(parts, event, restoredAt()) : null),
     onClaimed: () => shell.observe({ type: "Restarted", restoredAt: restoredAt() }),
@@ -50,7 +50,7 @@ function own(host: Host, parts: Parts, caller: Caller, seat: Seat): Running {
     },
   });
 
-  async function perform(effect: Effect): Promise<void> {
+  async function perform(effect: OpenEffectState): Promise<void> {
     const { key, call: begun } = effect;
     // Catching up first means that a cancellation behind an old approval is read before the approval is used.
     await shell.ready;

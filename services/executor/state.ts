@@ -4,7 +4,7 @@ import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
 
-export interface Effect extends Omit<Of<EffectEvent, "EffectStarted">, "type"> {
+export interface OpenEffectState extends Omit<Of<EffectEvent, "EffectStarted">, "type"> {
   startedAt: number;
   /** The call under way, and what tells it from this effect's other calls. */
   call: { kind: "send" | "lookup"; stamp: number } | null;
@@ -21,7 +21,7 @@ export interface Effect extends Omit<Of<EffectEvent, "EffectStarted">, "type"> {
 export function openState(tables: Tables) {
   return {
     timers: new Timers(tables),
-    effects: tables.resident<Effect>("effects"),
+    effects: tables.resident<OpenEffectState>("effects"),
     /** `lastIntent`; and after a restore `lostFrom` and `restoredAt`, between which sends may have gone unrecorded. */
     times: tables.resident<number>("times"),
     /** By key: the restore since which a lookup has shown the effect to be absent. */
@@ -29,10 +29,10 @@ export function openState(tables: Tables) {
   };
 }
 
-export type State = ReturnType<typeof openState>;
-export type Decision = Generator<EffectEvent, void>;
+export type ExecutorState = ReturnType<typeof openState>;
+export type ExecutorDecision = Generator<EffectEvent, void>;
 
 /** The fields by which an event names its effect. */
-export function nameOf({ mission, proposal, key }: Pick<Effect, "mission" | "proposal" | "key">) {
+export function nameOf({ mission, proposal, key }: Pick<OpenEffectState, "mission" | "proposal" | "key">) {
   return { mission, proposal, key };
 }

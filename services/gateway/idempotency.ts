@@ -9,14 +9,14 @@ import { parametersOf } from "../../schemas/api/contract.ts";
 import { GatewayError } from "../../schemas/api/errors.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { canonical } from "../../schemas/values/json.ts";
-import type { Call, Route } from "./route.ts";
+import type { Route, RouteCall } from "./route.ts";
 
 export const MAX_KEY_LENGTH = 255;
 
 /** For each operation that the log deduplicates, the field that it deduplicates by. */
 const ID_FIELDS: Record<string, string> = { start: "id", send: "messageId" };
 
-type Fields = Record<string, unknown>;
+type RequestFields = Record<string, unknown>;
 
 export class IdempotencyKeys {
   readonly #store: Store;
@@ -31,10 +31,10 @@ export class IdempotencyKeys {
 
   /** The same route, which now honours the header. */
   protect(route: Route): Route {
-    const handle = (request: unknown, call: Call) => {
+    const handle = (request: unknown, call: RouteCall) => {
       const header = call.header("idempotency-key");
       if (header === undefined) return route.handle(request, call);
-      const fields = request as Fields;
+      const fields = request as RequestFields;
       // A key belongs to one caller and one path, so that two programs which both count from 1 do not collide.
       const path = parametersOf(route).map((name) => String(fields[name]));
       const key = digest(keyOf(call.caller.name, route.name, ...path, parseKey(header)));
@@ -49,7 +49,7 @@ export class IdempotencyKeys {
     this.#store.close();
   }
 
-  async #answerOnce(key: string, route: Route, request: Fields, call: Call): Promise<unknown> {
+  async #answerOnce(key: string, route: Route, request: RequestFields, call: RouteCall): Promise<unknown> {
     const requestDigest = digest(canonical(request));
     const earlier = this.#answered.get(key);
     if (earlier && earlier.requestDigest !== requestDigest)

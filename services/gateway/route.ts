@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Contract } from "../../schemas/api/contract.ts";
 import type { Caller } from "../../schemas/api/roles.ts";
 
-export interface Call {
+export interface RouteCall {
   caller: Caller;
   /** Aborts when the caller goes away, or the gateway stops. */
   signal: AbortSignal;
@@ -17,16 +17,19 @@ export interface Route extends Contract {
   name: string;
   /** A repeat with the same Idempotency-Key header does nothing more. */
   takesIdempotencyKey?: true;
-  handle(request: unknown, call: Call): unknown;
+  handle(request: unknown, call: RouteCall): unknown;
 }
 
-type Answer<Given extends Contract> = Given extends { streams: true } ? Response : z.output<Given["response"]>;
+type RouteResponse<Given extends Contract> = Given extends { streams: true } ? Response : z.output<Given["response"]>;
 
 /** The handler gets only requests that are authenticated, permitted and valid. */
 export function route<const Given extends Contract>(
   name: string,
   contract: Given,
-  handle: (request: z.output<Given["request"]>, call: Call) => Answer<Given> | Promise<Answer<Given>>,
+  handle: (
+    request: z.output<Given["request"]>,
+    call: RouteCall,
+  ) => RouteResponse<Given> | Promise<RouteResponse<Given>>,
 ): Route {
   return { ...contract, name, handle };
 }

@@ -16,7 +16,7 @@ import { consolePages } from "./console/pages.ts";
 import { eventRoute } from "./events/routes.ts";
 import { createApp } from "./http/app.ts";
 import { openApiDocument } from "./http/openapi.ts";
-import { type Listening, listen } from "./http/server.ts";
+import { type HttpListener, listen } from "./http/server.ts";
 import { IdempotencyKeys } from "./idempotency.ts";
 import { missionRoutes } from "./missions/routes.ts";
 import { type Route, route } from "./route.ts";
@@ -55,7 +55,7 @@ export async function serveGateway(
   const followers = eachPartition(hub, (partition) => followIndex(host, partition));
   const index = together(followers);
   const idempotencyKeys = new IdempotencyKeys(host.openStore("idempotency-keys", 1));
-  let server: Listening | undefined;
+  let server: HttpListener | undefined;
   function close(): void {
     stopping.abort();
     server?.close();

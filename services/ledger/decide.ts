@@ -5,11 +5,12 @@ import { keyOf } from "../../infra/shell/table.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { FindingEvent } from "../../schemas/events/findings.ts";
 import { evolve } from "./evolve.ts";
-import { openState, type State } from "./state.ts";
+import { type LedgerState, openState } from "./state.ts";
 
-export const ledger: Core<"findings", State> = {
+export const ledger: Core<"findings", LedgerState> = {
   journal: "findings",
   version: 1,
+  layout: 1,
   reads: ["missions", "verdicts", "effects", "commands", "proposals", "votes"],
   open: openState,
   takes: ({ event }) => event.type === "ReportFindings",
@@ -17,7 +18,7 @@ export const ledger: Core<"findings", State> = {
   evolve,
 };
 
-function* decide(state: State, { cause, observed }: Input<"findings">): Generator<FindingEvent> {
+function* decide(state: LedgerState, { cause, observed }: Input<"findings">): Generator<FindingEvent> {
   if (observed && !state.found.get(keyOf(observed.topic, observed.offset))) yield observed;
   if (!cause) return;
   const { event, signer } = cause as Delivery<"commands">;

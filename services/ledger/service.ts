@@ -3,12 +3,12 @@ import { JournalShell } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Running } from "../../infra/shell/running.ts";
 import { ledger } from "./decide.ts";
-import type { State } from "./state.ts";
+import type { LedgerState } from "./state.ts";
 
 export async function startLedger(host: Host): Promise<Running> {
   const credential = await host.authority.credential({ principal: "ledger", kind: "ledger", roles: [] });
   return leased(host.hub, "ledger", (partition, onFenced) => {
-    const shell: JournalShell<"findings", State> = new JournalShell(
+    const shell: JournalShell<"findings", LedgerState> = new JournalShell(
       host,
       ledger,
       { partition, credential, onFenced },

@@ -12,4 +12,4 @@ export function openState(tables: Tables) {
   };
 }
 
-export type State = ReturnType<typeof openState>;
+export type LedgerState = ReturnType<typeof openState>;

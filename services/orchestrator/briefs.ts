@@ -1,15 +1,15 @@
 // What an attempt is told besides its input. It is restated in full for each, so nothing fades with distance.
 import type { Payload } from "../../schemas/events/parts.ts";
-import { type Mission, type State, specOf, stepOf, type Task } from "./state.ts";
+import { type OpenTask, type OrchestratorState, type RunningMission, specOf, stepOf } from "./state.ts";
 
 /** A thread keeps its latest turns within both of these. */
 const MAX_TURNS = 100;
 const MAX_THREAD_BYTES = 100_000;
 
-type Turn = Mission["threads"][number]["turns"][number];
+type ThreadTurn = RunningMission["threads"][number]["turns"][number];
 
 /** A `Brief` of `schemas/definitions/workers.ts`, or null for a task that has none of its parts. */
-export function briefOf(state: State, task: Task): Payload | null {
+export function briefOf(state: OrchestratorState, task: OpenTask): Payload | null {
   const { objective, budget, threads } = state.missions.must(task.mission);
   const { goal, done } = specOf(state, task.mission, task.worker);
   const thread = stepOf(state, task)?.thread ?? null;
@@ -26,7 +26,7 @@ export function briefOf(state: State, task: Task): Payload | null {
   return { encoding: "json", text: `{${Object.entries(members).map(([name, text]) => `"${name}":${text}`)}}` };
 }
 
-export function addTurn(mission: Mission, name: string, turn: Turn): void {
+export function addTurn(mission: RunningMission, name: string, turn: ThreadTurn): void {
   const turns = [...(mission.threads.find((thread) => thread.name === name)?.turns ?? []), turn];
   const bytes = () => turns.reduce((sum, { input, output }) => sum + Buffer.byteLength(input.text + output.text), 0);
   while (turns.length > MAX_TURNS || bytes() > MAX_THREAD_BYTES) turns.shift();

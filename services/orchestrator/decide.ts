@@ -11,9 +11,9 @@ import { evolve } from "./evolve.ts";
 import { announce, dispatch, expire, renew } from "./leases.ts";
 import { keepMessage, publishPlan, refusal, reviseObjective, startMission, stop } from "./missions.ts";
 import { advance, onStepTimer } from "./plan/moves.ts";
-import { done, NOTHING, runningAt, stepEnded } from "./plan/place.ts";
+import { done, NOTHING, runningAt, stepEnded } from "./plan/step-instance.ts";
 import { keep } from "./recorded.ts";
-import { type Decision, nameOf, openState, type State } from "./state.ts";
+import { nameOf, type OrchestratorDecision, type OrchestratorState, openState } from "./state.ts";
 import { fail, finish, lose, onProposalEnded } from "./tasks.ts";
 
 const reads = ["verdicts", "proposals", "commands"] as const;
@@ -25,9 +25,10 @@ const INPUTS = new Set<Cause["event"]["type"]>([
   ...(["PublishPlan", "StartMission", "SendMessage", "ReviseObjective"] as const),
 ]);
 
-export const orchestrator: Core<"missions", State> = {
+export const orchestrator: Core<"missions", OrchestratorState> = {
   journal: "missions",
   version: 1,
+  layout: 2,
   reads,
   open: openState,
   takes,
@@ -44,7 +45,7 @@ function takes(delivery: Delivery): boolean {
   return INPUTS.has(event.type);
 }
 
-function* decide(state: State, { at, cause, timer }: Input<"missions">): Decision {
+function* decide(state: OrchestratorState, { at, cause, timer }: Input<"missions">): OrchestratorDecision {
   if (!cause) return yield* onTimer(state, timer ?? "", at);
   const { event, topic } = cause as Cause;
   if (topic === "commands") yield* onCommand(state, event as Command, cause as Cause);
@@ -53,7 +54,7 @@ function* decide(state: State, { at, cause, timer }: Input<"missions">): Decisio
   if ("mission" in event && event.mission !== null) yield* advance(state, event.mission, at);
 }
 
-function* onTimer(state: State, timer: string, at: number): Decision {
+function* onTimer(state: OrchestratorState, timer: string, at: number): OrchestratorDecision {
   const [kind, subject] = splitTimer(timer);
   if (kind === "dispatch") yield* dispatch(state, at);
   if (kind === "advance") yield* advance(state, subject, at);
@@ -65,13 +66,13 @@ function* onTimer(state: State, timer: string, at: number): Decision {
   }
   if (kind === "step") {
     const [mission = "", block = "", step] = subject.split("\n");
-    const place = runningAt(state, { mission, block, step: Number(step) });
-    if (place) yield* onStepTimer(place, at);
+    const instance = runningAt(state, { mission, block, step: Number(step) });
+    if (instance) yield* onStepTimer(instance, at);
     yield* advance(state, mission, at);
   }
 }
 
-function* onCommand(state: State, command: Command, { signer }: Cause): Decision {
+function* onCommand(state: OrchestratorState, command: Command, { signer }: Cause): OrchestratorDecision {
   const isOperator =
     signer.kind === "operator" || (command.type === "ReviseObjective" && signer.roles.includes("operator"));
   if (!isOperator) yield refusal(signer, null, "not_permitted", `only an operator's key can send ${command.type}`);
@@ -81,7 +82,7 @@ function* onCommand(state: State, command: Command, { signer }: Cause): Decision
   else if (command.type === "ReviseObjective") yield* reviseObjective(state, command, signer);
 }
 
-function* onVerdict(state: State, event: VerdictEvent): Decision {
+function* onVerdict(state: OrchestratorState, event: VerdictEvent): OrchestratorDecision {
   if ("wakes" in event) return yield* onProposalEnded(state, event);
   switch (event.type) {
     case "PolicyAdopted":
@@ -98,8 +99,8 @@ function* onVerdict(state: State, event: VerdictEvent): Decision {
       if (state.missions.get(event.mission)) yield { type: "RetractionNoted", mission: event.mission };
       return;
     case "MissionSettled": {
-      const place = runningAt(state, event);
-      if (place) yield stepEnded(place, done(NOTHING));
+      const instance = runningAt(state, event);
+      if (instance) yield stepEnded(instance, done(NOTHING));
       return;
     }
     case "MissionStopped": {
@@ -113,7 +114,7 @@ function* onVerdict(state: State, event: VerdictEvent): Decision {
   }
 }
 
-function* onWorkerEvent(state: State, event: WorkerEvent, cause: Cause, at: number): Decision {
+function* onWorkerEvent(state: OrchestratorState, event: WorkerEvent, cause: Cause, at: number): OrchestratorDecision {
   if (event.type === "HostAnnounced") yield* announce(state, cause.writer, event);
   if (event.type === "LeasesRenewed") yield* renew(state, cause.writer, event.attempts, at);
   if (event.type === "ValueRecorded" || event.type === "TaskDelegated" || event.type === "AttemptAbandoned") {
@@ -122,10 +123,10 @@ function* onWorkerEvent(state: State, event: WorkerEvent, cause: Cause, at: numb
 }
 
 function* onAttemptEvent(
-  state: State,
+  state: OrchestratorState,
   event: Of<WorkerEvent, "ValueRecorded" | "TaskDelegated" | "AttemptAbandoned">,
   { signer, writer }: Cause,
-): Decision {
+): OrchestratorDecision {
   const attempt = state.attempts.get(String(event.attempt));
   if (!attempt) return;
   const task = state.tasks.must(attempt.task);

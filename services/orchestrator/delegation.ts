@@ -6,20 +6,25 @@ import type { Of } from "../../schemas/batches.ts";
 import { type Capability, pack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { refusal } from "./missions.ts";
-import { type Decision, planOf, type State, specOf, type Task } from "./state.ts";
+import { type OpenTask, type OrchestratorDecision, type OrchestratorState, planOf, specOf } from "./state.ts";
 import { answerParent } from "./tasks.ts";
 
 const MAX_DEPTH = 8;
 const MAX_OPEN_TASKS = 500;
 const MAX_CAPABILITY_LENGTH = 60_000;
 
-type Request = Of<WorkerEvent, "TaskDelegated">;
+type DelegationRequest = Of<WorkerEvent, "TaskDelegated">;
 
-export function capabilityOf(state: State, task: Task): Capability {
+export function capabilityOf(state: OrchestratorState, task: OpenTask): Capability {
   return task.delegation?.capability ?? specOf(state, task.mission, task.worker).capability;
 }
 
-export function* delegate(state: State, parent: Task, request: Request, signer: Identity): Decision {
+export function* delegate(
+  state: OrchestratorState,
+  parent: OpenTask,
+  request: DelegationRequest,
+  signer: Identity,
+): OrchestratorDecision {
   const { mission, name, worker, input } = request;
   const path = `${parent.path}/${encodeURIComponent(name)}`;
   const answered = parent.recorded.some((kept) => kept.name === `delegate:${name}`);
@@ -35,9 +40,9 @@ export function* delegate(state: State, parent: Task, request: Request, signer: 
 }
 
 function narrow(
-  state: State,
-  parent: Task,
-  { mission, worker, may }: Request,
+  state: OrchestratorState,
+  parent: OpenTask,
+  { mission, worker, may }: DelegationRequest,
 ): Capability | { code: string; reason: string } {
   const declared = specOf(state, mission, parent.worker).delegates.includes(worker);
   if (!declared || !Object.hasOwn(planOf(state, mission).workers, worker)) {
@@ -65,6 +70,6 @@ function narrow(
   return tooMuch ? { code: "too_large", reason: `delegation allows ${limits}` } : capability;
 }
 
-function depthOf(state: State, { mission, delegation }: Task): number {
+function depthOf(state: OrchestratorState, { mission, delegation }: OpenTask): number {
   return delegation ? 1 + depthOf(state, state.tasks.must(keyOf(mission, delegation.parent))) : 0;
 }

@@ -1,4 +1,4 @@
-// How events about missions, hosts and pauses change the state. Tasks are in `progress.ts`, and blocks in `plan/`.
+// How events about missions, hosts and pauses change the state. Tasks are in `evolve-task.ts`, and blocks in `plan/`.
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
@@ -6,10 +6,10 @@ import type { PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
-import { drop, endBlock, evolveStep, openBlock, scheduleMoves, stirAll } from "./plan/evolve.ts";
-import { progress } from "./progress.ts";
+import { evolveTask } from "./evolve-task.ts";
+import { drop, endBlock, evolveStep, markAllChanged, openBlock, scheduleMoves } from "./plan/evolve.ts";
 import { nextMatch } from "./queues.ts";
-import { count, pauseKey, type State } from "./state.ts";
+import { count, type OrchestratorState, pauseKey } from "./state.ts";
 
 export function startDigest({ scope, input }: { scope: string; input: Payload }): string {
   return digest(keyOf(scope, input.text));
@@ -19,8 +19,8 @@ export function messageDigest({ message, payload }: { message: string; payload: 
   return digest(keyOf(message, payload.text));
 }
 
-export function evolve(state: State, event: MissionEvent, at: number): void {
-  if ("task" in event) progress(state, event);
+export function evolve(state: OrchestratorState, event: MissionEvent, at: number): void {
+  if ("task" in event) evolveTask(state, event);
   else if ("block" in event) evolveStep(state, event);
   else apply(state, event, at);
   if ("mission" in event && event.mission !== null) scheduleMoves(state, event.mission);
@@ -28,7 +28,7 @@ export function evolve(state: State, event: MissionEvent, at: number): void {
   else state.timers.clear("dispatch:");
 }
 
-function apply(state: State, event: MissionEvent, at: number): void {
+function apply(state: OrchestratorState, event: MissionEvent, at: number): void {
   switch (event.type) {
     case "PlanPublished":
       return state.plans.set(event.hash, unpack(event.plan) as PlanGraph);
@@ -61,7 +61,7 @@ function apply(state: State, event: MissionEvent, at: number): void {
     case "MessageKept":
       state.messages.set(keyOf(event.mission, event.id), messageDigest(event));
       state.missions.edit(event.mission).mailbox.push({ message: event.message, payload: event.payload });
-      return stirAll(state.missions.edit(event.mission));
+      return markAllChanged(state.missions.edit(event.mission));
     case "BlockEnded":
       return endBlock(state, event);
     case "MissionClosing":
@@ -74,20 +74,20 @@ function apply(state: State, event: MissionEvent, at: number): void {
   }
 }
 
-function start(state: State, event: Of<MissionEvent, "MissionStarted">, at: number): void {
+function start(state: OrchestratorState, event: Of<MissionEvent, "MissionStarted">, at: number): void {
   const { mission: id, scope, plan, input, priority, budget } = event;
   state.started.set(id, startDigest(event));
   // biome-ignore format: grouped as in the type
   state.missions.add(id, {
     id, scope, plan, priority, budget, objective: null, intake: state.pauses.get(pauseKey("intake", null)) ?? null,
-    tasks: [], blocks: [], stirred: [], orphans: [], mailbox: [], threads: [],
-    running: 0, crowded: [], escalations: 0, retractions: 0, stopped: null, closing: null,
+    tasks: [], blocks: [], changedBlocks: [], orphans: [], mailbox: [], threads: [],
+    running: 0, awaitingSlot: [], escalations: 0, retractions: 0, stopped: null, closing: null,
   });
   if (budget?.timeMs != null) state.timers.set(`overdue:${id}`, at + budget.timeMs);
   openBlock(state, id, "", 0, null, { value: input, evidence: [] });
 }
 
-function notePause(state: State, { hold, mission, paused }: Of<MissionEvent, "PauseNoted">): void {
+function notePause(state: OrchestratorState, { hold, mission, paused }: Of<MissionEvent, "PauseNoted">): void {
   if (paused) return state.pauses.set(pauseKey(hold, mission), count(state, "pauses"));
   state.pauses.delete(pauseKey(hold, mission));
   const held = [...state.held.entries()].filter(([key]) => mission === null || key.startsWith(keyOf(mission, "")));

@@ -5,10 +5,21 @@ import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { briefOf } from "./briefs.ts";
 import { capabilityOf } from "./delegation.ts";
 import { nextMatch } from "./queues.ts";
-import { type Decision, type Mission, nameOf, pauseKey, type State, specOf } from "./state.ts";
+import {
+  nameOf,
+  type OrchestratorDecision,
+  type OrchestratorState,
+  pauseKey,
+  type RunningMission,
+  specOf,
+} from "./state.ts";
 import { lose } from "./tasks.ts";
 
-export function* announce(state: State, holder: string, event: Of<WorkerEvent, "HostAnnounced">): Decision {
+export function* announce(
+  state: OrchestratorState,
+  holder: string,
+  event: Of<WorkerEvent, "HostAnnounced">,
+): OrchestratorDecision {
   const { workers, slots, leaseMs, sole } = event;
   // A host with no slots is leaving. A sole host holds the embedded log's lock, so every other host is dead.
   const isGone = (known: string) => (known === holder ? slots === 0 : sole);
@@ -17,7 +28,7 @@ export function* announce(state: State, holder: string, event: Of<WorkerEvent, "
   if (slots > 0) yield { type: "HostJoined", holder, workers, slots, leaseMs };
 }
 
-export function* dispatch(state: State, at: number): Decision {
+export function* dispatch(state: OrchestratorState, at: number): OrchestratorDecision {
   const match = nextMatch(state);
   if (!match) return;
   const { task, host } = match;
@@ -48,7 +59,7 @@ export function* dispatch(state: State, at: number): Decision {
   };
 }
 
-function holdOn(state: State, { id, intake, running, budget }: Mission): Hold | undefined {
+function holdOn(state: OrchestratorState, { id, intake, running, budget }: RunningMission): Hold | undefined {
   if (state.pauses.get(pauseKey("colony", null))) return "colony";
   if (state.pauses.get(pauseKey("mission", id))) return "mission";
   if (state.pauses.get(pauseKey("debt", id))) return "debt";
@@ -56,14 +67,14 @@ function holdOn(state: State, { id, intake, running, budget }: Mission): Hold | 
   return running >= (budget?.concurrency ?? Number.POSITIVE_INFINITY) ? "concurrency" : undefined;
 }
 
-export function* renew(state: State, holder: string, asked: number[], at: number): Decision {
+export function* renew(state: OrchestratorState, holder: string, asked: number[], at: number): OrchestratorDecision {
   const host = state.hosts.get(holder);
   const attempts = asked.filter((attempt) => state.attempts.get(String(attempt))?.holder === holder);
   if (host && attempts.length > 0) yield { type: "LeasesExtended", attempts, expiresAt: at + host.leaseMs };
 }
 
 /** A host that lets one lease run out is taken for dead, and loses the rest. */
-export function* expire(state: State, attempt: string): Decision {
+export function* expire(state: OrchestratorState, attempt: string): OrchestratorDecision {
   const { task, holder } = state.attempts.must(attempt);
   const isKnown = state.hosts.get(holder) !== undefined;
   if (isKnown) yield { type: "HostDropped", holder };

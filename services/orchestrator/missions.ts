@@ -9,8 +9,8 @@ import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { messageDigest, startDigest } from "./evolve.ts";
 import { missionClosing } from "./plan/moves.ts";
-import { failure, outcomeOf } from "./plan/place.ts";
-import { type Decision, type Mission, planOf, type State } from "./state.ts";
+import { failure, outcomeOf } from "./plan/step-instance.ts";
+import { type OrchestratorDecision, type OrchestratorState, planOf, type RunningMission } from "./state.ts";
 
 const MAX_MAILBOX = 1_000;
 
@@ -18,14 +18,22 @@ export function refusal(signer: Identity, mission: string | null, code: string, 
   return { type: "InputRefused", mission, signer: signer.principal, code, reason };
 }
 
-export function* publishPlan(state: State, { plan }: Of<Command, "PublishPlan">, signer: Identity): Decision {
+export function* publishPlan(
+  state: OrchestratorState,
+  { plan }: Of<Command, "PublishPlan">,
+  signer: Identity,
+): OrchestratorDecision {
   const hash = digest(plan.text);
   if (state.plans.get(hash)) return;
   if (PlanGraph.safeParse(unpack(plan)).success) yield { type: "PlanPublished", hash, plan };
   else yield refusal(signer, null, "invalid_plan", "the plan is not well formed");
 }
 
-export function* startMission(state: State, command: Of<Command, "StartMission">, signer: Identity): Decision {
+export function* startMission(
+  state: OrchestratorState,
+  command: Of<Command, "StartMission">,
+  signer: Identity,
+): OrchestratorDecision {
   const { mission, scope, plan, input, by, priority } = command;
   const refuse = (code: string, reason: string) => refusal(signer, mission, code, reason);
   const earlier = state.started.get(mission);
@@ -53,7 +61,11 @@ function flawIn(text: Payload, graph: PlanGraph): string | undefined {
   return undefined;
 }
 
-export function* reviseObjective(state: State, command: Of<Command, "ReviseObjective">, signer: Identity): Decision {
+export function* reviseObjective(
+  state: OrchestratorState,
+  command: Of<Command, "ReviseObjective">,
+  signer: Identity,
+): OrchestratorDecision {
   const { mission: id, objective } = command;
   const root = state.blocks.get(keyOf(id, ""));
   if (!root) return yield refusal(signer, id, "not_running", `mission ${id} has ended, is stopping, or never was`);
@@ -66,7 +78,11 @@ export function* reviseObjective(state: State, command: Of<Command, "ReviseObjec
   yield { type: "ObjectiveSet", mission: id, version, objective, by };
 }
 
-export function* keepMessage(state: State, command: Of<Command, "SendMessage">, signer: Identity): Decision {
+export function* keepMessage(
+  state: OrchestratorState,
+  command: Of<Command, "SendMessage">,
+  signer: Identity,
+): OrchestratorDecision {
   const { mission, message, id, payload } = command;
   const refuse = (code: string, reason: string) => refusal(signer, mission, code, reason);
   const earlier = state.messages.get(keyOf(mission, id));
@@ -82,7 +98,7 @@ export function* keepMessage(state: State, command: Of<Command, "SendMessage">, 
 }
 
 /** A mission that is already closing can still be cancelled, until the council has cleared it. */
-export function* stop(mission: Mission, status: "failed" | "cancelled", reason: string): Decision {
+export function* stop(mission: RunningMission, status: "failed" | "cancelled", reason: string): OrchestratorDecision {
   const result = { ...failure(reason), status };
   if (mission.closing) yield missionClosing(mission.id, result);
   else if (!mission.stopped) yield { type: "BlockEnded", mission: mission.id, path: "", ...outcomeOf(result) };

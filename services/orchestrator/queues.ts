@@ -1,11 +1,11 @@
 // Tasks that wait for a free slot: one linked list for each worker and priority, so that any task can leave at no cost.
 import { keyOf } from "../../infra/shell/table.ts";
-import { count, type State, type Task, type WorkerHost } from "./state.ts";
+import { count, type HostSlots, type OpenTask, type OrchestratorState } from "./state.ts";
 
-const queueKey = ({ worker, priority }: Task) => keyOf(worker, priority);
-const freeSlots = ({ slots, busy }: WorkerHost) => slots - busy;
+const queueKey = ({ worker, priority }: OpenTask) => keyOf(worker, priority);
+const freeSlots = ({ slots, busy }: HostSlots) => slots - busy;
 
-export function enqueue(state: State, key: string): void {
+export function enqueue(state: OrchestratorState, key: string): void {
   const task = state.tasks.edit(key);
   const queue = state.queues.get(queueKey(task));
   Object.assign(task, { stage: "queued", turn: count(state, "turns"), previous: queue?.last ?? null, next: null });
@@ -13,7 +13,7 @@ export function enqueue(state: State, key: string): void {
   state.queues.set(queueKey(task), { worker: task.worker, first: queue?.first ?? key, last: key });
 }
 
-export function dequeue(state: State, task: Task): void {
+export function dequeue(state: OrchestratorState, task: OpenTask): void {
   const { previous, next } = task;
   if (previous === null && next === null) return state.queues.delete(queueKey(task));
   if (previous !== null) state.tasks.edit(previous).next = next;
@@ -23,8 +23,8 @@ export function dequeue(state: State, task: Task): void {
 }
 
 /** Among the tasks that some host can take, the oldest of the highest priority, and the freest such host. */
-export function nextMatch(state: State): { task: Task; host: WorkerHost } | undefined {
-  let match: { task: Task; host: WorkerHost } | undefined;
+export function nextMatch(state: OrchestratorState): { task: OpenTask; host: HostSlots } | undefined {
+  let match: { task: OpenTask; host: HostSlots } | undefined;
   for (const { worker, first } of state.queues.values()) {
     const host = freestHost(state, worker);
     if (!host) continue;
@@ -34,13 +34,13 @@ export function nextMatch(state: State): { task: Task; host: WorkerHost } | unde
   return match;
 }
 
-function goesBefore(task: Task, other: Task): boolean {
+function goesBefore(task: OpenTask, other: OpenTask): boolean {
   return task.priority === other.priority ? task.turn < other.turn : task.priority > other.priority;
 }
 
 /** A tie goes to the first holder by name, so that the decision does not depend on the order of the table. */
-function freestHost(state: State, worker: string): WorkerHost | undefined {
-  let freest: WorkerHost | undefined;
+function freestHost(state: OrchestratorState, worker: string): HostSlots | undefined {
+  let freest: HostSlots | undefined;
   for (const host of state.hosts.values()) {
     if (freeSlots(host) <= 0 || !host.workers.includes(worker)) continue;
     const winsTie = freest && freeSlots(host) === freeSlots(freest) && host.holder < freest.holder;

@@ -8,7 +8,7 @@ import type { Hold, Lead, MissionEvent, StepEnding } from "../../schemas/events/
 import type { Budget, Ending, NamedValue, Payload } from "../../schemas/events/parts.ts";
 
 /** A value, and the evidence that it rests on. */
-export interface Sourced {
+export interface ValueWithEvidence {
   value: Payload;
   evidence: string[];
   /** Evidence that `evidence` was itself derived from, and so need not be listed beside it. */
@@ -16,12 +16,12 @@ export interface Sourced {
 }
 
 /** How a step or a block ended. */
-export interface Result extends Sourced {
+export interface StepResult extends ValueWithEvidence {
   status: StepEnding;
   reason: string;
 }
 
-export interface Mission {
+export interface RunningMission {
   id: string;
   scope: string;
   plan: string;
@@ -34,35 +34,35 @@ export interface Mission {
   tasks: string[];
   blocks: string[];
   /** Blocks that may have a move to make, and tasks whose block is gone. */
-  stirred: string[];
+  changedBlocks: string[];
   orphans: string[];
   mailbox: { message: string; payload: Payload }[];
   threads: { name: string; turns: { input: Payload; output: Payload }[] }[];
   /** How many attempts run, and the tasks that wait for that to fall. */
   running: number;
-  crowded: string[];
+  awaitingSlot: string[];
   escalations: number;
   retractions: number;
   /** Set once its own block has failed or was cancelled. */
-  stopped: Result | null;
+  stopped: StepResult | null;
   closing: Ending | null;
 }
 
 /** A step under way that is not a task. */
-export interface Run {
+export interface StepRun {
   /** Its items, first state or times. */
-  began: Sourced;
+  began: ValueWithEvidence;
   /** The index of its next block, and how many of its blocks are open. */
   next: number;
   open: number;
   /** The endings of its blocks: all of a fan-out's, the last of a loop's, and those that a search has yet to read. */
-  results: (Result & { index: number })[];
+  results: (StepResult & { index: number })[];
   failures: number;
   waiting: Pick<Of<MissionEvent, "StepWaiting">, "on" | "message"> | null;
   /** For a search: its backlog, what it has found, and how many rounds in a row found nothing new. */
   leads: Lead[];
-  findings: Sourced[];
-  barren: number;
+  findings: ValueWithEvidence[];
+  roundsWithoutFinding: number;
 }
 
 export interface OpenBlock {
@@ -71,16 +71,16 @@ export interface OpenBlock {
   /** Its number in the plan. */
   number: number;
   parent: { path: string; step: number; index: number } | null;
-  argument: Sourced;
+  argument: ValueWithEvidence;
   /** Each by step. */
-  outputs: Record<number, Sourced>;
-  runs: Record<number, Run>;
+  outputs: Record<number, ValueWithEvidence>;
+  runs: Record<number, StepRun>;
   tasks: Record<number, true>;
   /** A step failed or broke, and the block must end likewise. */
-  cutShort: Result | null;
+  earlyEnding: StepResult | null;
 }
 
-export interface Task
+export interface OpenTask
   extends Pick<Of<MissionEvent, "TaskOpened">, "mission" | "worker" | "input" | "evidence" | "step" | "delegation"> {
   path: string;
   priority: number;
@@ -106,7 +106,7 @@ export interface Task
   recorded: NamedValue[];
 }
 
-export interface WorkerHost {
+export interface HostSlots {
   holder: string;
   workers: string[];
   slots: number;
@@ -122,15 +122,15 @@ export function openState(tables: Tables) {
     started: tables.paged<string>("started"),
     messages: tables.paged<string>("messages"),
     /** The tasks of `once` workers, by what they were asked. */
-    memos: tables.paged<{ task: string; result: Result | null }>("memos"),
+    memos: tables.paged<{ task: string; result: StepResult | null }>("memos"),
     // Paged, so that a million missions can queue in flat memory.
-    missions: tables.paged<Mission>("missions"),
+    missions: tables.paged<RunningMission>("missions"),
     blocks: tables.paged<OpenBlock>("blocks"),
-    tasks: tables.paged<Task>("tasks"),
+    tasks: tables.paged<OpenTask>("tasks"),
     /** One for each worker and priority. */
     queues: tables.resident<{ worker: string; first: string; last: string }>("queues"),
     attempts: tables.resident<{ task: string; holder: string }>("attempts"),
-    hosts: tables.resident<WorkerHost>("hosts"),
+    hosts: tables.resident<HostSlots>("hosts"),
     /** Keyed by `pauseKey`. Each pause has its own number. */
     pauses: tables.resident<number>("pauses"),
     /** The turn of each task that a pause holds. */
@@ -141,32 +141,32 @@ export function openState(tables: Tables) {
   };
 }
 
-export type State = ReturnType<typeof openState>;
-export type Decision = Generator<MissionEvent, void>;
+export type OrchestratorState = ReturnType<typeof openState>;
+export type OrchestratorDecision = Generator<MissionEvent, void>;
 
 export const taskKey = (event: { mission: string; task: string }) => keyOf(event.mission, event.task);
-export const keyOfTask = (task: Task) => keyOf(task.mission, task.path);
-export const nameOf = (task: Task) => ({ mission: task.mission, task: task.path });
+export const keyOfTask = (task: OpenTask) => keyOf(task.mission, task.path);
+export const nameOf = (task: OpenTask) => ({ mission: task.mission, task: task.path });
 export const pauseKey = (hold: Hold, mission: string | null) => keyOf(hold, mission ?? "");
 
-export function count(state: State, name: "turns" | "pauses"): number {
+export function count(state: OrchestratorState, name: "turns" | "pauses"): number {
   const next = (state.counts.get(name) ?? 0) + 1;
   state.counts.set(name, next);
   return next;
 }
 
-export function planOf(state: State, mission: string): PlanGraph {
+export function planOf(state: OrchestratorState, mission: string): PlanGraph {
   return state.plans.must(state.missions.must(mission).plan);
 }
 
-export function specOf(state: State, mission: string, worker: string) {
+export function specOf(state: OrchestratorState, mission: string, worker: string) {
   const spec = planOf(state, mission).workers[worker];
   if (!spec) throw new Error(`Broken invariant: the plan of ${mission} has no worker ${worker}`);
   return spec;
 }
 
 /** The step of a task, unless it was delegated. */
-export function stepOf(state: State, task: Pick<Task, "mission" | "step">) {
+export function stepOf(state: OrchestratorState, task: Pick<OpenTask, "mission" | "step">) {
   const step = task.step === null ? undefined : planOf(state, task.mission).steps[task.step];
   return step?.kind === "run" ? step : undefined;
 }

@@ -3,14 +3,26 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { clip, originOf, type Payload } from "../../schemas/events/parts.ts";
 import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { cancelled } from "./plan/moves.ts";
-import { NOTHING } from "./plan/place.ts";
+import { NOTHING } from "./plan/step-instance.ts";
 import { keep } from "./recorded.ts";
-import { type Decision, nameOf, type Sourced, type State, specOf, stepOf, type Task, taskKey } from "./state.ts";
+import {
+  nameOf,
+  type OpenTask,
+  type OrchestratorDecision,
+  type OrchestratorState,
+  specOf,
+  stepOf,
+  taskKey,
+  type ValueWithEvidence,
+} from "./state.ts";
 
 /** A lost attempt is rarely the task's fault, so it costs no retry. This stops a task that kills its process. */
 const MAX_LOSSES = 20;
 
-export function* onProposalEnded(state: State, event: Extract<VerdictEvent, { wakes: boolean }>): Decision {
+export function* onProposalEnded(
+  state: OrchestratorState,
+  event: Extract<VerdictEvent, { wakes: boolean }>,
+): OrchestratorDecision {
   const task = state.tasks.get(taskKey(event));
   if (!task) return;
   const current = task.attempt === originOf(event.proposal).attempt;
@@ -28,7 +40,12 @@ export function* onProposalEnded(state: State, event: Extract<VerdictEvent, { wa
   }
 }
 
-export function* fail(state: State, task: Task, how: "failed" | "refused", reason: string): Decision {
+export function* fail(
+  state: OrchestratorState,
+  task: OpenTask,
+  how: "failed" | "refused",
+  reason: string,
+): OrchestratorDecision {
   const failures = task.ownFailures + 1;
   if (failures >= specOf(state, task.mission, task.worker).attempts) {
     yield* giveUp(state, task, failures === 1 ? reason : `${reason} (the last of ${failures} failed attempts)`);
@@ -40,7 +57,7 @@ export function* fail(state: State, task: Task, how: "failed" | "refused", reaso
 }
 
 /** The present worker is through with the task. The next takes it over, if there is one and the budget allows. */
-function* giveUp(state: State, task: Task, reason: string): Decision {
+function* giveUp(state: OrchestratorState, task: OpenTask, reason: string): OrchestratorDecision {
   const worker = stepOf(state, task)?.escalate[task.escalations];
   if (worker === undefined) return yield* finish(state, task, reason);
   const { budget, escalations } = state.missions.must(task.mission);
@@ -53,13 +70,17 @@ function* giveUp(state: State, task: Task, reason: string): Decision {
   yield { type: "TaskEscalated", ...nameOf(task), from: task.worker, worker, reason };
 }
 
-export function* lose(state: State, task: Task, attempt: number, reason: string): Decision {
+export function* lose(state: OrchestratorState, task: OpenTask, attempt: number, reason: string): OrchestratorDecision {
   if (task.losses + 1 >= MAX_LOSSES) yield* finish(state, task, `${reason} (the last of ${MAX_LOSSES} lost attempts)`);
   else yield { type: "AttemptEnded", ...nameOf(task), attempt, how: "lost", reason, awaits: [] };
 }
 
 /** `ending` is the accepted result, or why the task failed. */
-export function* finish(state: State, task: Task, ending: Sourced | string): Decision {
+export function* finish(
+  state: OrchestratorState,
+  task: OpenTask,
+  ending: ValueWithEvidence | string,
+): OrchestratorDecision {
   yield* cancelChildren(state, task);
   const done = typeof ending !== "string";
   const { value: output, evidence } = done ? ending : NOTHING;
@@ -75,13 +96,18 @@ export function* finish(state: State, task: Task, ending: Sourced | string): Dec
   yield* answerParent(state, parent, task.delegation.name, { encoding: "json", text });
 }
 
-function* cancelChildren(state: State, { mission, path }: Task): Decision {
+function* cancelChildren(state: OrchestratorState, { mission, path }: OpenTask): OrchestratorDecision {
   const children = state.missions.must(mission).tasks.filter((other) => other.startsWith(`${path}/`));
   for (const child of children.reverse()) yield cancelled(state, mission, child);
 }
 
 /** A delegation's outcome reaches the parent as a recorded value, in its next attempt. */
-export function* answerParent(state: State, parent: Task, name: string, outcome: Payload): Decision {
+export function* answerParent(
+  state: OrchestratorState,
+  parent: OpenTask,
+  name: string,
+  outcome: Payload,
+): OrchestratorDecision {
   const problem = yield* keep(parent, `delegate:${name}`, outcome);
   if (problem) yield* finish(state, parent, problem);
   else yield { type: "TaskWoken", ...nameOf(parent), failure: null };

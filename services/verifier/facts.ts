@@ -8,12 +8,12 @@ import { clip, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schem
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { declaredFields } from "../../schemas/values/fields.ts";
 import { validate } from "../../schemas/values/validation.ts";
-import type { Answerer, Limited } from "./requests.ts";
+import type { Answerer, RunUntilDeadline } from "./requests.ts";
 
-type Request = Of<VerdictEvent, "FactsRequested">;
+type FactsRequest = Of<VerdictEvent, "FactsRequested">;
 
-export function factFetcher(parts: Parts, redactor: Redactor): Answerer<Request> {
-  async function fetchAll({ mission, scope, facts }: Request, limited: Limited): Promise<Payload> {
+export function factFetcher(parts: Parts, redactor: Redactor): Answerer<FactsRequest> {
+  async function fetchAll({ mission, scope, facts }: FactsRequest, limited: RunUntilDeadline): Promise<Payload> {
     const fetches = facts.map(async ({ name, fact, input }) => {
       try {
         const definition = parts.facts.get(fact);

@@ -7,7 +7,7 @@ import { leased } from "../../infra/shell/leased.ts";
 import type { Running } from "../../infra/shell/running.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
-import { type Clock, within } from "../../infra/time/clock.ts";
+import { type Clock, withTimeout } from "../../infra/time/clock.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
 
@@ -19,15 +19,15 @@ export interface Answerer<Request extends { proposal: string }> {
   opens(event: VerdictEvent, at: number): { request: Request; deadline: number } | undefined;
   /** Whether the event makes an answer to its proposal's request needless. */
   closes(event: VerdictEvent, request: Request): boolean;
-  answer(request: Request, limited: Limited): Promise<VerifierEvent>;
+  answer(request: Request, limited: RunUntilDeadline): Promise<VerifierEvent>;
 }
 
 /** Runs user code until the request lapses or is no longer needed. Then its signal aborts, and this rejects. */
-export type Limited = <T>(run: (signal: AbortSignal) => T | PromiseLike<T>) => Promise<T>;
+export type RunUntilDeadline = <T>(run: (signal: AbortSignal) => T | PromiseLike<T>) => Promise<T>;
 
-function limitedBy(clock: Clock, limitMs: number, needless: AbortSignal): Limited {
+function limitedBy(clock: Clock, limitMs: number, needless: AbortSignal): RunUntilDeadline {
   return (run) =>
-    within(clock, limitMs, ({ signal: lapsed }) => {
+    withTimeout(clock, limitMs, ({ signal: lapsed }) => {
       needless.throwIfAborted();
       const controller = new AbortController();
       const { signal } = controller;

@@ -9,7 +9,7 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Fault } from "../../schemas/events/votes.ts";
 import type { Answerer } from "./requests.ts";
 
-type Request = Of<VerdictEvent, "VotesRequested">;
+type VotesRequest = Of<VerdictEvent, "VotesRequested">;
 
 const Spent = Count.default(0);
 /** Checked here, since an event that does not fit its topic would stop the process. */
@@ -20,7 +20,7 @@ const Vote = z.object({
   cost: z.object({ tokens: Spent, costMicros: Spent, toolCalls: Spent }).nullish(),
 });
 
-export function voter({ hub, artifacts }: Host, { name, model, check }: Verifier): Answerer<Request> {
+export function voter({ hub, artifacts }: Host, { name, model, check }: Verifier): Answerer<VotesRequest> {
   return {
     role: `verifier.${name}`,
     identity: { principal: name, kind: "verifier", roles: [] },

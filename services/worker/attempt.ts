@@ -1,6 +1,6 @@
 // One leased try at a task: it runs the user's code once, and ends with a result, a failure, or a wait.
 import { LazyAbort } from "../../infra/async/abort.ts";
-import { asError, owningStrays } from "../../infra/async/strays.ts";
+import { asError, withStrayHandler } from "../../infra/async/strays.ts";
 import { reasonOf } from "../../infra/secrets/redact.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Cancel } from "../../infra/time/clock.ts";
@@ -16,13 +16,13 @@ import { validate } from "../../schemas/values/validation.ts";
 import { History } from "./replay/history.ts";
 import { Replay } from "./replay/replay.ts";
 
-export type Grant = Of<MissionEvent, "AttemptGranted">;
-type ProposedEvent = Of<WorkerEvent, "Proposed">;
-export type Request = Pick<ProposedEvent, "kind" | "name" | "value"> &
-  Partial<Pick<ProposedEvent, "version" | "label" | "problem" | "evidence">>;
+export type AttemptGrant = Of<MissionEvent, "AttemptGranted">;
+type SentProposal = Of<WorkerEvent, "Proposed">;
+export type ProposalRequest = Pick<SentProposal, "kind" | "name" | "value"> &
+  Partial<Pick<SentProposal, "version" | "label" | "problem" | "evidence">>;
 
 /** What an attempt needs of the process that runs it. */
-export interface Desk {
+export interface AttemptHost {
   host: Host;
   partition: number;
   send(event: WorkerEvent): void;
@@ -32,7 +32,7 @@ export interface Desk {
   onEnded(attempt: Attempt, watched: Iterable<string>): void;
 }
 
-interface Call {
+interface AwaitedProposal {
   proposal: string;
   what: string;
   wait: boolean;
@@ -45,31 +45,31 @@ interface Call {
 export const never = () => new Promise<never>(() => {});
 
 export class Attempt {
-  readonly grant: Grant;
-  readonly desk: Desk;
+  readonly grant: AttemptGrant;
+  readonly owner: AttemptHost;
   readonly ending = new LazyAbort();
   /** The evidence that its actions and result rest on. */
   readonly cites = new Set<string>();
   readonly history: History;
   readonly #replays = new Set<Replay>();
-  #calls: Call[] = [];
+  #calls: AwaitedProposal[] = [];
   #index = 0;
   #busy = 0;
   #delegations = 0;
   #cancelTimeout: Cancel | undefined;
   ended = false;
 
-  constructor(grant: Grant, desk: Desk) {
+  constructor(grant: AttemptGrant, owner: AttemptHost) {
     this.grant = grant;
-    this.desk = desk;
+    this.owner = owner;
     const { mission, attempt, recorded, failures } = grant;
     this.history = new History(recorded, failures, (name, value) => {
-      if (!this.ended) desk.send({ type: "ValueRecorded", mission, attempt, name, value });
+      if (!this.ended) owner.send({ type: "ValueRecorded", mission, attempt, name, value });
     });
   }
 
   async run(worker: Worker, contextOf: (attempt: Attempt, brief: Brief | null) => WorkerContext): Promise<void> {
-    const { hub, artifacts } = this.desk.host;
+    const { hub, artifacts } = this.owner.host;
     this.#cancelTimeout = hub.clock.after(worker.timeoutMs, () => {
       const awaited = this.#calls.map(({ what }) => what).join(", ");
       const detail = awaited && `, and the council had not yet ended ${awaited}`;
@@ -82,7 +82,7 @@ export class Attempt {
       const brief = this.grant.brief && ((await artifacts.load(this.grant.brief)) as unknown as Brief);
       if (this.ended) return;
       const onStray = (error: Error) => this.#fail(error);
-      output = await owningStrays(onStray, async () => worker.run?.(input.value, contextOf(this, brief)));
+      output = await withStrayHandler(onStray, async () => worker.run?.(input.value, contextOf(this, brief)));
     } catch (error) {
       return this.#fail(asError(error));
     }
@@ -100,7 +100,7 @@ export class Attempt {
   /** Starts to replay a run of the worker's code. `parent` is the key of the `record` that runs it, or empty. */
   beginReplay(parent: string): Replay {
     const onStuck = (reason: string) => this.#abandon("failed", reason);
-    const host = { history: this.history, clock: this.desk.host.hub.clock, onRest: () => this.#parkIfIdle(), onStuck };
+    const host = { history: this.history, clock: this.owner.host.hub.clock, onRest: () => this.#parkIfIdle(), onStuck };
     const replay = new Replay(host, parent);
     this.#replays.add(replay);
     if (this.ended) replay.close();
@@ -114,21 +114,33 @@ export class Attempt {
   }
 
   /** Sends a proposal. It resolves with the outcome or, unless `wait`, as soon as the proposal is parked. */
-  ask(request: Request, wait: boolean, onParked?: () => void): Promise<Outcome | Pending> {
+  ask(request: ProposalRequest, wait: boolean, onParked?: () => void): Promise<Outcome | Pending> {
     if (this.ended) return never();
     const { mission, attempt } = this.grant;
     const { kind, name, value, version = "", label = null, problem = null, evidence = [] } = request;
     const index = this.#index + 1;
-    this.desk.send({ type: "Proposed", mission, attempt, index, kind, name, version, value, label, problem, evidence });
-    const proposal = proposalId(this.desk.partition, attempt, ++this.#index);
-    this.desk.watch(proposal, this);
+    this.owner.send({
+      type: "Proposed",
+      mission,
+      attempt,
+      index,
+      kind,
+      name,
+      version,
+      value,
+      label,
+      problem,
+      evidence,
+    });
+    const proposal = proposalId(this.owner.partition, attempt, ++this.#index);
+    this.owner.watch(proposal, this);
     const what = `the ${kind} ${name}`;
     return new Promise((resolve) => this.#calls.push({ proposal, what, wait, parked: false, onParked, resolve }));
   }
 
   /** For a proposal that is no effect: gives its id and value, and throws if it is refused. */
-  async insist(request: Request): Promise<{ id: string; value: unknown }> {
-    const id = proposalId(this.desk.partition, this.grant.attempt, this.#index + 1);
+  async askOrThrow(request: ProposalRequest): Promise<{ id: string; value: unknown }> {
+    const id = proposalId(this.owner.partition, this.grant.attempt, this.#index + 1);
     const outcome = await this.ask(request, true);
     if (outcome.status === "applied") return { id, value: outcome.receipt };
     throw new Error("code" in outcome ? `${outcome.code}: ${outcome.reason}` : `${request.name} is pending`);
@@ -167,7 +179,8 @@ export class Attempt {
       return this.#abandon("lost", outcome.reason);
     if (outcome.status === "refused" && (outcome.code === "mission_stopped" || endsAttempt(outcome.code)))
       return this.end();
-    const answered = (call: Call) => call.proposal === proposal && (outcome.status !== "pending" || !call.wait);
+    const answered = (call: AwaitedProposal) =>
+      call.proposal === proposal && (outcome.status !== "pending" || !call.wait);
     for (const call of this.#calls.filter(answered)) call.resolve(outcome);
     this.#calls = this.#calls.filter((call) => !answered(call));
     this.#parkIfIdle();
@@ -184,7 +197,7 @@ export class Attempt {
   /** From now on, `proposal` shares the outcome of `earlier`. */
   onMatched(proposal: string, earlier: string): void {
     for (const call of this.#calls) if (call.proposal === proposal) call.proposal = earlier;
-    this.desk.watch(earlier, this);
+    this.owner.watch(earlier, this);
   }
 
   awaits(proposal: string): boolean {
@@ -197,17 +210,17 @@ export class Attempt {
     this.#cancelTimeout?.();
     for (const replay of this.#replays) replay.close();
     const watched = this.#calls.map(({ proposal }) => proposal);
-    this.desk.onEnded(this, watched);
+    this.owner.onEnded(this, watched);
     // The worker's listeners run here, and what they throw is no fault of whoever ended the attempt.
-    owningStrays(undefined, () => this.ending.abort(ENDED));
+    withStrayHandler(undefined, () => this.ending.abort(ENDED));
   }
 
-  async #result(worker: Worker, output: unknown): Promise<Pick<Request, "value" | "problem">> {
+  async #result(worker: Worker, output: unknown): Promise<Pick<ProposalRequest, "value" | "problem">> {
     const checked = worker.output && validate(worker.output, output);
     if (checked && !checked.ok) return { value: pack(null), problem: checked.problem };
     try {
       if (checked) checkDigits(output);
-      return { value: await this.desk.store(checked ? checked.value : output), problem: null };
+      return { value: await this.owner.store(checked ? checked.value : output), problem: null };
     } catch (error) {
       return { value: pack(null), problem: clip(messageOf(error)) };
     }
@@ -218,12 +231,12 @@ export class Attempt {
       this.#busy <= 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
     const replaysIdle = () => [...this.#replays].every(({ turns }) => !turns.moving);
     // Checked again a moment later, once the user's code has done what the last answer let it do.
-    if (idle()) this.desk.host.hub.clock.soon(() => idle() && replaysIdle() && this.#abandon("parked", ""));
+    if (idle()) this.owner.host.hub.clock.soon(() => idle() && replaysIdle() && this.#abandon("parked", ""));
   }
 
   #fail(error: Error): void {
     const { mission, task } = this.grant;
-    this.desk.host.hub.logger.debug({ err: error, mission, task }, "a worker threw");
+    this.owner.host.hub.logger.debug({ err: error, mission, task }, "a worker threw");
     this.#abandon(error instanceof AttemptLost ? "lost" : "failed", reasonOf(error));
   }
 
@@ -233,7 +246,7 @@ export class Attempt {
     this.history.flush();
     const { mission, attempt } = this.grant;
     const awaits = how === "parked" ? this.#calls.slice(-1_000).map(({ proposal }) => proposal) : [];
-    this.desk.send({ type: "AttemptAbandoned", mission, attempt, how, reason: clip(reason), awaits });
+    this.owner.send({ type: "AttemptAbandoned", mission, attempt, how, reason: clip(reason), awaits });
     this.end();
   }
 }

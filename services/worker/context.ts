@@ -9,7 +9,7 @@ import { InputError, messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, type Payload, pack } from "../../schemas/events/parts.ts";
 import { checkDigits } from "../../schemas/values/json.ts";
 import { validate } from "../../schemas/values/validation.ts";
-import { type Attempt, type Grant, never, type Request } from "./attempt.ts";
+import { type Attempt, type AttemptGrant, never, type ProposalRequest } from "./attempt.ts";
 import { childKey, recordKey, shortDigest, storedName } from "./replay/history.ts";
 import type { Replay } from "./replay/replay.ts";
 import { spend } from "./spending.ts";
@@ -30,8 +30,8 @@ const enclosing = new AsyncLocalStorage<Enclosing>();
 
 /** Call just before the worker's code starts. */
 export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext {
-  const { grant, desk, history } = attempt;
-  const { hub, artifacts } = desk.host;
+  const { grant, owner, history } = attempt;
+  const { hub, artifacts } = owner.host;
   const held = { mission: grant.mission, attempt: grant.attempt };
   const outermost = attempt.beginReplay("");
 
@@ -84,7 +84,7 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
       if (kept) return { key, get: () => attempt.busyWith(async () => artifacts.load(kept.value)) };
       let value: Payload;
       async function get() {
-        value = await desk.store(await computeValue(name, key, compute));
+        value = await owner.store(await computeValue(name, key, compute));
         return artifacts.load(value);
       }
       return { key, get: () => attempt.busyWith(get), keep: () => history.keepValue(storedName(call, timing), value) };
@@ -113,11 +113,11 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
       const checked = validate(worker.input, input);
       if (!checked.ok) return { status: "refused", code: "invalid_input", reason: checked.problem };
       history.noteChild(child, asked);
-      const value = await attempt.busyWith(async () => desk.store(input));
+      const value = await attempt.busyWith(async () => owner.store(input));
       const may = options.may?.map((action) => action.name) ?? null;
       history.flush();
       if (!attempt.ended)
-        desk.send({ type: "TaskDelegated", ...held, name: child, worker: worker.name, input: value, may });
+        owner.send({ type: "TaskDelegated", ...held, name: child, worker: worker.name, input: value, may });
       return attempt.awaitChild();
     }
 
@@ -134,13 +134,13 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
 
   function observe(fact: Fact, input: unknown) {
     const request = { kind: "read", name: fact.name, ...proposed(fact.input, input) } as const;
-    return replay().ask(["read", fact.name, request.value.text], () => attempt.insist(request));
+    return replay().ask(["read", fact.name, request.value.text], () => attempt.askOrThrow(request));
   }
 
   function submit(kind: "claim" | "artifact", given: unknown, evidence: readonly string[]) {
     return replay().ask([kind], async () => {
-      const value = await attempt.busyWith(async () => desk.store(given));
-      return (await attempt.insist({ kind, name: grant.worker, value, evidence: [...evidence] })).id;
+      const value = await attempt.busyWith(async () => owner.store(given));
+      return (await attempt.askOrThrow({ kind, name: grant.worker, value, evidence: [...evidence] })).id;
     });
   }
 
@@ -170,7 +170,12 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
     },
     workaround(cause: string, reason: string) {
       if (!attempt.ended)
-        desk.send({ type: "WorkaroundReported", ...held, cause: clip(cause, MAX_NAME_LENGTH), reason: redact(reason) });
+        owner.send({
+          type: "WorkaroundReported",
+          ...held,
+          cause: clip(cause, MAX_NAME_LENGTH),
+          reason: redact(reason),
+        });
     },
     get signal() {
       return attempt.ending.signal;
@@ -194,7 +199,7 @@ function checkName(call: "record" | "delegate", name: string): void {
   throw new InputError(`${call}: a name is 1 to 100 characters, without # or control characters`);
 }
 
-function assignmentOf(grant: Grant, { objective, goal, done, budget, thread }: Brief): Assignment {
+function assignmentOf(grant: AttemptGrant, { objective, goal, done, budget, thread }: Brief): Assignment {
   return {
     objective,
     goal,
@@ -209,7 +214,7 @@ function assignmentOf(grant: Grant, { objective, goal, done, budget, thread }: B
 }
 
 /** A value that fails its schema is still proposed, so that its refusal is on record. */
-function proposed(schema: z.ZodType, input: unknown): Pick<Request, "value" | "problem"> {
+function proposed(schema: z.ZodType, input: unknown): Pick<ProposalRequest, "value" | "problem"> {
   const checked = validate(schema, input);
   const problem = checked.ok ? null : checked.problem;
   try {

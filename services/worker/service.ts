@@ -13,7 +13,7 @@ import type { Outcome, Parts } from "../../schemas/definitions/workers.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { Attempt, type Desk, type Grant } from "./attempt.ts";
+import { Attempt, type AttemptGrant, type AttemptHost } from "./attempt.ts";
 import { contextOf } from "./context.ts";
 
 interface WorkerSettings {
@@ -49,7 +49,7 @@ export async function startWorkers(
   };
 }
 
-class WorkerHost implements Running, Desk {
+class WorkerHost implements Running, AttemptHost {
   readonly host: Host;
   readonly partition: number;
   readonly ready: Promise<void>;
@@ -163,7 +163,7 @@ class WorkerHost implements Running, Desk {
     else if (delivery.topic === "verdicts" && "proposal" in event) this.#onNews(event as News);
   }
 
-  #begin(grant: Grant): void {
+  #begin(grant: AttemptGrant): void {
     const { hub } = this.host;
     const worker = this.#parts.workers.get(grant.worker);
     if (!worker) throw new Error(`Broken invariant: granted ${grant.worker}, which was never announced`);

@@ -17,9 +17,9 @@ export async function spend<T>(
   reserve: Partial<Cost>,
   work: (meter: Meter) => T | PromiseLike<T>,
 ): Promise<T> {
-  const { hub } = attempt.desk.host;
+  const { hub } = attempt.owner.host;
   const reserved = costOf(reserve);
-  const { id } = await attempt.insist({ kind: "spend", name: modelName(model) ?? "", value: pack(reserved) });
+  const { id } = await attempt.askOrThrow({ kind: "spend", name: modelName(model) ?? "", value: pack(reserved) });
   if (hub.log.exclusive) await hub.synced();
 
   const report = { used: undefined as Cost | undefined, discards: [] as string[], answers: [] as string[] };
@@ -36,7 +36,7 @@ export async function spend<T>(
   function settle(unmetered: Cost, failure: string | null): void {
     const { used = unmetered, discards, answers } = report;
     const { mission } = attempt.grant;
-    attempt.desk.send({ type: "SpendReported", mission, ...originOf(id), used, failure, discards, answers });
+    attempt.owner.send({ type: "SpendReported", mission, ...originOf(id), used, failure, discards, answers });
   }
 
   if (attempt.ended) {

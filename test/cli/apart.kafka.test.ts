@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import { Kafka, logLevel } from "kafkajs";
 import { expect, onTestFinished, test } from "vitest";
-import { EXAMPLE } from "../../cli/demo/desk.ts";
 import { startPayments } from "../../cli/demo/payments.ts";
+import { EXAMPLE } from "../../cli/demo/process.ts";
 import { pawl, startPawl, tempFolder } from "../support/cli.ts";
 import { describeKafka, freshPrefix, kafka } from "../support/kafka.ts";
 

@@ -40,5 +40,5 @@ test("every relative link leads to a file, and every anchor to a heading", () =>
 
 test("the check finds a missing file and a missing heading", () => {
   const text = "## It's `here`\n[a](#its-here) [b](#gone) [c](gone.md) [`d`](kafka.md#gone) [e](kafka.md#topics)";
-  expect(brokenLinks(parsePage("docs/made-up.md", text))).toEqual(["#gone", "gone.md", "kafka.md#gone"]);
+  expect(brokenLinks(parsePage("docs/guides/made-up.md", text))).toEqual(["#gone", "gone.md", "kafka.md#gone"]);
 });

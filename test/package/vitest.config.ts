@@ -1,3 +1,3 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({ test: { include: ["test/package/*.slow.ts"] } });
+export default defineConfig({ test: { include: ["test/package/git-url.ts"] } });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Since, Subject } from "../../policy/gate.ts";
+import type { GateSubject, Since } from "../../policy/gate.ts";
 import { assess, gates, NOON, ORDER, passed, present, problems, refundGate, refused, subject } from "./shop.ts";
 
 const HOUR_MS = 3_600_000;
@@ -7,7 +7,7 @@ const capGate = (keys: string) =>
   refundGate(`{ facts: { order: { orderId: input.orderId } }, caps: [{ name: per-order, ${keys} }] }`);
 
 /** The one charge of a passing proposal, and what was asked of Usage for it. */
-function charged(keys: string, overrides: Partial<Subject> = {}) {
+function charged(keys: string, overrides: Partial<GateSubject> = {}) {
   let since: Since | undefined;
   const usage = (_counter: string, asked: Since) => {
     since = asked;

@@ -1,7 +1,7 @@
 // A small colony's catalog, and short ways to put questions to a policy for it.
 import { z } from "zod";
 import { compilePolicy } from "../../policy/compile.ts";
-import type { Assessment, Facts, Gate, Gates, Subject, Usage } from "../../policy/gate.ts";
+import type { Assessment, Facts, Gate, GateSubject, Gates, Usage } from "../../policy/gate.ts";
 import { loadPolicy } from "../../policy/load.ts";
 import type { Catalog, CatalogAction, JsonSchema, Reversibility } from "../../schemas/definitions/catalog.ts";
 import { InputError } from "../../schemas/errors.ts";
@@ -81,7 +81,7 @@ export const catalog: Catalog = {
 export const NOON = Date.parse("2026-06-15T12:00:00Z");
 export const ORDER = { customerId: "c-1", paidCents: 9000, refundedCents: 1000, status: "paid" };
 
-export function subject(overrides: Partial<Subject> = {}): Subject {
+export function subject(overrides: Partial<GateSubject> = {}): GateSubject {
   return {
     at: NOON,
     value: { orderId: "A-17", amountCents: 4000 },
@@ -109,7 +109,7 @@ export function present(gate: Gate | undefined): Gate {
 /** The gate of `refund`, from its keys as a YAML flow map. */
 export const refundGate = (keys: string) => present(gates(`actions: { refund: ${keys} }`).action("refund"));
 
-export function assess(gate: Gate, overrides: Partial<Subject> = {}, facts: Facts = {}, usage: Usage = () => 0) {
+export function assess(gate: Gate, overrides: Partial<GateSubject> = {}, facts: Facts = {}, usage: Usage = () => 0) {
   return gate.assess(subject(overrides), facts, usage);
 }
 
@@ -145,7 +145,7 @@ export const noteRule = (check: string) =>
   `actions: { note: { require: [{ name: rule, check: ${JSON.stringify(check)} }] } }`;
 
 /** True or false, or the reason why the check could not be evaluated. */
-export function evaluate(check: string, overrides: Partial<Subject> = {}): boolean | string {
+export function evaluate(check: string, overrides: Partial<GateSubject> = {}): boolean | string {
   const assessment = assess(present(gates(noteRule(check)).action("note")), { value: NOTE, ...overrides });
   if (assessment.kind === "pass") return true;
   const { code, reason } = refused(assessment);

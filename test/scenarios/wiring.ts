@@ -2,7 +2,7 @@
 import type { Log } from "../../infra/log/port.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { START } from "../../infra/stream/chain.ts";
-import { Reader } from "../../infra/stream/reader.ts";
+import { RecordChecker } from "../../infra/stream/record-checker.ts";
 import { INBOX_EVENTS } from "../../schemas/batches.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { SERVICES } from "../../sdk/runtime/services.ts";
@@ -43,7 +43,7 @@ export function without(...absent: string[]) {
 /** Every delivery of partition 0 whose event is of this type. */
 export function deliveriesIn({ rig, world }, topic: Topic, type: string) {
   const { hub } = rig.session.host;
-  const reader = new Reader(hub.address(topic, 0), hub.keyring);
+  const reader = new RecordChecker(hub.address(topic, 0), hub.keyring);
   let cursor = START;
   return world.storage.records(topic, 0).flatMap((record) => {
     const reading = reader.read(cursor, record);

@@ -78,7 +78,7 @@ test.each([
 ])("a fact keeps only the credentials that the rule %s reads", async (check, kept) => {
   const output = z.record(z.string(), z.unknown());
   const facts = [fact({ name: "paid", input: z.object({ account: z.string() }), output, fetch: () => ANSWER })];
-  const { effects, logged } = await paid({ facts: PAID, rules: [{ name: "known", check }] }, { facts });
+  const { effects, logged } = await paid({ facts: PAID, require: [{ name: "known", check }] }, { facts });
   expect(effects).toMatchObject([{ status: "applied" }]);
   expect(logged).toEqual(kept);
 });

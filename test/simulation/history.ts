@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import type { MemoryStorage } from "../../infra/log/memory.ts";
 import { START } from "../../infra/stream/chain.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { Reader, type Reading } from "../../infra/stream/reader.ts";
+import { type CheckedRecord, RecordChecker } from "../../infra/stream/record-checker.ts";
 import type { Events } from "../../schemas/batches.ts";
 import { partitionsOf, TOPICS, type Topic } from "../../schemas/topics.ts";
 
@@ -26,7 +26,7 @@ export function digestOf(storage: MemoryStorage): string {
 export class History {
   readonly #hub: Hub;
   readonly #storage: MemoryStorage;
-  readonly #readings = new Map<string, Reading[]>();
+  readonly #readings = new Map<string, CheckedRecord[]>();
 
   constructor(hub: Hub, storage: MemoryStorage) {
     this.#hub = hub;
@@ -39,10 +39,10 @@ export class History {
     return readings.flatMap(({ deliveries }) => deliveries.map(({ event }) => event as Events[T]));
   }
 
-  readings(topic: Topic, partition: number): Reading[] {
+  readings(topic: Topic, partition: number): CheckedRecord[] {
     const readings = this.#readings.get(topic + partition) ?? [];
     this.#readings.set(topic + partition, readings);
-    const reader = new Reader(this.#hub.address(topic, partition), this.#hub.keyring);
+    const reader = new RecordChecker(this.#hub.address(topic, partition), this.#hub.keyring);
     for (const record of this.#storage.records(topic, partition).slice(readings.length)) {
       readings.push(reader.read(readings.at(-1)?.cursor ?? START, record));
     }

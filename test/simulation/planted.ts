@@ -32,14 +32,34 @@ export const PLANTED: Record<string, Edit & { sign: RegExp }> = {
     to: "const maybeSent = false && ",
     sign: /^duplicated/,
   },
+  "a rule that throws lets the proposal through": {
+    file: "services/council/judging.ts",
+    from: 'if (assessment.kind === "refuse") yield',
+    to: `if (assessment.kind === "refuse" && assessment.refusal.code === "rule_error")
+      yield* pass(state, proposal, { charges: [], validUntil: at + 60_000 }, subject);
+    else if (assessment.kind === "refuse") yield`,
+    sign: /^barred.*a rule throws/,
+  },
+  "a worker may propose what its capability leaves out": {
+    file: "services/council/admission.ts",
+    from: "allowed.includes(name)",
+    to: "true",
+    sign: /^barred.*no capability/,
+  },
+  "whoever started a mission can approve in it": {
+    file: "schemas/consent.ts",
+    from: "request.barred.includes(name)",
+    to: "false",
+    sign: /^barred.*only the person who asked/,
+  },
   "a retry is not matched to what the task did before": {
-    file: "services/council/places.ts",
-    from: "task.places.length === 0",
+    file: "services/council/repeats.ts",
+    from: "task.effects.length === 0",
     to: "true",
     sign: /^repeated/,
   },
   "a cap does not count what is reserved": {
-    file: "services/council/progress.ts",
+    file: "services/council/evolve-proposal.ts",
     from: "return reserve(state, proposal, event.charges);",
     to: "return;",
     sign: /^cap/,

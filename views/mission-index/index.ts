@@ -3,15 +3,15 @@ import { Follower } from "../../infra/shell/follower.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
-import type { Reading } from "../../infra/stream/reader.ts";
+import type { CheckedRecord } from "../../infra/stream/record-checker.ts";
 import { EVENT_TOPICS } from "../../schemas/api/operations.ts";
 import { clip, type Ending, type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { Topic } from "../../schemas/topics.ts";
-import { Bookmarks } from "./bookmarks.ts";
+import { OffsetIndex } from "./offsets.ts";
 
 export type Stage = "open" | Ending;
 
-export interface Row {
+export interface MissionIndexRow {
   /** Counts the partition's missions from 0. */
   number: number;
   id: string;
@@ -35,7 +35,7 @@ const PREVIEW_LENGTH = 300;
 
 function project(tables: Tables) {
   const index = {
-    rows: tables.paged<Row>("rows"),
+    rows: tables.paged<MissionIndexRow>("rows"),
     /** By mission id. */
     starts: tables.paged<{ number: number; plan: string; input: Payload }>("starts"),
     /** By hash. */
@@ -44,10 +44,10 @@ function project(tables: Tables) {
     tallies: tables.paged<Partial<Record<Stage, number>>>("tallies"),
     /** One row, `missions`. */
     counts: tables.resident<number>("counts"),
-    bookmarks: new Bookmarks(tables),
+    bookmarks: new OffsetIndex(tables),
   };
 
-  function tally({ number, stage }: Row, change: number): void {
+  function tally({ number, stage }: MissionIndexRow, change: number): void {
     const key = blockKey(blockOf(number));
     const before = index.tallies.get(key) ?? {};
     index.tallies.set(key, { ...before, [stage]: (before[stage] ?? 0) + change });
@@ -62,7 +62,7 @@ function project(tables: Tables) {
     } else if (event.type === "MissionStarted") {
       const { mission: id, scope, by, plan, input } = event;
       const number = index.counts.get("missions") ?? 0;
-      const row: Row = {
+      const row: MissionIndexRow = {
         number,
         id,
         stage: "open",
@@ -87,7 +87,7 @@ function project(tables: Tables) {
     }
   }
 
-  const onRecord = (topic: Topic, { cursor }: Reading) => index.bookmarks.note(topic, cursor);
+  const onRecord = (topic: Topic, { cursor }: CheckedRecord) => index.bookmarks.note(topic, cursor);
   return { ...index, topics: EVENT_TOPICS, early: false, onEvent, onRecord };
 }
 

@@ -4,7 +4,7 @@ import type { Host } from "../../infra/shell/host.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
-import type { Reading } from "../../infra/stream/reader.ts";
+import type { CheckedRecord } from "../../infra/stream/record-checker.ts";
 import type { Topic } from "../../schemas/topics.ts";
 import { noteOffset, project } from "./project.ts";
 import { openView, STORY_TOPICS } from "./state.ts";
@@ -27,7 +27,7 @@ export function followView(host: Host, partition: number, listener: ViewListener
         project(view, delivery);
         listener.onEvent(delivery);
       },
-      onRecord(topic: Topic, reading: Reading) {
+      onRecord(topic: Topic, reading: CheckedRecord) {
         const offset = reading.cursor.offset - 1;
         const story = STORY_TOPICS.find((name) => name === topic);
         if (!story) return;

@@ -5,19 +5,19 @@ import type { Cost } from "../../schemas/events/parts.ts";
 import type { Records } from "../../schemas/records.ts";
 
 export type ListName = "evidence" | "attempts" | "backlog" | "verifications";
-export type Row<Name extends ListName> = Records[Name][number];
+export type RecordRow<Name extends ListName> = Records[Name][number];
 
-interface Head extends Pick<Records, "objective" | "budget"> {
+interface RecordsSummary extends Pick<Records, "objective" | "budget"> {
   lengths: Record<ListName, number>;
 }
 
 /** What is known of a proposal before its verdict. */
-type Open = Pick<Row<"verifications">, "name" | "value" | "by">;
+type Open = Pick<RecordRow<"verifications">, "name" | "value" | "by">;
 
 export function openRecords(tables: Tables) {
   return {
-    heads: tables.paged<Head>("heads"),
-    rows: tables.paged<Row<ListName>>("rows"),
+    heads: tables.paged<RecordsSummary>("heads"),
+    rows: tables.paged<RecordRow<ListName>>("rows"),
     /** The number of each row that can change, by its own name. */
     numbers: tables.paged<number>("numbers"),
     /** What was proposed, until its verdict. */
@@ -34,7 +34,7 @@ export function put<Name extends ListName>(
   mission: string,
   list: Name,
   name: string | null,
-  row: Row<Name>,
+  row: RecordRow<Name>,
 ): void {
   const known = name === null ? undefined : tables.numbers.get(keyOf(mission, list, name));
   const number = known ?? ++tables.heads.edit(mission).lengths[list];
@@ -47,12 +47,12 @@ export function edit<Name extends ListName>(
   mission: string,
   list: Name,
   name: string,
-): Row<Name> | undefined {
+): RecordRow<Name> | undefined {
   const number = tables.numbers.get(keyOf(mission, list, name));
-  return number === undefined ? undefined : (tables.rows.edit(keyOf(mission, list, number)) as Row<Name>);
+  return number === undefined ? undefined : (tables.rows.edit(keyOf(mission, list, number)) as RecordRow<Name>);
 }
 
-export interface Page {
+export interface RecordsPage {
   /** The most rows of each list. The default is 100. */
   limit?: number | undefined;
   /** Leaves out this many of the latest rows. */
@@ -60,7 +60,7 @@ export interface Page {
 }
 
 /** Each list holds its latest rows, oldest first. */
-export function recordsOf(tables: RecordTables, mission: string, { limit = 100, skip = 0 }: Page) {
+export function recordsOf(tables: RecordTables, mission: string, { limit = 100, skip = 0 }: RecordsPage) {
   const head = tables.heads.get(mission);
   if (!head) return undefined;
   const latest = <Name extends ListName>(list: Name) => {
@@ -68,7 +68,7 @@ export function recordsOf(tables: RecordTables, mission: string, { limit = 100, 
     const length = Math.min(limit, end);
     return Array.from(
       { length },
-      (_, index) => tables.rows.must(keyOf(mission, list, end - length + index + 1)) as Row<Name>,
+      (_, index) => tables.rows.must(keyOf(mission, list, end - length + index + 1)) as RecordRow<Name>,
     );
   };
   const { objective, budget, lengths: totals } = head;

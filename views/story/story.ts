@@ -3,13 +3,18 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { START } from "../../infra/stream/chain.ts";
 import { type Delivery, precedents } from "../../infra/stream/delivery.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { Reader } from "../../infra/stream/reader.ts";
+import { RecordChecker } from "../../infra/stream/record-checker.ts";
 import { openSeal, writerOf } from "../../infra/stream/seal.ts";
 import { type MissionRow, STORY_TOPICS, type StoryTopic, type View } from "../overview/state.ts";
 
-export type Told = Delivery<StoryTopic> & { offset: number };
+export type StoryDelivery = Delivery<StoryTopic> & { offset: number };
 
-export async function* storyOf(hub: Hub, view: View, partition: number, mission: MissionRow): AsyncGenerator<Told> {
+export async function* storyOf(
+  hub: Hub,
+  view: View,
+  partition: number,
+  mission: MissionRow,
+): AsyncGenerator<StoryDelivery> {
   const lanes = await Promise.all(
     STORY_TOPICS.map(async (topic) => {
       const events = eventsOf(hub, view, partition, mission, topic);
@@ -18,7 +23,7 @@ export async function* storyOf(hub: Hub, view: View, partition: number, mission:
   );
   for (;;) {
     const heads = lanes.flatMap(({ head }) => head ?? []).sort((a, b) => a.entry.at - b.entry.at);
-    const follows = (told: Told) =>
+    const follows = (told: StoryDelivery) =>
       heads.some((other) =>
         precedents(told).some((cause) => cause.topic === other.topic && cause.number >= other.number),
       );
@@ -36,9 +41,9 @@ async function* eventsOf(
   partition: number,
   mission: MissionRow,
   topic: StoryTopic,
-): AsyncGenerator<Told, undefined> {
+): AsyncGenerator<StoryDelivery, undefined> {
   const address = hub.address(topic, partition);
-  const reader = new Reader(address, hub.keyring);
+  const reader = new RecordChecker(address, hub.keyring);
   for (const [first, last] of mission.spans[topic]) {
     for (let offset = first; offset <= last; ) {
       const page = await hub.log.read(topic, partition, offset);

@@ -8,7 +8,7 @@ import type { Events } from "../../schemas/batches.ts";
 
 const TOPICS = ["missions", "verdicts", "effects", "findings"] as const;
 
-export type Counter =
+export type MetricCounter =
   | "missions_started"
   | "missions_ended"
   | "attempts_ended"
@@ -20,7 +20,7 @@ export type Counter =
   | "model_cost_micros"
   | "records_set_aside";
 
-type Increase = [counter: Counter, label?: string, amount?: number];
+type Increase = [counter: MetricCounter, label?: string, amount?: number];
 
 export const EFFECT_OUTCOMES = {
   EffectApplied: "applied",
@@ -32,7 +32,7 @@ export const EFFECT_OUTCOMES = {
 
 export function followCounts(host: Host, partition: number) {
   function project(tables: Tables) {
-    const counts = tables.resident<{ counter: Counter; label: string; total: number }>("counts");
+    const counts = tables.resident<{ counter: MetricCounter; label: string; total: number }>("counts");
     function onEvent(delivery: Delivery): void {
       for (const [counter, label = "", amount = 1] of increases(delivery.event as Events[(typeof TOPICS)[number]])) {
         const key = keyOf(counter, label);

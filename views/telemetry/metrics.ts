@@ -8,10 +8,10 @@ import { Wait } from "../../schemas/events/verdicts.ts";
 import { Opinion } from "../../schemas/events/votes.ts";
 import { followView } from "../overview/follow.ts";
 import type { View } from "../overview/state.ts";
-import { type Counter, EFFECT_OUTCOMES, followCounts } from "./counts.ts";
+import { EFFECT_OUTCOMES, followCounts, type MetricCounter } from "./counts.ts";
 
 /** A label's known values start at zero, so that an alert on an increase sees the first one. */
-const COUNTERS: Record<Counter, [help: string, label?: string, known?: readonly string[]]> = {
+const COUNTERS: Record<MetricCounter, [help: string, label?: string, known?: readonly string[]]> = {
   missions_started: ["Missions that began."],
   missions_ended: ["Missions that ended.", "status", Ending.options],
   attempts_ended: ["Attempts that ended.", "outcome", [...Ending.options, ...AttemptEnding.options]],
@@ -43,7 +43,7 @@ export function followMetrics(host: Host): Running & { metrics: Metric[] } {
   const views = viewers.map(({ projection }) => projection.view);
   const rowsOf = (name: string) =>
     counters.flatMap(({ projection }) => [...projection.counts.values()].filter(({ counter }) => counter === name));
-  const totalOf = (name: Counter) => sum(rowsOf(name), ({ total }) => total);
+  const totalOf = (name: MetricCounter) => sum(rowsOf(name), ({ total }) => total);
 
   // Until history is read, a counter would seem to race and a gauge would show the past.
   let caughtUp = false;

@@ -12,7 +12,7 @@ interface OpenSpan extends Pick<FinishedSpan, "spanId" | "parentId" | "name" | "
   phases: string[];
 }
 
-export interface Moment {
+export interface SpanMoment {
   logId: string;
   mission: string;
   at: number;
@@ -30,10 +30,10 @@ export function openTraces(tables: Tables) {
 /** A `key` names a span within the mission. A phase is a span that cannot outlast its parent, such as a vote. */
 export class Trace {
   readonly #state: ReturnType<typeof openTraces>;
-  readonly #moment: Moment;
+  readonly #moment: SpanMoment;
   readonly #send: (span: FinishedSpan) => void;
 
-  constructor(state: ReturnType<typeof openTraces>, moment: Moment, send: (span: FinishedSpan) => void) {
+  constructor(state: ReturnType<typeof openTraces>, moment: SpanMoment, send: (span: FinishedSpan) => void) {
     this.#state = state;
     this.#moment = moment;
     this.#send = send;

@@ -8,7 +8,7 @@ import { type Members, membersOf } from "../values/members.ts";
 import type { Schema } from "../values/shape.ts";
 import type { CsvRecord } from "./records.ts";
 
-export interface Column {
+export interface CsvColumn {
   index: number;
   name: string;
   /** How messages name the column. */
@@ -18,12 +18,12 @@ export interface Column {
   isId: boolean;
 }
 
-export interface Header {
+export interface CsvHeader {
   /** Up to the last one that has a name. */
-  columns: Column[];
+  columns: CsvColumn[];
   /** The fields that no column fills, and the columns that one of them may have been meant to have. */
   unfilled: UnfilledField[];
-  strangers: Column[];
+  strangers: CsvColumn[];
 }
 
 /** The field that a column's name stands for. `address.city` and `Address City` both reach into an object. */
@@ -42,7 +42,7 @@ export function pathOf(name: string, members: Members, depth = 0): string[] | un
 }
 
 /** Throws if the header has any problem. */
-export function readHeader({ line, cells }: CsvRecord, { members, options, report }: TableContext): Header {
+export function readHeader({ line, cells }: CsvRecord, { members, options, report }: TableContext): CsvHeader {
   const names = cells.slice(0, cells.findLastIndex(Boolean) + 1);
   if (names.length > MAX_COLUMNS) throw report.fatal({ line }, `the header has over ${MAX_COLUMNS} columns`);
   const columns = names.map((name, index) => {
@@ -51,13 +51,13 @@ export function readHeader({ line, cells }: CsvRecord, { members, options, repor
     const path = isId && members.match(name) === undefined ? undefined : pathOf(name, members);
     return { index, name, label, path, isId };
   });
-  const problem = (column: Column, cause: string) => report.problem({ line, label: column.label }, cause);
+  const problem = (column: CsvColumn, cause: string) => report.problem({ line, label: column.label }, cause);
   for (const [column, earlier] of overlaps(columns)) problem(column, `repeats ${earlier.label}; keep one`);
 
   const given = columns.flatMap(({ path }) => (path ? [path] : []));
   const absent = absentFields(members, given, [], true);
   const unfilled = absent.flatMap(({ name, schemas }) => schemas.map((schema): UnfilledField => [name, schema]));
-  const fillsNoField = ({ name, path, isId }: Column) => name && !isId && !members.fields.has(path?.[0] ?? "");
+  const fillsNoField = ({ name, path, isId }: CsvColumn) => name && !isId && !members.fields.has(path?.[0] ?? "");
   const strangers = columns.filter((column) => fillsNoField(column) && !isIgnoredOnPurpose(column.name, options));
   const misspelled = new Set<string>();
   for (const column of strangers) {
@@ -82,9 +82,9 @@ export function readHeader({ line, cells }: CsvRecord, { members, options, repor
 }
 
 /** Pairs of columns that have one name or fill one field, whole or in part. */
-function* overlaps(columns: Column[]): Generator<[Column, Column]> {
-  const whole = new Map<string, Column>();
-  const partial = new Map<string, Column>();
+function* overlaps(columns: CsvColumn[]): Generator<[CsvColumn, CsvColumn]> {
+  const whole = new Map<string, CsvColumn>();
+  const partial = new Map<string, CsvColumn>();
   for (const column of columns.filter(({ name }) => name)) {
     const path = column.path ?? [column.isId ? "id" : column.name];
     const key = path.join("\0");

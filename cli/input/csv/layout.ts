@@ -8,7 +8,7 @@ import { type CsvRecord, splitLine } from "./records.ts";
 const DELIMITERS = [",", ";", "\t", "|"];
 const RECORD = /(?:(?<![^,;\t|\n])"(?:[^"]|""){0,500}"|[^\n])*\n?/g;
 
-export interface Layout {
+export interface CsvLayout {
   delimiter: string;
   /** The header's line, and the index in the text at which it starts. */
   line: number;
@@ -18,7 +18,7 @@ export interface Layout {
   titles: { line: number; cellCount: number }[];
 }
 
-export function findLayout(head: string, context: TableContext): Layout | undefined {
+export function findLayout(head: string, context: TableContext): CsvLayout | undefined {
   const lines = openingLines(head);
   const declared = /^"?sep=(.)"?[,;\s]*$/i.exec(lines[0]?.text ?? "")?.[1];
   if (declared) lines.shift();
@@ -34,7 +34,7 @@ export function findLayout(head: string, context: TableContext): Layout | undefi
 }
 
 /** For a table whose cells are already apart, as a workbook's are. */
-export function layoutOfRecords(records: CsvRecord[], context: TableContext): Layout | undefined {
+export function layoutOfRecords(records: CsvRecord[], context: TableContext): CsvLayout | undefined {
   const opening = records.filter(({ cells }) => cells.some(Boolean)).slice(0, MAX_TITLE_LINES + 1);
   return bestOf(
     opening.map((record) => ({ ...record, delimiter: "", offset: 0 })),
@@ -42,7 +42,7 @@ export function layoutOfRecords(records: CsvRecord[], context: TableContext): La
   );
 }
 
-function bestOf(candidates: (CsvRecord & Pick<Layout, "delimiter" | "offset">)[], context: TableContext) {
+function bestOf(candidates: (CsvRecord & Pick<CsvLayout, "delimiter" | "offset">)[], context: TableContext) {
   const [best] = candidates
     .map((candidate) => ({ ...candidate, fieldCount: countFields(candidate.cells, candidate.delimiter, context) }))
     .sort((a, b) => b.fieldCount - a.fieldCount || a.line - b.line || b.cells.length - a.cells.length);

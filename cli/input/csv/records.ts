@@ -2,7 +2,7 @@
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { MAX_ROW_CHARACTERS, ROW_TOO_LONG } from "../limits.ts";
-import type { Report } from "../report.ts";
+import type { InputReport } from "../report.ts";
 import { countNewlines } from "../text.ts";
 import type { CellKind } from "../values/raw.ts";
 
@@ -32,7 +32,7 @@ export function splitLine(text: string, delimiter: string): string[] {
 export async function* readRecords(
   pieces: AsyncIterable<string>,
   { delimiter, line }: { delimiter: string; line: number },
-  report: Report,
+  report: InputReport,
 ): AsyncGenerator<CsvRecord> {
   // Records are collected here and not read from the stream, which discards those it holds when it fails.
   const ready: string[][] = [];

@@ -1,6 +1,6 @@
 // An unquoted 1,250 becomes two cells. If the row ends in an empty cell, nothing overflows and the 1 would pass as the
 // amount. The only sign is one cell more than the header has, which is harmless when every row has it.
-import { quote, type Report } from "../report.ts";
+import { type InputReport, quote } from "../report.ts";
 import type { CsvRecord } from "./records.ts";
 
 export class SplitNumbers {
@@ -17,7 +17,7 @@ export class SplitNumbers {
     this.#widestSuspect = { line, width: cells.length, index, text: `${cells[index]},${cells[index + 1]}` };
   }
 
-  settle(report: Report): void {
+  settle(report: InputReport): void {
     if (!this.#widestSuspect) return;
     const { line, width, index, text } = this.#widestSuspect;
     if (this.#rowCount > 1 && width === this.#narrowest) return;

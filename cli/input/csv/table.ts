@@ -1,17 +1,17 @@
 // The rows of a CSV file or a sheet.
 import type { TableContext } from "../options.ts";
-import { quote, type Report } from "../report.ts";
+import { type InputReport, quote } from "../report.ts";
 import { fieldTaking, meantForCause } from "../values/meant.ts";
-import { Cell, type Path, type Raw, type RawRow } from "../values/raw.ts";
-import { type Column, type Header, readHeader } from "./columns.ts";
-import type { Layout } from "./layout.ts";
+import { type FieldPath, type Raw, type RawRow, TableCell } from "../values/raw.ts";
+import { type CsvColumn, type CsvHeader, readHeader } from "./columns.ts";
+import type { CsvLayout } from "./layout.ts";
 import type { CsvRecord } from "./records.ts";
 import { SplitNumbers } from "./split-numbers.ts";
 
 /** The first record is the header. */
 export async function* readTable(
   records: AsyncIterable<CsvRecord> | CsvRecord[],
-  layout: Layout,
+  layout: CsvLayout,
   context: TableContext,
 ): AsyncGenerator<RawRow> {
   const { report } = context;
@@ -34,7 +34,7 @@ export async function* readTable(
   splits.settle(report);
 }
 
-function skipTitles(layout: Layout, columns: Column[], report: Report): void {
+function skipTitles(layout: CsvLayout, columns: CsvColumn[], report: InputReport): void {
   const width = columns.filter(({ name }) => name).length;
   for (const { line, cellCount } of layout.titles) {
     if (cellCount < Math.max(width, 2)) continue;
@@ -46,10 +46,10 @@ function skipTitles(layout: Layout, columns: Column[], report: Report): void {
   if (layout.titles.length > 0) report.notes.add(`The header is on line ${layout.line}; what is above it was skipped.`);
 }
 
-function rowReader({ columns, unfilled, strangers }: Header, delimiter: string, report: Report) {
+function rowReader({ columns, unfilled, strangers }: CsvHeader, delimiter: string, report: InputReport) {
   const idColumn = columns.find(({ isId }) => isId);
   const unreported = new Set(unfilled.length > 0 ? strangers : []);
-  const labelOf = (path: Path) => locate(path, columns);
+  const labelOf = (path: FieldPath) => locate(path, columns);
   return ({ line, cells, kinds }: CsvRecord): RawRow | undefined => {
     const last = cells.findLastIndex(Boolean);
     if (last < 0) return undefined;
@@ -68,7 +68,7 @@ function rowReader({ columns, unfilled, strangers }: Header, delimiter: string, 
       report.problem({ line, label: column.label }, meantForCause(column.name, meant));
       unreported.delete(column);
     }
-    const cellAt = (index: number) => new Cell(cells[index] ?? "", kinds?.[index]);
+    const cellAt = (index: number) => new TableCell(cells[index] ?? "", kinds?.[index]);
     const value = new Map<string, Raw>();
     const unread: RawRow["unread"] = [];
     for (const { index, name, label, path, isId } of columns) {
@@ -83,7 +83,7 @@ function rowReader({ columns, unfilled, strangers }: Header, delimiter: string, 
   };
 }
 
-function place(cells: Map<string, Raw>, path: string[], cell: Cell, depth = 0): void {
+function place(cells: Map<string, Raw>, path: string[], cell: TableCell, depth = 0): void {
   const name = path[depth] ?? "";
   if (depth === path.length - 1) {
     cells.set(name, cell);
@@ -95,7 +95,7 @@ function place(cells: Map<string, Raw>, path: string[], cell: Cell, depth = 0): 
   place(inner, path, cell, depth + 1);
 }
 
-function locate(path: Path, columns: Column[]): string | undefined {
+function locate(path: FieldPath, columns: CsvColumn[]): string | undefined {
   if (path.length === 0) return undefined;
   const field = `field ${quote(path.join("."))}`;
   const column = columns.find((each) => each.path?.every((step, index) => step === path[index]));

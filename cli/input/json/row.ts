@@ -2,7 +2,7 @@
 import { isIdColumn, type ReadContext } from "../options.ts";
 import { quote } from "../report.ts";
 import type { Members } from "../values/members.ts";
-import { isRawObject, type Path, type Raw, type RawRow } from "../values/raw.ts";
+import { type FieldPath, isRawObject, type Raw, type RawRow } from "../values/raw.ts";
 
 /** Reports a problem and returns undefined if the value cannot be a row. */
 export function rowOf(value: Raw, line: number, { members, options, report }: ReadContext): RawRow | undefined {
@@ -34,6 +34,6 @@ function wouldPassUnread(keys: string[], members: Members): boolean {
   return takesAnything && keys.length > 0 && !hasField(keys, members);
 }
 
-function labelOf(path: Path): string | undefined {
+function labelOf(path: FieldPath): string | undefined {
   return path.length > 0 ? `field ${quote(path.join("."))}` : undefined;
 }

@@ -7,15 +7,15 @@ import { TOO_DEEP } from "../limits.ts";
 import { quote } from "../report.ts";
 import { absorb, type Findings, noFindings, refuse, STRAIN } from "./findings.ts";
 import { fieldMeant } from "./meant.ts";
-import { Cell, isNullCell, isRawObject, Numeral, type Path, type Raw, textOf } from "./raw.ts";
+import { type FieldPath, isNullCell, isRawObject, Numeral, type Raw, TableCell, textOf } from "./raw.ts";
 import { listChoices, show, toBoolean, toChoice, toDate, toNumber, toText } from "./scalars.ts";
-import { type ObjectShape, type Schema, type Shape, shapeOf, type UnionShape } from "./shape.ts";
+import { type FieldShape, type ObjectShape, type Schema, shapeOf, type UnionShape } from "./shape.ts";
 
 const UNTYPED = z.unknown();
 const UNTYPED_OBJECT = z.record(z.string(), UNTYPED);
 const UNTYPED_LIST = z.array(UNTYPED);
 
-export function convert(raw: Raw, schema: Schema, path: Path, found: Findings): Json {
+export function convert(raw: Raw, schema: Schema, path: FieldPath, found: Findings): Json {
   const shape = shapeOf(schema);
   if (path.length > MAX_DEPTH) return refuse(found, path.slice(0, 3), TOO_DEEP);
   if (shape.nullable && meansNothing(raw, shape)) return null;
@@ -43,29 +43,34 @@ export function convert(raw: Raw, schema: Schema, path: Path, found: Findings): 
   }
 }
 
-function meansNothing(raw: Raw, shape: Shape): boolean {
+function meansNothing(raw: Raw, shape: FieldShape): boolean {
   if (raw === "") return !takesText(shape, "", true);
   return raw === null || (isNullCell(raw) && !takesText(shape, textOf(raw) ?? "", false));
 }
 
 /** Whether the field lists the text among its choices or, with `anyText`, takes every text. */
-function takesText(shape: Shape, text: string, anyText: boolean): boolean {
+function takesText(shape: FieldShape, text: string, anyText: boolean): boolean {
   if (shape.kind === "union") return shape.options.some((option) => takesText(shapeOf(option), text, anyText));
   if (shape.kind === "choice") return shape.values.includes(text);
   return anyText && (shape.kind === "text" || shape.kind === "anything");
 }
 
-function toAnything(raw: Raw, path: Path, found: Findings): Json {
+function toAnything(raw: Raw, path: FieldPath, found: Findings): Json {
   if (raw === null || typeof raw !== "object") return raw;
-  if (raw instanceof Cell) return isNullCell(raw) ? null : toText(raw, path, found);
+  if (raw instanceof TableCell) return isNullCell(raw) ? null : toText(raw, path, found);
   if (raw instanceof Numeral) return toNumber(raw, false, path, found);
   return convert(raw, Array.isArray(raw) ? UNTYPED_LIST : UNTYPED_OBJECT, path, found);
 }
 
-function toContainer(raw: Raw, shape: Shape & { kind: "list" | "object" }, path: Path, found: Findings): Json {
+function toContainer(
+  raw: Raw,
+  shape: FieldShape & { kind: "list" | "object" },
+  path: FieldPath,
+  found: Findings,
+): Json {
   const expected = shape.kind === "list" ? 'a JSON array such as ["a", "b"]' : "a JSON object";
   let value = raw;
-  if (raw instanceof Cell && /^[[{]/.test(raw.text)) {
+  if (raw instanceof TableCell && /^[[{]/.test(raw.text)) {
     const parsed = parseJson(raw.text);
     if ("cause" in parsed) return refuse(found, path, `expected ${expected}; ${parsed.cause}`);
     value = parsed.value;
@@ -79,7 +84,13 @@ function toContainer(raw: Raw, shape: Shape & { kind: "list" | "object" }, path:
   return refuse(found, path, `expected ${expected}, found ${show(raw)}`);
 }
 
-function toObject(entries: [string, Raw][], shape: ObjectShape, isCells: boolean, path: Path, found: Findings): Json {
+function toObject(
+  entries: [string, Raw][],
+  shape: ObjectShape,
+  isCells: boolean,
+  path: FieldPath,
+  found: Findings,
+): Json {
   const converted: [string, Json][] = [];
   const keysByField = new Map<string, string>();
   const strangers: [string, Raw][] = [];
@@ -118,18 +129,18 @@ function toObject(entries: [string, Raw][], shape: ObjectShape, isCells: boolean
 }
 
 /** Exports write null for a field that has no value. */
-function isLeftOut(raw: Raw, shape: Shape): boolean {
+function isLeftOut(raw: Raw, shape: FieldShape): boolean {
   return shape.optional && !shape.nullable && shape.kind !== "anything" && meansNothing(raw, shape);
 }
 
-function fromEmptyCell(schema: Schema, path: Path, found: Findings): Json {
+function fromEmptyCell(schema: Schema, path: FieldPath, found: Findings): Json {
   const shape = shapeOf(schema);
   if (shape.nullable) return null;
   if (shape.kind === "object") return convert(new Map(), schema, path, found);
   return refuse(found, path, "is empty, and the field is required");
 }
 
-function toUnion(raw: Raw, shape: UnionShape, path: Path, found: Findings): Json {
+function toUnion(raw: Raw, shape: UnionShape, path: FieldPath, found: Findings): Json {
   const trials = shape.options.map((option) => {
     const own = noFindings();
     const value = convert(raw, option, path, own);

@@ -1,12 +1,12 @@
 // What converting a value turns up besides the value.
 import type { DecimalMark } from "./numbers.ts";
-import type { Path, Raw } from "./raw.ts";
+import type { FieldPath, Raw } from "./raw.ts";
 
 export interface Findings {
-  problems: { path: Path; cause: string }[];
+  problems: { path: FieldPath; cause: string }[];
   /** `meantFor` is a field that nothing fills, and that the key may have been meant for. */
-  ignored: { path: Path; raw: Raw; meantFor: string | undefined }[];
-  marks: { path: Path; mark: DecimalMark; doubt: string | undefined }[];
+  ignored: { path: FieldPath; raw: Raw; meantFor: string | undefined }[];
+  marks: { path: FieldPath; mark: DecimalMark; doubt: string | undefined }[];
   /** How far values were bent to fit. Of the branches of a union that fit, the one that bends least is taken. */
   strain: number;
 }
@@ -17,7 +17,7 @@ export function noFindings(): Findings {
   return { problems: [], ignored: [], marks: [], strain: 0 };
 }
 
-export function refuse(found: Findings, path: Path, cause: string): null {
+export function refuse(found: Findings, path: FieldPath, cause: string): null {
   found.problems.push({ path, cause });
   return null;
 }

@@ -1,20 +1,20 @@
 // Settles values such as 1.234 by the rest of their column. Only at the end, so that the order of rows does not matter.
 import { MAX_COLUMNS, MAX_PROBLEMS } from "../limits.ts";
-import type { Place, Report } from "../report.ts";
+import type { InputLocation, InputReport } from "../report.ts";
 import type { Findings } from "./findings.ts";
 import type { DecimalMark } from "./numbers.ts";
 import type { RawRow } from "./raw.ts";
 
-interface Column {
+interface ColumnMarks {
   shown: Set<DecimalMark>;
-  doubts: Record<DecimalMark, { place: Place; cause: string }[]>;
+  doubts: Record<DecimalMark, { place: InputLocation; cause: string }[]>;
 }
 
 export class DecimalMarks {
-  readonly #columns = new Map<string, Column>();
-  readonly #report: Report;
+  readonly #columns = new Map<string, ColumnMarks>();
+  readonly #report: InputReport;
 
-  constructor(report: Report) {
+  constructor(report: InputReport) {
     this.#report = report;
   }
 
@@ -42,7 +42,7 @@ export class DecimalMarks {
   }
 
   /** Undefined past the limit, which JSON with ever new keys can reach. */
-  #column(name: string): Column | undefined {
+  #column(name: string): ColumnMarks | undefined {
     if (!this.#columns.has(name) && this.#columns.size < MAX_COLUMNS) {
       this.#columns.set(name, { shown: new Set(), doubts: { ".": [], ",": [] } });
     }

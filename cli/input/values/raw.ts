@@ -4,7 +4,7 @@
 export type CellKind = "text" | "number" | "formatted number";
 
 /** A table's cell that is not empty. Its field decides its type. */
-export class Cell {
+export class TableCell {
   readonly text: string;
   readonly kind: CellKind;
 
@@ -16,7 +16,7 @@ export class Cell {
 
 /** How databases and programs write a missing value to a table. `Null` is left out, since it is also a surname. */
 export function isNullCell(raw: Raw): boolean {
-  return raw instanceof Cell && /^(NULL|null|\\N)$/.test(raw.text);
+  return raw instanceof TableCell && /^(NULL|null|\\N)$/.test(raw.text);
 }
 
 /** A JSON number as it was written, so that no digit is lost before the field's type is known. */
@@ -29,9 +29,9 @@ export class Numeral {
 }
 
 /** A `Map` holds the cells of a CSV row or of its dotted columns, by field name. */
-export type Raw = null | boolean | string | Cell | Numeral | Raw[] | RawObject | Map<string, Raw>;
+export type Raw = null | boolean | string | TableCell | Numeral | Raw[] | RawObject | Map<string, Raw>;
 export type RawObject = { [key: string]: Raw };
-export type Path = readonly (string | number)[];
+export type FieldPath = readonly (string | number)[];
 
 export interface RawRow {
   line: number;
@@ -41,7 +41,7 @@ export interface RawRow {
   /** In a table, the cells of the columns that are neither a field nor the id. */
   unread: [name: string, text: string][];
   /** Names the column or field that a path into the value comes from. */
-  labelOf(path: Path): string | undefined;
+  labelOf(path: FieldPath): string | undefined;
 }
 
 export function isRawObject(raw: Raw | undefined): raw is RawObject {
@@ -50,5 +50,5 @@ export function isRawObject(raw: Raw | undefined): raw is RawObject {
 
 export function textOf(raw: Raw): string | undefined {
   if (typeof raw === "string") return raw;
-  return raw instanceof Cell || raw instanceof Numeral ? raw.text : undefined;
+  return raw instanceof TableCell || raw instanceof Numeral ? raw.text : undefined;
 }

@@ -5,7 +5,7 @@ import { quote } from "../report.ts";
 import { needsZone, readDate } from "./dates.ts";
 import { type Findings, refuse, STRAIN } from "./findings.ts";
 import { readNumber, readNumeral, whyRounded } from "./numbers.ts";
-import { Cell, isNullCell, Numeral, type Path, type Raw, textOf } from "./raw.ts";
+import { type FieldPath, isNullCell, Numeral, type Raw, TableCell, textOf } from "./raw.ts";
 import type { Schema } from "./shape.ts";
 
 // A spreadsheet saves a boolean in the language of its menus.
@@ -13,9 +13,9 @@ const TRUE_WORDS = new Set(["true", "t", "yes", "y", "1", "wahr", "vrai", "verda
 const FALSE_WORDS = new Set(["false", "f", "no", "n", "0", "falsch", "faux", "falso", "onwaar"]);
 const SPREADSHEET_ERROR = /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC)!|NAME\?)$/;
 
-export function toText(raw: Raw, path: Path, found: Findings): string | null {
+export function toText(raw: Raw, path: FieldPath, found: Findings): string | null {
   if (typeof raw === "string") return raw;
-  if (raw instanceof Cell) {
+  if (raw instanceof TableCell) {
     found.strain += STRAIN.cellAsText;
     const cause = whyRounded(raw.text) ?? whyNotText(raw);
     return cause ? refuse(found, path, cause) : raw.text;
@@ -26,17 +26,17 @@ export function toText(raw: Raw, path: Path, found: Findings): string | null {
   return refuse(found, path, `${show(raw)} may have lost digits; write them all, in quotes`);
 }
 
-function whyNotText(cell: Cell): string | undefined {
+function whyNotText(cell: TableCell): string | undefined {
   if (isNullCell(cell)) return `is ${cell.text}, and the field is required`;
   if (SPREADSHEET_ERROR.test(cell.text)) return `${quote(cell.text)} is a spreadsheet's error; correct its formula`;
   if (cell.kind !== "formatted number") return undefined;
   return `the sheet may show ${cell.text} with leading zeros; format the column as text, or save the sheet as CSV`;
 }
 
-export function toNumber(raw: Raw, isWhole: boolean, path: Path, found: Findings): Json {
+export function toNumber(raw: Raw, isWhole: boolean, path: FieldPath, found: Findings): Json {
   const text = textOf(raw)?.trim();
   if (text === undefined) return refuse(found, path, `expected a number, found ${show(raw)}`);
-  const isNumber = raw instanceof Numeral || (raw instanceof Cell && raw.kind !== "text" && !whyRounded(text));
+  const isNumber = raw instanceof Numeral || (raw instanceof TableCell && raw.kind !== "text" && !whyRounded(text));
   const reading = isNumber ? readNumeral(text) : readNumber(text, isWhole);
   if ("cause" in reading) return refuse(found, path, reading.cause);
   const { value, mark, doubt } = reading;
@@ -46,7 +46,7 @@ export function toNumber(raw: Raw, isWhole: boolean, path: Path, found: Findings
   return value;
 }
 
-export function toBoolean(raw: Raw, path: Path, found: Findings): Json {
+export function toBoolean(raw: Raw, path: FieldPath, found: Findings): Json {
   if (typeof raw === "boolean") return raw;
   const value = truthOf(textOf(raw) ?? "");
   if (value === undefined) return refuse(found, path, `expected true or false, found ${show(raw)}`);
@@ -54,7 +54,7 @@ export function toBoolean(raw: Raw, path: Path, found: Findings): Json {
   return value;
 }
 
-export function toChoice(raw: Raw, values: readonly unknown[], path: Path, found: Findings): Json {
+export function toChoice(raw: Raw, values: readonly unknown[], path: FieldPath, found: Findings): Json {
   if (values.includes(raw)) return raw as Json;
   const text = textOf(raw)?.trim() ?? "";
   const exact = values.find((value) =>
@@ -67,7 +67,13 @@ export function toChoice(raw: Raw, values: readonly unknown[], path: Path, found
   return refuse(found, path, `expected ${listChoices(values)}, found ${show(raw)}`);
 }
 
-export function toDate(raw: Raw, kind: "date" | "datetime" | "instant", schema: Schema, path: Path, found: Findings) {
+export function toDate(
+  raw: Raw,
+  kind: "date" | "datetime" | "instant",
+  schema: Schema,
+  path: FieldPath,
+  found: Findings,
+) {
   if (raw instanceof Numeral && kind === "instant") return toNumber(raw, true, path, found);
   const text = textOf(raw)?.trim();
   if (text === undefined) return refuse(found, path, `expected a date, found ${show(raw)}`);
@@ -91,7 +97,7 @@ export function show(raw: Raw): string {
 }
 
 function isSpelledAs(raw: Raw, value: unknown): boolean {
-  return raw instanceof Cell && raw.text === String(value);
+  return raw instanceof TableCell && raw.text === String(value);
 }
 
 function truthOf(text: string): boolean | undefined {

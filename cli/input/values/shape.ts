@@ -19,18 +19,18 @@ export interface UnionShape {
   tag: { name: string; values: unknown[] } | undefined;
 }
 
-type Kind =
+type FieldKind =
   | { kind: "text" | "date" | "datetime" | "instant" | "integer" | "number" | "boolean" | "anything" }
   | { kind: "choice"; values: readonly unknown[] }
   | { kind: "list"; leading: readonly Schema[]; rest: Schema | null }
   | ObjectShape
   | UnionShape;
 
-export type Shape = Kind & { optional: boolean; nullable: boolean };
+export type FieldShape = FieldKind & { optional: boolean; nullable: boolean };
 
-const shapes = new WeakMap<Schema, Shape>();
+const shapes = new WeakMap<Schema, FieldShape>();
 
-export function shapeOf(schema: Schema): Shape {
+export function shapeOf(schema: Schema): FieldShape {
   let shape = shapes.get(schema);
   if (!shape) {
     shape = describe(schema);
@@ -39,7 +39,7 @@ export function shapeOf(schema: Schema): Shape {
   return shape;
 }
 
-function describe(schema: Schema): Shape {
+function describe(schema: Schema): FieldShape {
   const definition = (schema as z.core.$ZodTypes)._zod.def;
   switch (definition.type) {
     case "optional":
@@ -67,7 +67,7 @@ function describe(schema: Schema): Shape {
   }
 }
 
-function describeUnion(definition: z.core.$ZodUnionDef): Shape {
+function describeUnion(definition: z.core.$ZodUnionDef): FieldShape {
   const { options } = definition;
   return {
     kind: "union",
@@ -82,7 +82,7 @@ function tagOf(name: string, options: readonly Schema[]): UnionShape["tag"] {
   return { name, values: options.flatMap((option) => [...(option._zod.propValues?.[name] ?? [])]) };
 }
 
-function kindOf(schema: Schema): Kind {
+function kindOf(schema: Schema): FieldKind {
   const definition = (schema as z.core.$ZodTypes)._zod.def;
   switch (definition.type) {
     case "string":
@@ -132,7 +132,7 @@ function objectOf(entries: [string, Schema][], rest: ObjectShape["rest"]): Objec
   return { kind: "object", fields, match: matcherFor([...fields.keys()]), rest };
 }
 
-function intersect(left: Shape, right: Shape): Kind {
+function intersect(left: FieldShape, right: FieldShape): FieldKind {
   if (left.kind === "object" && right.kind === "object") {
     return objectOf([...left.fields, ...right.fields], left.rest === "ignored" ? right.rest : left.rest);
   }

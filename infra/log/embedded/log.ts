@@ -13,7 +13,7 @@ import { type OwnerLock, takeOwnerLock } from "./lock.ts";
 const POLL_MS = 50;
 
 /** One partition of one topic. */
-interface Place {
+interface EmbeddedPartition {
   readonly topic: Topic;
   readonly partition: number;
   /** As of this process's last look at the file. Another process may have moved it on since. */
@@ -57,8 +57,8 @@ class EmbeddedLog implements Log {
   readonly #folder: string;
   readonly #file: LogFile;
   readonly #lock: OwnerLock | undefined;
-  readonly #places = new Map<Topic, Place[]>();
-  readonly #waiters = new Waiters<Place>();
+  readonly #places = new Map<Topic, EmbeddedPartition[]>();
+  readonly #waiters = new Waiters<EmbeddedPartition>();
   #partitions: number | undefined;
   #queue: Append[] = [];
   #seenVersion: number | undefined;
@@ -165,7 +165,7 @@ class EmbeddedLog implements Log {
     const appends = this.#queue;
     if (appends.length === 0) return;
     this.#queue = [];
-    const fresh = new Map<Place, StoredRecord[]>();
+    const fresh = new Map<EmbeddedPartition, StoredRecord[]>();
     let offsets: number[];
     try {
       offsets = this.#file.write(() => {
@@ -184,7 +184,7 @@ class EmbeddedLog implements Log {
     for (const [place, records] of fresh) this.#advance(place, place.end + records.length, records);
   }
 
-  #insert({ topic, partition, record }: Append, fresh: Map<Place, StoredRecord[]>): number {
+  #insert({ topic, partition, record }: Append, fresh: Map<EmbeddedPartition, StoredRecord[]>): number {
     const place = this.#place(topic, partition);
     const bytes = record.seal.length + record.body.length;
     if (bytes > MAX_RECORD_BYTES) {
@@ -199,7 +199,7 @@ class EmbeddedLog implements Log {
   }
 
   /** Moves a place's end and wakes its waiters. `fresh` spares a query for those that waited at the old end. */
-  #advance(place: Place, end: number, fresh?: StoredRecord[]): void {
+  #advance(place: EmbeddedPartition, end: number, fresh?: StoredRecord[]): void {
     const inMemory = fresh && fitsOnePage(fresh) ? fresh : undefined;
     place.end = end;
     for (const waiter of this.#waiters.at(place)) {
@@ -235,7 +235,7 @@ class EmbeddedLog implements Log {
     }
   }
 
-  #page(place: Place, from: number): StoredRecord[] {
+  #page(place: EmbeddedPartition, from: number): StoredRecord[] {
     try {
       return this.#file.page(place.topic, place.partition, from);
     } catch (error) {
@@ -243,13 +243,13 @@ class EmbeddedLog implements Log {
     }
   }
 
-  #pageBeforeEnd(place: Place, from: number): StoredRecord[] {
+  #pageBeforeEnd(place: EmbeddedPartition, from: number): StoredRecord[] {
     const page = this.#page(place, from);
     if (page.length > 0) return page;
     throw new LogError(`${this.location} is damaged: ${place.topic}/${place.partition} has lost record ${from}.`);
   }
 
-  #place(topic: Topic, partition: number): Place {
+  #place(topic: Topic, partition: number): EmbeddedPartition {
     if (this.#closed) throw this.#closedError();
     const places = this.#places.get(topic);
     if (!places) throw noLogIn(this.#folder);

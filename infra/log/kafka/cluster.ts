@@ -5,7 +5,7 @@ import { InputError, LogError } from "../../../schemas/errors.ts";
 import { TOPICS, type Topic } from "../../../schemas/topics.ts";
 import { Connections } from "./connections.ts";
 import {
-  type Address,
+  type BrokerAddress,
   type ClusterOptions,
   checkPasswordIsProtected,
   checkPrefix,
@@ -32,11 +32,11 @@ export class Cluster {
   readonly prefix: string;
   readonly logger: Logger;
   readonly connections: Connections;
-  readonly #seeds: Address[];
+  readonly #seeds: BrokerAddress[];
   readonly #closing = new AbortController();
-  readonly #leaders = new Map<string, Address>();
+  readonly #leaders = new Map<string, BrokerAddress>();
   /** The brokers to ask about the cluster, the most trusted first. */
-  readonly #contacts = new Map<string, Address>();
+  readonly #contacts = new Map<string, BrokerAddress>();
   #refreshing: Promise<Metadata> | undefined;
 
   /** Resolves once a broker has answered. */
@@ -158,7 +158,7 @@ export class Cluster {
     this.connections.close();
   }
 
-  async #findLeader(topic: Topic, partition: number, place: string): Promise<Address> {
+  async #findLeader(topic: Topic, partition: number, place: string): Promise<BrokerAddress> {
     const count = await this.partitionCount(topic);
     if (!Number.isInteger(partition) || partition < 0 || partition >= count) {
       throw new LogError(`${this.nameOf(topic)} has no partition ${partition}.`);
@@ -170,7 +170,8 @@ export class Cluster {
 
   /** All at once, so that seeds which never answer do not use up the patience one after another. */
   async #askEverySeed(): Promise<void> {
-    const ask = (seed: Address) => this.connections.send(seed, LOOKUP_TIMEOUT_MS, (requests) => this.#ask(requests));
+    const ask = (seed: BrokerAddress) =>
+      this.connections.send(seed, LOOKUP_TIMEOUT_MS, (requests) => this.#ask(requests));
     await Promise.any(this.#seeds.map(ask)).catch((all: AggregateError) => {
       throw all.errors[0];
     });
@@ -193,7 +194,7 @@ export class Cluster {
     return metadata;
   }
 
-  #askLast(broker: Address): void {
+  #askLast(broker: BrokerAddress): void {
     const name = formatAddress(broker);
     if (this.#contacts.delete(name)) this.#contacts.set(name, broker);
   }

@@ -1,16 +1,16 @@
 // A pool that lends each request a connection of its own. A broker answers one socket's requests in order, so on a
 // shared socket a long poll or a slow write would hold up everything behind it.
 import { LogError } from "../../../schemas/errors.ts";
-import { CONNECT_TIMEOUT_MS, type Connection, createDriver } from "./driver.ts";
-import { type Address, type ClusterOptions, formatAddress } from "./options.ts";
+import { type BrokerConnection, CONNECT_TIMEOUT_MS, createDriver } from "./driver.ts";
+import { type BrokerAddress, type ClusterOptions, formatAddress } from "./options.ts";
 import { errorType, type Requests } from "./protocol.ts";
 
 const MAX_IDLE_PER_BROKER = 64;
 
 export class Connections {
-  readonly #create: (address: Address) => Promise<Connection>;
-  readonly #idle = new Map<string, Connection[]>();
-  readonly #all = new Set<Connection>();
+  readonly #create: (address: BrokerAddress) => Promise<BrokerConnection>;
+  readonly #idle = new Map<string, BrokerConnection[]>();
+  readonly #all = new Set<BrokerConnection>();
   #closed = false;
 
   constructor(options: ClusterOptions) {
@@ -19,7 +19,7 @@ export class Connections {
 
   /** Calls `request` at most once, and only on a connection that is open and authenticated. */
   async send<Answer>(
-    address: Address,
+    address: BrokerAddress,
     timeoutMs: number,
     request: (requests: Requests) => Promise<Answer>,
   ): Promise<Answer> {
@@ -44,7 +44,7 @@ export class Connections {
     for (const connection of this.#all) this.#discard(connection);
   }
 
-  async #open(address: Address): Promise<Connection> {
+  async #open(address: BrokerAddress): Promise<BrokerConnection> {
     const connection = await this.#create(address);
     this.#all.add(connection);
     try {
@@ -57,7 +57,7 @@ export class Connections {
     }
   }
 
-  #takeIdle(broker: string): Connection | undefined {
+  #takeIdle(broker: string): BrokerConnection | undefined {
     for (;;) {
       const connection = this.#idle.get(broker)?.pop();
       if (!connection || connection.isOpen()) return connection;
@@ -65,7 +65,7 @@ export class Connections {
     }
   }
 
-  #giveBack(broker: string, connection: Connection): void {
+  #giveBack(broker: string, connection: BrokerConnection): void {
     const idle = this.#idle.get(broker) ?? [];
     if (this.#closed || idle.length >= MAX_IDLE_PER_BROKER) {
       this.#discard(connection);
@@ -75,7 +75,7 @@ export class Connections {
     this.#idle.set(broker, idle);
   }
 
-  #discard(connection: Connection): void {
+  #discard(connection: BrokerConnection): void {
     this.#all.delete(connection);
     connection.destroy();
   }

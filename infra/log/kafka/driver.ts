@@ -5,7 +5,7 @@
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import kafkajs, { type ISocketFactory } from "kafkajs";
-import type { Address, ClusterOptions } from "./options.ts";
+import type { BrokerAddress, ClusterOptions } from "./options.ts";
 import type { Requests } from "./protocol.ts";
 
 export const CONNECT_TIMEOUT_MS = 4_000;
@@ -13,7 +13,7 @@ const KEEP_ALIVE_MS = 30_000;
 const METADATA_API_KEY = 3;
 const CLOSED_ON_PURPOSE = "closed by Pawl";
 
-export interface Connection {
+export interface BrokerConnection {
   readonly requests: Requests;
   connect(): Promise<void>;
   isOpen(): boolean;
@@ -35,7 +35,7 @@ interface SocketPool {
 
 interface ClusterInternals {
   rootLogger: unknown;
-  connectionPoolBuilder: { build(address: Address): Promise<SocketPool> };
+  connectionPoolBuilder: { build(address: BrokerAddress): Promise<SocketPool> };
   brokerPool: {
     createBroker(options: {
       connectionPool: SocketPool;
@@ -44,7 +44,7 @@ interface ClusterInternals {
   };
 }
 
-export function createDriver(options: ClusterOptions): (address: Address) => Promise<Connection> {
+export function createDriver(options: ClusterOptions): (address: BrokerAddress) => Promise<BrokerConnection> {
   const cluster = captureCluster(options);
   return async (address) => {
     const sockets = await cluster.connectionPoolBuilder.build(address);

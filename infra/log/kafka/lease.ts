@@ -4,7 +4,7 @@ import { messageOf } from "../../../schemas/errors.ts";
 import type { Lease } from "../port.ts";
 import { assignPartitions } from "./assignment.ts";
 import { type Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
-import { type Address, groupName } from "./options.ts";
+import { type BrokerAddress, groupName } from "./options.ts";
 import { errorType, GROUP_COORDINATOR, type GroupMember, type Requests } from "./protocol.ts";
 import { pause } from "./retry.ts";
 
@@ -25,7 +25,7 @@ export class GroupLease implements Lease {
   /** Shares are written as partitions of this topic, so that Kafka's own tools can show them. */
   readonly #topic: string;
   readonly #onChange: (partitions: number[]) => void;
-  #coordinator: Address | undefined;
+  #coordinator: BrokerAddress | undefined;
   #memberId = "";
   #generationId = -1;
   #share: number[] = [];

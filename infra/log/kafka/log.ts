@@ -4,7 +4,7 @@ import type { Lease, Log } from "../port.ts";
 import { Cluster } from "./cluster.ts";
 import { GroupLease } from "./lease.ts";
 import type { KafkaLogOptions } from "./options.ts";
-import { Reader } from "./reader.ts";
+import { KafkaReader } from "./reader.ts";
 import { RegistryOutage, SchemaIds } from "./registry.ts";
 import { ensureTopics } from "./topics.ts";
 import { append } from "./writer.ts";
@@ -14,7 +14,7 @@ export type { KafkaLogOptions } from "./options.ts";
 /** Connects, and creates nothing. Until `create` has run somewhere, reading throws an InputError. */
 export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
   const cluster = await Cluster.connect(options);
-  const reader = new Reader(cluster);
+  const reader = new KafkaReader(cluster);
   const schemaIds = new SchemaIds(options, cluster.closed);
   const leases = new Set<Lease>();
 

@@ -23,7 +23,7 @@ export interface KafkaLogOptions extends ClusterOptions {
   schemas: Record<Topic, object>;
 }
 
-export interface Address {
+export interface BrokerAddress {
   host: string;
   port: number;
 }
@@ -48,7 +48,7 @@ export function checkPasswordIsProtected({ sasl, ssl }: ClusterOptions): void {
   );
 }
 
-export function parseBrokers(brokers: string[]): Address[] {
+export function parseBrokers(brokers: string[]): BrokerAddress[] {
   if (brokers.length === 0) throw new InputError("Give at least one Kafka broker, as host:port.");
   return brokers.map((broker, index) => {
     const [, name, ipv6, port] = /^(?:([\w.-]+)|\[([\da-f:]+)\]):(\d+)$/i.exec(broker.trim()) ?? [];
@@ -59,6 +59,6 @@ export function parseBrokers(brokers: string[]): Address[] {
   });
 }
 
-export function formatAddress({ host, port }: Address): string {
+export function formatAddress({ host, port }: BrokerAddress): string {
   return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 }

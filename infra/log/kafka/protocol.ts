@@ -1,9 +1,9 @@
 // The requests of kafkajs's `Broker` that the adapter sends. kafkajs's own typings lack most of them.
 import type { AclEntry, ITopicConfig } from "kafkajs";
-import type { Address } from "./options.ts";
+import type { BrokerAddress } from "./options.ts";
 
 export interface Metadata {
-  brokers: (Address & { nodeId: number })[];
+  brokers: (BrokerAddress & { nodeId: number })[];
   controllerId: number;
   topicMetadata: TopicMetadata[];
 }
@@ -58,7 +58,7 @@ export interface Requests {
   }>;
   createAcls(request: { acl: AclEntry[] }): Promise<unknown>;
 
-  findGroupCoordinator(request: { groupId: string; coordinatorType: number }): Promise<{ coordinator: Address }>;
+  findGroupCoordinator(request: { groupId: string; coordinatorType: number }): Promise<{ coordinator: BrokerAddress }>;
   joinGroup(request: {
     groupId: string;
     memberId: string;

@@ -24,7 +24,7 @@ const READ_UNCOMMITTED = 0;
 const LATEST = -1;
 const EARLIEST = -2;
 
-export class Reader {
+export class KafkaReader {
   readonly #cluster: Cluster;
   readonly #waiters = new Waiters<string>();
   readonly #polled = new Set<string>();

@@ -1,17 +1,18 @@
 // Which failures are worth another try, and how long to pause before it.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
+import { backoffMs } from "../../time/backoff.ts";
 import { errorType } from "./protocol.ts";
 
-const FIRST_PAUSE_MS = 20;
-const LONGEST_PAUSE_MS = 500;
+const BACKOFF = { firstMs: 20, longestMs: 500 };
 const FIRST_WARNING_MS = 3_000;
 const NEXT_WARNING_MS = 30_000;
 
 const PERMANENT = /AUTHORIZATION_FAILED|SASL_MECHANISM|SECURITY_DISABLED|POLICY_VIOLATION|INVALID_|INCONSISTENT_GROUP/;
 
-export interface Task {
+export interface RetriedOperation {
   /** Completes "Cannot …" in an error or a warning. */
   goal: string;
   patienceMs: number;
@@ -21,10 +22,10 @@ export interface Task {
 }
 
 /** Repeats `attempt` until it succeeds. Whatever ends the attempts is thrown as a LogError or an InputError. */
-export async function retry<Result>(task: Task, attempt: () => Promise<Result>): Promise<Result> {
+export async function retry<Result>(task: RetriedOperation, attempt: () => Promise<Result>): Promise<Result> {
   const startedAt = performance.now();
   let warnAtMs = FIRST_WARNING_MS;
-  for (let pauseMs = FIRST_PAUSE_MS; !task.closed.aborted; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+  for (let failures = 1; !task.closed.aborted; failures++) {
     try {
       return await attempt();
     } catch (error) {
@@ -38,7 +39,7 @@ export async function retry<Result>(task: Task, attempt: () => Promise<Result>):
         warnAtMs = elapsedMs + NEXT_WARNING_MS;
       }
     }
-    await pause(pauseMs * (0.5 + Math.random()), task.closed);
+    await pause(backoffMs(failures, BACKOFF) * (0.5 + Math.random()), task.closed);
   }
   throw new LogError(`Cannot ${task.goal}: the log is closed.`);
 }

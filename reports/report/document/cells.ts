@@ -1,12 +1,12 @@
 // Builds a document's tables and line charts from rows of data, and formats their cells.
-import type { LineChart, Table } from "../../../schemas/pages/document.ts";
+import type { DocumentTable, LineChart } from "../../../schemas/pages/document.ts";
 import { figure, NO_FIGURE, percent } from "../../pages/figures.ts";
 import type { Rate } from "../../reliability/rate.ts";
 
 type Columns<Row> = Record<string, (row: Row) => string | number | null>;
 
 /** Each key is a column's heading. The text columns in `labels` come first, and then the numbers in `figures`. */
-export function table<Row>(rows: Row[], labels: Columns<Row>, figures: Columns<Row>): Table {
+export function table<Row>(rows: Row[], labels: Columns<Row>, figures: Columns<Row>): DocumentTable {
   const columns = Object.entries({ ...labels, ...figures });
   const written = (value: string | number | null) => (typeof value === "string" ? value : figure(value));
   return {

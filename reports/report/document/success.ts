@@ -4,7 +4,7 @@ import { counted, figure, percent } from "../../pages/figures.ts";
 import type { Rate } from "../../reliability/rate.ts";
 import type { PlanOutcome } from "../outcomes.ts";
 import type { Report } from "../report.ts";
-import type { Parts, Performance } from "../success.ts";
+import type { Performance, SuccessParts } from "../success.ts";
 import { duration, lineCharts, money, seriesOf, table, withInterval } from "./cells.ts";
 
 const MAX_BARS = 12;
@@ -55,7 +55,7 @@ export function performance(noun: string, rows: Performance[]): Section {
     { name, stage: "first", parts: firstTry },
     ...(attempts > tasks ? [{ name: "", stage: "last", parts: afterRetries }] : []),
   ]);
-  const part = (key: keyof Parts) => (row: { parts: Parts }) => withInterval(row.parts[key]);
+  const part = (key: keyof SuccessParts) => (row: { parts: SuccessParts }) => withInterval(row.parts[key]);
   const success = table(
     stages,
     { [noun]: ({ name }) => name, try: ({ stage }) => stage },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { reportsFailure } from "../../../infra/targets/answers.ts";
-import { Shape as JsonShape } from "../../../policy/cel/shape.ts";
+import { CelShape as JsonShape } from "../../../policy/cel/shape.ts";
 import {
   type Action,
   accepted,
@@ -12,7 +12,7 @@ import { InputError, messageOf } from "../../../schemas/errors.ts";
 import { isJsonObject, type Json, type Stored } from "../../../schemas/values/json.ts";
 import { type ActionDefinition, action } from "../../define/action.ts";
 import { Callback, check, loggedSchema, NotTaken, Schema } from "../../define/checks.ts";
-import { ACCEPTED, type Answer, exchange, headersOf, isSuccess, neverConnected, quote } from "./exchange.ts";
+import { ACCEPTED, exchange, type HttpAnswer, headersOf, isSuccess, neverConnected, quote } from "./exchange.ts";
 import { lookUpEffect } from "./lookup.ts";
 import { secretsInBody } from "./secrets.ts";
 import { UrlTemplate } from "./url.ts";
@@ -143,7 +143,7 @@ export function httpAction<Input extends z.ZodType, Body = Json>(
     });
   }
 
-  const isRefusal = ({ status, body: content = null }: Answer) =>
+  const isRefusal = ({ status, body: content = null }: HttpAnswer) =>
     refusals.includes(status) || refused?.(content, { status }) === true;
   const isBadNews = (content: Json | undefined, input: z.output<Input>) =>
     applied ? !applied(content ?? null) : isJsonObject(content) && reportsFailure(content, input as Json);
@@ -159,7 +159,7 @@ export function httpAction<Input extends z.ZodType, Body = Json>(
 }
 
 /** A target that keeps its first answer to a key, as Stripe does even with a 500, says so in a header. */
-function isFinal({ status, headers }: Answer): boolean {
+function isFinal({ status, headers }: HttpAnswer): boolean {
   const shouldRetry = headers.get("stripe-should-retry") ?? headers.get("x-should-retry");
   if (shouldRetry !== null) return shouldRetry === "false";
   return status >= 500 && (headers.get("idempotent-replayed") ?? headers.get("idempotency-replayed")) === "true";

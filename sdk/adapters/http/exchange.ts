@@ -22,7 +22,7 @@ subscribe("undici:client:connectError", (message) => {
   if (error instanceof Object) connectErrors.add(error);
 });
 
-export interface Answer {
+export interface HttpAnswer {
   status: number;
   headers: Headers;
   /** JSON where it parses, and otherwise text. Null if it is empty, and undefined if it could not be read whole. */
@@ -51,7 +51,7 @@ export async function exchange(
   url: string,
   request: RequestInit & { headers: Headers },
   otherSecrets: string[],
-): Promise<Answer> {
+): Promise<HttpAnswer> {
   const response = await fetch(url, { ...request, redirect: "manual" });
   const secrets = [...secretsInHeaders(request.headers), ...otherSecrets].filter(
     ({ length }) => length >= SHORTEST_SECRET,
@@ -74,11 +74,11 @@ export function neverConnected(error: unknown): boolean {
   );
 }
 
-export function isSuccess({ status }: Answer): boolean {
+export function isSuccess({ status }: HttpAnswer): boolean {
   return status >= 200 && status < 300;
 }
 
-export function quote({ status, body }: Answer): string {
+export function quote({ status, body }: HttpAnswer): string {
   const lead = `the target answered ${status}`;
   if (body === undefined) return `${lead}, with a body that is cut off or over ${MAX_BODY_BYTES} bytes`;
   if (body === null) return lead;

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { holdsNothing } from "../../../infra/targets/answers.ts";
 import { type Accepted, accepted } from "../../../schemas/definitions/actions.ts";
 import { isJsonObject, type Json } from "../../../schemas/values/json.ts";
-import { ACCEPTED, type Answer, isSuccess, quote } from "./exchange.ts";
+import { ACCEPTED, type HttpAnswer, isSuccess, quote } from "./exchange.ts";
 
 const NO_CONTENT = 204;
 const NOT_FOUND = 404;
@@ -14,10 +14,14 @@ interface Tests {
   found: ((body: Json) => unknown) | undefined;
 }
 
-type Finding = { status: number; body: unknown } | Accepted | null;
+type LookupAnswer = { status: number; body: unknown } | Accepted | null;
 
 /** `ask` makes the request for a key. Resolves with the receipt, or with null if the effect is absent. */
-export async function lookUpEffect(ask: (key: string) => Promise<Answer>, key: string, tests: Tests): Promise<Finding> {
+export async function lookUpEffect(
+  ask: (key: string) => Promise<HttpAnswer>,
+  key: string,
+  tests: Tests,
+): Promise<LookupAnswer> {
   const answer = await ask(key);
   const { status, body } = answer;
   if (status === NOT_FOUND && !tests.found) return null;
@@ -33,7 +37,7 @@ export async function lookUpEffect(ask: (key: string) => Promise<Answer>, key: s
   return { status, body };
 }
 
-function search(answer: Answer, body: Json, found: (body: Json) => unknown, { isBadNews }: Tests): Finding {
+function search(answer: HttpAnswer, body: Json, found: (body: Json) => unknown, { isBadNews }: Tests): LookupAnswer {
   const { status, headers } = answer;
   const isBlank = body === null && status !== NO_CONTENT && !headers.get("content-type")?.includes("json");
   const isWebPage = typeof body === "string" && /^\s*<(!doctype html|html)/i.test(body);
@@ -50,7 +54,7 @@ function search(answer: Answer, body: Json, found: (body: Json) => unknown, { is
   throw new Error("found must return the effect's record, true, false or null");
 }
 
-function hasNextPage({ headers, body }: Answer): boolean {
+function hasNextPage({ headers, body }: HttpAnswer): boolean {
   if (/rel="?next\b/.test(headers.get("link") ?? "")) return true;
   if (!isJsonObject(body)) return false;
   // The sign of another page stands at the top, or in an object such as `paging` or `links`.

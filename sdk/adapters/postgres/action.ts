@@ -4,18 +4,18 @@ import { DAY_MS } from "../../../schemas/values/duration.ts";
 import { type ActionDefinition, action, wordsIn } from "../../define/action.ts";
 import { Callback, check, NotTaken } from "../../define/checks.ts";
 import { KeyTable, TABLE_NAME } from "./keys.ts";
-import { type Pool, type Query, surviveIdleErrors, transaction } from "./transaction.ts";
+import { type PgPool, type PgQuery, surviveIdleErrors, transaction } from "./transaction.ts";
 
 interface PostgresContext extends EffectContext {
   /** Runs one statement in the effect's transaction. Give values as `$1`, `$2`, and never within the text. */
-  query: Query;
+  query: PgQuery;
 }
 
 export type PostgresActionDefinition<Input extends z.ZodType, Receipt> = Pick<
   ActionDefinition<Input, Receipt>,
   "name" | "description" | "input" | "receipt" | "version" | "timeoutMs" | "list" | "repeatable"
 > & {
-  pool: Pool;
+  pool: PgPool;
   /** Where keys are kept, as `name` or `schema.name`. It is created if missing. The default is `pawl_effects`. */
   table?: string;
   /** It may run again after a rollback, so it must change nothing except through `query`. */
@@ -73,7 +73,11 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
   const keys = new KeyTable(table);
   surviveIdleErrors(pool);
 
-  async function inTransaction<T>(signal: AbortSignal, end: "commit" | "rollback", work: (query: Query) => Promise<T>) {
+  async function inTransaction<T>(
+    signal: AbortSignal,
+    end: "commit" | "rollback",
+    work: (query: PgQuery) => Promise<T>,
+  ) {
     await keys.ensure({ pool, timeoutMs, signal });
     return transaction({ pool, timeoutMs, signal }, end, work);
   }
@@ -108,7 +112,7 @@ export function postgresAction<Input extends z.ZodType, Receipt>(
 }
 
 /** Keeps the user's statements within the transaction that holds the key, and ahead of its commit. */
-async function lend(query: Query, work: (lent: Query) => PromiseLike<unknown>): Promise<unknown> {
+async function lend(query: PgQuery, work: (lent: PgQuery) => PromiseLike<unknown>): Promise<unknown> {
   let returned = false;
   try {
     return await work(async (text, values) => {

@@ -1,7 +1,7 @@
 // The table of effects' keys. Its primary key is what makes two sends of one key take turns.
 import { toJson } from "../../../infra/targets/exact-json.ts";
 import { canonical, type Json, parse } from "../../../schemas/values/json.ts";
-import { type Query, type TransactionOptions, transaction } from "./transaction.ts";
+import { type PgQuery, type TransactionOptions, transaction } from "./transaction.ts";
 
 export const TABLE_NAME = /^[a-z_][a-z\d_]{0,62}(\.[a-z_][a-z\d_]{0,62})?$/;
 
@@ -29,7 +29,7 @@ export class KeyTable {
   }
 
   /** Waits for any other transaction that has the key. Resolves with its receipt, or with null once this one has it. */
-  async claim(query: Query, key: string, action: string): Promise<Json> {
+  async claim(query: PgQuery, key: string, action: string): Promise<Json> {
     const insert = `insert into ${this.#name} (key, action) values ($1, $2) on conflict (key) do nothing`;
     if ((await query(insert, [key, action])).rowCount === 1) return null;
     const { rows } = await query<{ receipt: string | null }>(`select receipt from ${this.#name} where key = $1`, [key]);
@@ -37,7 +37,7 @@ export class KeyTable {
   }
 
   /** Resolves with the receipt as a later send will find it. It is never null, which to a lookup means "absent". */
-  async complete(query: Query, key: string, receipt: unknown): Promise<Json> {
+  async complete(query: PgQuery, key: string, receipt: unknown): Promise<Json> {
     const text = canonical(toJson(receipt) ?? {});
     const { rowCount } = await query(`update ${this.#name} set receipt = $2 where key = $1`, [key, text]);
     if (rowCount !== 1) throw new Error(`the effect's row in ${this.#name} was removed within its transaction`);

@@ -8,10 +8,10 @@ export interface QueryResult<Row = Record<string, unknown>> {
   rowCount: number | null;
 }
 
-export type Query = <Row = Record<string, unknown>>(text: string, values?: unknown[]) => Promise<QueryResult<Row>>;
+export type PgQuery = <Row = Record<string, unknown>>(text: string, values?: unknown[]) => Promise<QueryResult<Row>>;
 
 /** What is needed of a `Pool` of the package pg. */
-export interface Pool {
+export interface PgPool {
   on(event: "error", listener: () => void): unknown;
   connect(): Promise<{
     query(statement: { text: string; values: unknown[] }): Promise<QueryResult<unknown>>;
@@ -30,18 +30,18 @@ const SETTINGS = `select set_config('statement_timeout', $1, true),
   set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;
 
 export interface TransactionOptions {
-  pool: Pool;
+  pool: PgPool;
   timeoutMs: number;
   signal: AbortSignal;
 }
 
-const watched = new WeakSet<Pool>();
+const watched = new WeakSet<PgPool>();
 
 /**
  * A pool emits an error when the server drops an idle connection, and with no listener that ends the process. Nothing
  * more needs doing: the pool discards the connection, and opens another when it needs one.
  */
-export function surviveIdleErrors(pool: Pool): void {
+export function surviveIdleErrors(pool: PgPool): void {
   if (!watched.has(pool)) pool.on("error", () => {});
   watched.add(pool);
 }
@@ -50,7 +50,7 @@ export function surviveIdleErrors(pool: Pool): void {
 export async function transaction<T>(
   { pool, timeoutMs, signal }: TransactionOptions,
   end: "commit" | "rollback",
-  work: (query: Query) => Promise<T>,
+  work: (query: PgQuery) => Promise<T>,
 ): Promise<T> {
   const connection = await pool.connect();
   // A lost connection also fails the statement at hand. With no listener, it would end the process.

@@ -6,12 +6,12 @@ import { folderVault, type Vault } from "../../../infra/keys/vault.ts";
 import { openEmbeddedLog } from "../../../infra/log/embedded/log.ts";
 import type { Host } from "../../../infra/shell/host.ts";
 import { temporaryStore } from "../../../infra/shell/store.ts";
-import type { Evidence } from "../../../reports/audit/audit.ts";
+import type { AuditSource } from "../../../reports/audit/audit.ts";
 import { copyLog } from "../../../reports/bundle/copy.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
 import type { OnStage } from "../../../reports/bundle/write.ts";
 import { InputError, LogError } from "../../../schemas/errors.ts";
-import { attach, dataFolderOf, type LogOptions, type Machine, openMachine } from "../connect.ts";
+import { attach, dataFolderOf, type LogOptions, openEnvironment, type ProcessEnvironment } from "../connect.ts";
 import { type Audit, type AuditOptions, auditEvidence } from "../reports/audit.ts";
 import { beginRestore, pauseColony } from "./restore.ts";
 
@@ -43,7 +43,7 @@ export async function importLog(
       });
     requireRoot(folderVault(resolve(destination.keys ?? join(data, "keys"))), report);
 
-    const machine = await openMachine(destination, "owner");
+    const machine = await openEnvironment(destination, "owner");
     try {
       const resumed = await copyLog(evidence.log, machine.log, cut, (copied) =>
         onStage?.("Copying", copied, report.records),
@@ -65,7 +65,7 @@ export async function importLog(
 }
 
 /** For a move, the source is locked, so that nothing is appended to it while it is copied. */
-async function openFolder(folder: string, move: boolean): Promise<Evidence> {
+async function openFolder(folder: string, move: boolean): Promise<AuditSource> {
   const log = await openEmbeddedLog(folder, "guest");
   if (!move) return { log };
   await log.close();
@@ -81,7 +81,7 @@ function requireRoot(vault: Vault, { rootFingerprint }: Audit): void {
   );
 }
 
-async function signing(machine: Machine, write: (host: Host) => Promise<void>): Promise<void> {
+async function signing(machine: ProcessEnvironment, write: (host: Host) => Promise<void>): Promise<void> {
   const host = await attach({ ...machine, stores: () => temporaryStore });
   try {
     await write(host);

@@ -14,7 +14,7 @@ import { RecordReader } from "../../../views/records/reader.ts";
 
 export const OPERATOR = { principal: "operator", kind: "operator" as const, roles: [] };
 
-export interface Found {
+export interface FoundMission {
   partition: number;
   view: View;
   row: MissionRow;
@@ -30,7 +30,7 @@ export class Client implements Running {
    * How long a command waits for its answer, after which it counts as queued. Undefined is for ever, as befits a
    * process that hosts the council itself.
    */
-  patienceMs: number | undefined;
+  replyTimeoutMs: number | undefined;
   /** Signs for everyone with the operator's key, since it has authenticated them itself. */
   vouches = false;
   readonly #followers: ReturnType<typeof followView>[];
@@ -57,7 +57,7 @@ export class Client implements Running {
     await this.host.hub.guard(Promise.all(this.#followers.map((follower) => follower.catchUp())));
   }
 
-  find(id: string): Found | undefined {
+  find(id: string): FoundMission | undefined {
     for (const [partition, view] of this.views.entries()) {
       const row = view.missions.get(id);
       if (row) return { partition, view, row };
@@ -65,7 +65,7 @@ export class Client implements Running {
     return undefined;
   }
 
-  async mustFind(id: string): Promise<Found> {
+  async mustFind(id: string): Promise<FoundMission> {
     if (!this.find(id)) await this.catchUp();
     const found = this.find(id);
     if (!found)
@@ -99,10 +99,10 @@ export class Client implements Running {
 
     const replied = new Promise<Delivery["event"] | undefined>((resolve) => {
       this.#replies.set(keyOf(writer.id, number), resolve);
-      const { patienceMs } = this;
-      if (patienceMs === undefined) return;
+      const { replyTimeoutMs } = this;
+      if (replyTimeoutMs === undefined) return;
       writer.synced().then(() => {
-        const cancel = hub.clock.after(patienceMs, () => resolve(undefined));
+        const cancel = hub.clock.after(replyTimeoutMs, () => resolve(undefined));
         replied.then(cancel, cancel);
       }, hub.fail);
     });

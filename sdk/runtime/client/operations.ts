@@ -85,19 +85,19 @@ function requestOf(client: Client, view: View, row: ProposalRow) {
   return request;
 }
 
-type Answer = "approve" | "reject" | { change: unknown };
+type ApprovalAnswer = "approve" | "reject" | { change: unknown };
 type ApprovalRequest = NonNullable<ReturnType<typeof requestOf>>;
 
 /** Answers to one request take turns, so that each is checked against those before it. */
 const answerQueues = new WeakMap<Client, KeyedQueue>();
 
-export function answer(client: Client, id: string, given: Answer, acting: Acting): Promise<boolean> {
+export function answer(client: Client, id: string, given: ApprovalAnswer, acting: Acting): Promise<boolean> {
   const queue = answerQueues.get(client) ?? new KeyedQueue();
   answerQueues.set(client, queue);
   return queue.run(id, () => sendAnswer(client, id, given, acting));
 }
 
-async function sendAnswer(client: Client, id: string, given: Answer, acting: Acting): Promise<boolean> {
+async function sendAnswer(client: Client, id: string, given: ApprovalAnswer, acting: Acting): Promise<boolean> {
   const found = await findProposal(client, (row) => row.id === id);
   const request = found && requestOf(client, found.view, found.row);
   if (!request)

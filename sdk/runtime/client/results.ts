@@ -3,7 +3,7 @@ import { unpack } from "../../../schemas/events/parts.ts";
 import type { Json } from "../../../schemas/values/json.ts";
 import { endingKey } from "../../../views/overview/state.ts";
 import { type Waiting, waitsOf } from "../../../views/overview/waiting.ts";
-import type { Client, Found } from "./client.ts";
+import type { Client, FoundMission } from "./client.ts";
 
 export interface Effect {
   /** The proposal. */
@@ -70,7 +70,11 @@ export async function resultOf(
   }
 }
 
-export async function describe(client: Client, { view, row }: Found, waiting: Waiting[]): Promise<MissionResult> {
+export async function describe(
+  client: Client,
+  { view, row }: FoundMission,
+  waiting: Waiting[],
+): Promise<MissionResult> {
   const { id, ended, closing, endings, reason } = row;
   const effects: Effect[] = [];
   const refusals: Refusal[] = [];

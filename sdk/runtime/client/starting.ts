@@ -31,7 +31,7 @@ export interface StartOptions {
   objective?: ObjectiveInput | undefined;
 }
 
-interface Prepared {
+interface PreparedPlan {
   plan: Plan;
   document: Payload;
   hash: string;
@@ -41,7 +41,7 @@ interface Prepared {
 }
 
 /** A mission's input as the log keeps it. */
-interface Logged {
+interface LoggedInput {
   value: unknown;
   inputDigest: string;
   scope: string;
@@ -50,7 +50,7 @@ interface Logged {
 export class Starter {
   readonly #client: Client;
   readonly #colony: Colony;
-  readonly #plans = new Map<string, Prepared>();
+  readonly #plans = new Map<string, PreparedPlan>();
   readonly #planNames = new Map<string, string>();
   readonly #underWay = new Map<string, Promise<unknown>>();
 
@@ -110,7 +110,7 @@ export class Starter {
     this.#exists(id, logged, prepared.plan);
   }
 
-  #exists(id: string, { inputDigest }: Logged, plan: Plan): boolean {
+  #exists(id: string, { inputDigest }: LoggedInput, plan: Plan): boolean {
     const earlier = this.#client.find(id)?.row;
     if (!earlier) return false;
     const taken = (how: string) => new InputError(`id_taken: mission ${id} was already started with ${how}`);
@@ -119,7 +119,7 @@ export class Starter {
     return true;
   }
 
-  #logged(id: string, input: unknown, { plan, plain }: Prepared): Logged {
+  #logged(id: string, input: unknown, { plan, plain }: PreparedPlan): LoggedInput {
     checkName("A mission's id", id);
     const checked = validate(plan.input, input);
     if (!checked.ok) throw new InputError(`The input of mission ${id} does not fit: ${checked.problem}`);
@@ -142,7 +142,7 @@ export class Starter {
     return checkName(`The scope of mission ${id}, its input's ${field},`, name);
   }
 
-  #prepared(name = this.#colony.plans[0].name): Prepared {
+  #prepared(name = this.#colony.plans[0].name): PreparedPlan {
     const known = this.#plans.get(name);
     if (known) return known;
     const plan = planNamed(this.#colony, name);
@@ -158,7 +158,7 @@ export class Starter {
     return prepared;
   }
 
-  async #publish({ document, hash, published }: Prepared, partition: number): Promise<void> {
+  async #publish({ document, hash, published }: PreparedPlan, partition: number): Promise<void> {
     if (this.#client.views[partition]?.plans.get(hash)) return;
     const credential = await this.#client.operator();
     if (!published.has(partition))

@@ -10,7 +10,7 @@ import { type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
 import type { Records } from "../../../schemas/records.ts";
 import { checkDigits } from "../../../schemas/values/json.ts";
 import { validate } from "../../../schemas/values/validation.ts";
-import type { ListName, Page } from "../../../views/records/tables.ts";
+import type { ListName, RecordsPage } from "../../../views/records/tables.ts";
 import { Page as PageShape } from "../../define/records.ts";
 import type { Client } from "./client.ts";
 import { type Acting, signing } from "./operations.ts";
@@ -93,7 +93,7 @@ export async function recordFix(client: Client, cause: string, acting: Acting): 
   return decided.every(Boolean);
 }
 
-export async function recordsOf(client: Client, mission: string, page: Page = {}): Promise<MissionRecords> {
+export async function recordsOf(client: Client, mission: string, page: RecordsPage = {}): Promise<MissionRecords> {
   const checked = validate(PageShape, page);
   if (!checked.ok) throw new InputError(checked.problem);
   const records = await client.records.read(mission, page);

@@ -7,7 +7,7 @@ import { JOURNALS } from "../../../schemas/topics.ts";
 import type { Json } from "../../../schemas/values/json.ts";
 import { Callback, check, PartName } from "../../define/checks.ts";
 import type { LogOptions } from "../connect.ts";
-import { type Origin, type RunningConsumer, startConsumer } from "./running.ts";
+import { type RunningConsumer, type StartPosition, startConsumer } from "./running.ts";
 
 const READABLE = [...JOURNALS, "commands", "proposals", "votes"] as const;
 type Readable = (typeof READABLE)[number];
@@ -32,7 +32,7 @@ export interface ConsumerDefinition<Topic extends Readable> {
   name: string;
   topics: readonly Topic[];
   /** Where it begins, the first time that it runs. The default is `start`. */
-  from?: Origin;
+  from?: StartPosition;
   /** Gets each event at least once. If it throws, it gets the same event again, and the partition waits. */
   handle(event: Events[Topic], context: ConsumerContext<Topic>): unknown;
 }

@@ -1,5 +1,6 @@
 // Hands one partition's events to a handler, one at a time. Its cache holds what checking and deduplicating need.
 // Without that cache it reads from the start again, and passes over whatever lies before its bookmarks.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { Conditions } from "../../../infra/async/conditions.ts";
 import { reasonOf } from "../../../infra/secrets/redact.ts";
@@ -9,7 +10,8 @@ import { Merge } from "../../../infra/shell/merge.ts";
 import { Positions } from "../../../infra/shell/positions.ts";
 import { orFail, type Running } from "../../../infra/shell/running.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
-import { placeName } from "../../../infra/stream/reader.ts";
+import { recordName } from "../../../infra/stream/record-checker.ts";
+import { backoffMs } from "../../../infra/time/backoff.ts";
 import type { Cancel } from "../../../infra/time/clock.ts";
 import { LogError } from "../../../schemas/errors.ts";
 import type { Topic } from "../../../schemas/topics.ts";
@@ -23,7 +25,7 @@ export interface Subscription {
 }
 
 const LAYOUT = 1;
-const LONGEST_RETRY_MS = 30_000;
+const BACKOFF = { firstMs: 100, longestMs: 30_000 };
 /** Kafka forgets an offset that has not been committed for days, so an idle consumer commits it again. */
 const REFRESH_MS = 3_600_000;
 /** A feed does not wait for a slow listener, so after this many new records its queue is dropped and read anew. */
@@ -101,7 +103,7 @@ export class PartitionReader implements Running {
     this.#marks = await bookmarks.load(this.#partition, topics);
     for (const { topic, offset } of this.#marks) {
       if (offset <= (await this.#host.hub.log.end(topic, this.#partition))) continue;
-      const place = placeName({ topic, partition: this.#partition }, offset - 1);
+      const place = recordName({ topic, partition: this.#partition }, offset - 1);
       throw new LogError(`${name} has handled ${place}, which is gone: the log has lost its tail, or was restored.`);
     }
     if (this.#stopped) return;
@@ -153,8 +155,7 @@ export class PartitionReader implements Running {
       const handled = this.#handleOnce(delivery);
       this.#handling = handled;
       if (await handled) break;
-      const delayMs = Math.min(100 * 2 ** failures, LONGEST_RETRY_MS);
-      await sleep(delayMs, null, { signal: this.#stopping.signal }).catch(() => {});
+      await sleep(backoffMs(failures + 1, BACKOFF), null, { signal: this.#stopping.signal }).catch(() => {});
     }
     if (this.#reading.signal.aborted) this.#read();
   }

@@ -9,7 +9,7 @@ import { Lifetime } from "../lifetime.ts";
 import { folderBookmarks, kafkaBookmarks } from "./bookmarks.ts";
 import { cachedOffset, PartitionReader, type Subscription } from "./reader.ts";
 
-export type Origin = "start" | "end" | Date;
+export type StartPosition = "start" | "end" | Date;
 
 export interface RunningConsumer {
   /** Resolves once all that this copy's partitions now hold has been handled. */
@@ -22,7 +22,7 @@ export interface RunningConsumer {
 
 export async function startConsumer(
   options: LogOptions,
-  from: Origin,
+  from: StartPosition,
   subscribe: (host: Host) => Omit<Subscription, "bookmarks">,
 ): Promise<RunningConsumer> {
   const host = await connect(options, "guest");
@@ -58,7 +58,12 @@ export async function startConsumer(
 }
 
 /** For every partition, and before anything is read, so that whichever copy gets it later starts at the same place. */
-async function markOrigin(host: Host, { name, bookmarks, topics }: Subscription, partition: number, from: Origin) {
+async function markOrigin(
+  host: Host,
+  { name, bookmarks, topics }: Subscription,
+  partition: number,
+  from: StartPosition,
+) {
   const marked = (await bookmarks.load(partition, topics)).map(({ topic }) => topic);
   const since = from instanceof Date ? Math.max(0, from.getTime()) : 0;
   // Kafka forgets the offsets of a consumer that is stopped for days. That is no first start, and must skip nothing.

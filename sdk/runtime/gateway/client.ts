@@ -3,7 +3,7 @@ import { ASSIGNMENT_CONTRACTS } from "../../../schemas/api/assignments.ts";
 import { type Contract, parametersOf } from "../../../schemas/api/contract.ts";
 import { CONTRACTS } from "../../../schemas/api/contracts.ts";
 import { type ErrorCode, GatewayError } from "../../../schemas/api/errors.ts";
-import type { Event } from "../../../schemas/api/shapes.ts";
+import type { ApiEvent } from "../../../schemas/api/shapes.ts";
 import { messageOf } from "../../../schemas/errors.ts";
 import { canonical } from "../../../schemas/values/json.ts";
 
@@ -19,17 +19,19 @@ export interface GatewayClientOptions {
 const ALL = { ...CONTRACTS, ...ASSIGNMENT_CONTRACTS };
 const RECONNECT_MS = 1_000;
 
-interface Options {
+interface RequestOptions {
   signal?: AbortSignal | undefined;
   /** Makes a command safe to send again: a repeat with the same key does nothing more. */
   idempotencyKey?: string | undefined;
 }
 
 type Arguments<Request> =
-  Record<never, never> extends Request ? [request?: Request, options?: Options] : [request: Request, options?: Options];
+  Record<never, never> extends Request
+    ? [request?: Request, options?: RequestOptions]
+    : [request: Request, options?: RequestOptions];
 
 /** `position`, given as `after`, resumes with the next event. */
-type LiveEvent = Event & { position: string };
+type LiveEvent = ApiEvent & { position: string };
 
 export type GatewayClient = {
   [Name in keyof typeof ALL]: (
@@ -50,14 +52,14 @@ export type GatewayClient = {
 export function gatewayClient(gateway: GatewayClientOptions): GatewayClient {
   const methodOf =
     (contract: Contract) =>
-    (request: object = {}, options: Options = {}) =>
+    (request: object = {}, options: RequestOptions = {}) =>
       contract.streams
         ? follow(gateway, request, options.signal)
         : send(gateway, contract, request, options).then((response) => response.json());
   return Object.fromEntries(Object.entries(ALL).map(([name, contract]) => [name, methodOf(contract)])) as GatewayClient;
 }
 
-async function send(gateway: GatewayClientOptions, contract: Contract, request: object, options: Options) {
+async function send(gateway: GatewayClientOptions, contract: Contract, request: object, options: RequestOptions) {
   const { method } = contract;
   const { signal, idempotencyKey } = options;
   const fields = new Map(Object.entries(request).filter(([, value]) => value !== undefined));

@@ -7,8 +7,8 @@ import {
   CONSOLE_CONTRACTS,
   type DrawnReport,
   type Overview,
+  type PlanProgress,
   type PolicyRules,
-  type Progress,
   type StepState,
 } from "../../../schemas/api/console.ts";
 import { GatewayError, noSuchMission } from "../../../schemas/api/errors.ts";
@@ -57,8 +57,8 @@ async function overviewOf(client: Client): Promise<Overview> {
   };
 }
 
-function progressOf({ tasks, waits, tally, spans, ended }: MissionRow): Progress {
-  const steps: Progress["steps"] = {};
+function progressOf({ tasks, waits, tally, spans, ended }: MissionRow): PlanProgress {
+  const steps: PlanProgress["steps"] = {};
   function add(step: number, state: StepState, runs = 1): void {
     steps[step] = { ...steps[step], [state]: (steps[step]?.[state] ?? 0) + runs };
   }

@@ -2,7 +2,7 @@
 import type { Parts } from "../../../schemas/definitions/workers.ts";
 import { type Gateway, type GatewaySettings, serveGateway } from "../../../services/gateway/service.ts";
 import { startWebhooks, type WebhookSettings } from "../../../services/gateway/webhooks/service.ts";
-import { Pool } from "../../../services/gateway/workers/pool.ts";
+import { HttpWorkerPool } from "../../../services/gateway/workers/pool.ts";
 import { workerRoutes } from "../../../services/gateway/workers/routes.ts";
 import { startWorkers } from "../../../services/worker/service.ts";
 import type { Colony } from "../../define/colony.ts";
@@ -18,12 +18,12 @@ export interface GatewayOptions extends GatewaySettings {
 }
 
 /** After this long with no answer from the orchestrator or the council, a command is reported as queued. */
-const PATIENCE_MS = 10_000;
+const REPLY_TIMEOUT_MS = 10_000;
 
 /** It stops with the session. If it cannot start, the session stops too. */
 export async function startGateway(session: Session, colony: Colony, options: GatewayOptions): Promise<Gateway> {
   const { host, client, lifetime } = session;
-  client.patienceMs ??= PATIENCE_MS;
+  client.replyTimeoutMs ??= REPLY_TIMEOUT_MS;
   client.vouches = true;
   const start = async () => {
     // A missing key is reported now, and not at the first command.
@@ -37,10 +37,14 @@ export async function startGateway(session: Session, colony: Colony, options: Ga
 }
 
 /** Each has a host of its own, since each has its own number of slots. */
-async function hostHttpWorkers({ host, lifetime }: Session, parts: Parts, leaseMs: number): Promise<Map<string, Pool>> {
-  const pools = new Map<string, Pool>();
+async function hostHttpWorkers(
+  { host, lifetime }: Session,
+  parts: Parts,
+  leaseMs: number,
+): Promise<Map<string, HttpWorkerPool>> {
+  const pools = new Map<string, HttpWorkerPool>();
   for (const worker of [...parts.workers.values()].filter(({ run }) => !run)) {
-    const pool = new Pool(worker, host.hub.clock, leaseMs);
+    const pool = new HttpWorkerPool(worker, host.hub.clock, leaseMs);
     const workers = new Map([[worker.name, pool.worker]]);
     const hosting = lifetime.add(
       await startWorkers(host, { ...parts, workers }, { slots: 0, leaseMs, secondary: true }),

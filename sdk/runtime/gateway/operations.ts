@@ -2,9 +2,9 @@
 import { KeyedQueue } from "../../../infra/async/keyed-queue.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import { GatewayError, noSuchMission } from "../../../schemas/api/errors.ts";
-import type { EventTopic, Operations, Progress, RequestOf } from "../../../schemas/api/operations.ts";
+import type { EventTopic, MissionProgress, Operations, RequestOf } from "../../../schemas/api/operations.ts";
 import { type Caller, permissionsOf } from "../../../schemas/api/roles.ts";
-import type { Approval, OpenEffect } from "../../../schemas/api/shapes.ts";
+import type { ApiApproval, OpenEffect } from "../../../schemas/api/shapes.ts";
 import { unpack } from "../../../schemas/events/parts.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import { waitsOf } from "../../../views/overview/waiting.ts";
@@ -12,7 +12,7 @@ import { narrate } from "../../../views/story/narrate.ts";
 import { storyOf } from "../../../views/story/story.ts";
 import type { Colony } from "../../define/colony.ts";
 import { planDocument } from "../../define/documents.ts";
-import type { Client, Found } from "../client/client.ts";
+import type { Client, FoundMission } from "../client/client.ts";
 import { type Acting, answer, approvals, cancel, setPause, settle } from "../client/operations.ts";
 import { describe } from "../client/results.ts";
 import { Starter } from "../client/starting.ts";
@@ -97,19 +97,23 @@ function missionStarter(client: Client, colony: Colony): Operations<Delivery>["p
   };
 }
 
-async function find(client: Client, mission: string): Promise<Found> {
+async function find(client: Client, mission: string): Promise<FoundMission> {
   await client.catchUp();
   const found = client.find(mission);
   if (!found) throw noSuchMission(mission);
   return found;
 }
 
-const waitsNow = (client: Client, { view, row }: Found) => waitsOf(view, row, client.host.hub.clock.now());
+const waitsNow = (client: Client, { view, row }: FoundMission) => waitsOf(view, row, client.host.hub.clock.now());
 
-async function progressOf(client: Client, request: RequestOf<"mission">, signal: AbortSignal): Promise<Progress> {
+async function progressOf(
+  client: Client,
+  request: RequestOf<"mission">,
+  signal: AbortSignal,
+): Promise<MissionProgress> {
   const { id, waitMs, until } = request;
   const { view, partition } = await find(client, id);
-  const now = (): Found => ({ view, partition, row: view.missions.must(id) });
+  const now = (): FoundMission => ({ view, partition, row: view.missions.must(id) });
   const nothingUnread = () => view.unread.entries().next().done === true;
   const rests = () => now().row.ended || (until === "waiting" && nothingUnread() && waitsNow(client, now()).length > 0);
   if (waitMs > 0 && !rests() && !signal.aborted) {
@@ -122,7 +126,7 @@ async function progressOf(client: Client, request: RequestOf<"mission">, signal:
   return { ...result, waiting };
 }
 
-async function approvalsInFull(client: Client): Promise<Approval[]> {
+async function approvalsInFull(client: Client): Promise<ApiApproval[]> {
   return (await approvals(client)).flatMap((approval) => {
     const row = client.find(approval.mission)?.view.proposals.get(approval.id);
     return row?.consent ? { ...approval, task: row.task, proposer: row.proposer, barred: row.consent.barred } : [];

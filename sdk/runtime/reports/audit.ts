@@ -2,7 +2,7 @@
 
 import type { Hub } from "../../../infra/stream/hub.ts";
 import { systemClock } from "../../../infra/time/clock.ts";
-import { type Audit, type AuditOptions, audit, type Evidence } from "../../../reports/audit/audit.ts";
+import { type Audit, type AuditOptions, type AuditSource, audit } from "../../../reports/audit/audit.ts";
 import { council } from "../../../services/council/decide.ts";
 import { executor } from "../../../services/executor/decide.ts";
 import { ledger } from "../../../services/ledger/decide.ts";
@@ -20,6 +20,6 @@ export async function auditLog(hub: Hub, options: AuditOptions = {}): Promise<Au
   return report;
 }
 
-export function auditEvidence(evidence: Evidence, options: AuditOptions = {}) {
+export function auditEvidence(evidence: AuditSource, options: AuditOptions = {}) {
   return audit(evidence, { ...options, cores, threads: true });
 }

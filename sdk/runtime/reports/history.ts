@@ -4,28 +4,32 @@ import { memoryVault } from "../../../infra/keys/vault.ts";
 import { temporaryStore } from "../../../infra/shell/store.ts";
 import { createLogger } from "../../../infra/telemetry/logger.ts";
 import { systemClock } from "../../../infra/time/clock.ts";
-import { type AuditOptions, cutOf, type Evidence } from "../../../reports/audit/audit.ts";
+import { type AuditOptions, type AuditSource, cutOf } from "../../../reports/audit/audit.ts";
 import { frozen } from "../../../reports/bundle/frozen.ts";
 import { replayUnderPolicy } from "../../../reports/what-if/replay-log.ts";
 import type { Change, Totals } from "../../../reports/what-if/what-if.ts";
 import { LogError } from "../../../schemas/errors.ts";
 import { readSource } from "../../define/documents.ts";
 import { attach } from "../connect.ts";
-import { type Session, visit } from "../session.ts";
+import { openClientSession, type Session } from "../session.ts";
 
 export type { Change };
 
 /** Opens a session on the log as it was at `until`, or as it is now, with no cache. Closing it closes the log. */
-export async function revisit(evidence: Evidence, until: number | undefined, options?: AuditOptions): Promise<Session> {
+export async function revisit(
+  evidence: AuditSource,
+  until: number | undefined,
+  options?: AuditOptions,
+): Promise<Session> {
   const { report, cut } = await cutOf(evidence, { ...options, until });
   if (!report.ok) throw new LogError(`${report.problems[0]} Run pawl audit.`);
   const clock = { ...systemClock, now: () => until ?? systemClock.now() };
   const log = frozen(evidence.log, cut);
-  return visit(
+  return openClientSession(
     await attach({ log, clock, vault: memoryVault(), logger: createLogger(), stores: () => temporaryStore }),
   );
 }
 
-export function whatIf({ log }: Evidence, policyFile: string, totals: Totals): AsyncGenerator<Change, void> {
+export function whatIf({ log }: AuditSource, policyFile: string, totals: Totals): AsyncGenerator<Change, void> {
   return replayUnderPolicy(log, readSource(policyFile, "."), totals);
 }

@@ -3,7 +3,7 @@
 import { type CheckOptions, checkPlan, type PlanCheck } from "../../../reports/check/check.ts";
 import type { Rubric } from "../../../reports/reliability/gates.ts";
 import { type Measured, NOTHING_MEASURED } from "../../../reports/reliability/measured.ts";
-import { type Model, modelOf } from "../../../reports/reliability/model.ts";
+import { modelOf, type ReliabilityModel } from "../../../reports/reliability/model.ts";
 import { Outline } from "../../../reports/reliability/outline.ts";
 import type { Knowledge } from "../../../reports/reliability/step-rates.ts";
 import { experimentFor } from "../../../reports/simulate/simulation.ts";
@@ -18,7 +18,7 @@ export interface Basis {
   plan?: string | undefined;
   measured?: Measured | undefined;
   /** Parameters of the model that override both its defaults and what was measured. */
-  given?: Partial<Model> | undefined;
+  given?: Partial<ReliabilityModel> | undefined;
 }
 
 export function checkPlans(colony: Colony, options: Basis & CheckOptions = {}): PlanCheck[] {

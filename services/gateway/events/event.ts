@@ -1,12 +1,12 @@
 // A journal's event as the API shows it.
 import { type Delivery, precedents } from "../../../infra/stream/delivery.ts";
 import type { EventTopic, Operations } from "../../../schemas/api/operations.ts";
-import type { Event } from "../../../schemas/api/shapes.ts";
+import type { ApiEvent } from "../../../schemas/api/shapes.ts";
 import { isoTime } from "../../../schemas/api/time.ts";
 import type { EventId } from "../../../schemas/batches.ts";
 import { Payload, unpack } from "../../../schemas/events/parts.ts";
 
-export function eventOf(delivery: Delivery, partition: number, { narrate }: Operations<Delivery>): Event {
+export function eventOf(delivery: Delivery, partition: number, { narrate }: Operations<Delivery>): ApiEvent {
   const { event, topic, entry } = delivery as Delivery<EventTopic>;
   const { type, ...fields } = event;
   const idOf = ({ topic, writer, number }: EventId) => `${topic}/${partition}/${writer && `${writer}/`}${number}`;
@@ -19,7 +19,7 @@ export function eventOf(delivery: Delivery, partition: number, { narrate }: Oper
     mission: "mission" in event ? event.mission : null,
     cause: cause ? idOf(cause) : null,
     text: narrate(event) ?? null,
-    data: unpacked(fields) as Event["data"],
+    data: unpacked(fields) as ApiEvent["data"],
   };
 }
 

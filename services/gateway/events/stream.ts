@@ -9,17 +9,17 @@ import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
 import type { Cancel } from "../../../infra/time/clock.ts";
 import { EVENT_TOPICS, type EventTopic } from "../../../schemas/api/operations.ts";
-import type { Event } from "../../../schemas/api/shapes.ts";
+import type { ApiEvent } from "../../../schemas/api/shapes.ts";
 import { eventsUpTo, type Position, writePosition } from "./position.ts";
 
-export interface Source {
+export interface StreamSource {
   hub: Hub;
   from: Position;
   /** The position of the log's last events. */
   end(): Position;
   cursorBefore(partition: number, topic: EventTopic, number: number): Cursor;
   /** Undefined for an event that the reader does not want. */
-  show(delivery: Delivery, partition: number): Event | undefined;
+  show(delivery: Delivery, partition: number): ApiEvent | undefined;
   stillValid(): Promise<boolean>;
 }
 
@@ -37,7 +37,7 @@ export class EventStream {
   readonly #controller = new AbortController();
   /** Aborts once the stream has ended, for any reason. */
   readonly ended: AbortSignal = this.#controller.signal;
-  readonly #source: Source;
+  readonly #source: StreamSource;
   readonly #position: Position;
   readonly #conditions = new Conditions();
   #unsent = "";
@@ -46,7 +46,7 @@ export class EventStream {
   #beatAt: number;
   #cancelCheck: Cancel | undefined;
 
-  constructor(source: Source) {
+  constructor(source: StreamSource) {
     this.#source = source;
     this.#position = source.from;
     setMaxListeners(0, this.ended);

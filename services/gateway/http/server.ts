@@ -6,7 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
 
-export interface Listening {
+export interface HttpListener {
   url: string;
   /** Takes no new connections, and lets the requests under way be answered. */
   finish(): Promise<void>;
@@ -20,7 +20,7 @@ const ARRIVAL_MS = 60_000;
 const STALLED_MS = 60_000;
 const FINISH_WITHIN_MS = 5_000;
 
-export async function listen(app: Hono, host: string, port: number): Promise<Listening> {
+export async function listen(app: Hono, host: string, port: number): Promise<HttpListener> {
   // The user's actions and models run in this process too, and must keep Node's own Request and Response.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer({ requestTimeout: ARRIVAL_MS, headersTimeout: ARRIVAL_MS / 4 }, listener);

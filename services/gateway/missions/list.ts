@@ -1,10 +1,10 @@
 // A page of missions, newest first, merged from every partition. Missions that start meanwhile move no later page.
-import { breathe, type Clock } from "../../../infra/time/clock.ts";
+import { type Clock, yieldToIo } from "../../../infra/time/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { RequestOf, ResponseOf } from "../../../schemas/api/operations.ts";
 import type { MissionSummary } from "../../../schemas/api/shapes.ts";
 import { isoTime } from "../../../schemas/api/time.ts";
-import { BLOCK_ROWS, blockKey, type Index, type Row } from "../../../views/mission-index/index.ts";
+import { BLOCK_ROWS, blockKey, type Index, type MissionIndexRow } from "../../../views/mission-index/index.ts";
 
 export interface Listing {
   indexes: Index[];
@@ -39,7 +39,7 @@ export async function listMissions(
   return { missions, next: bounds.some(Boolean) ? bounds.join(".") : null };
 }
 
-export function summaryOf(row: Row, waitsFor: string | undefined): MissionSummary {
+export function summaryOf(row: MissionIndexRow, waitsFor: string | undefined): MissionSummary {
   const { id, stage, plan, scope, by, startedAt, endedAt, preview, reason } = row;
   const whileOpen = waitsFor === undefined ? "running" : "waiting";
   return {
@@ -72,10 +72,10 @@ async function* matches(
   below: number,
   { status, plan, scope, search }: RequestOf<"missions">,
   signal: AbortSignal,
-): AsyncGenerator<{ row: Row; summary: MissionSummary }, undefined> {
+): AsyncGenerator<{ row: MissionIndexRow; summary: MissionSummary }, undefined> {
   const stage = status === "running" || status === "waiting" ? "open" : status;
   const text = search?.toLowerCase();
-  const isWanted = (row: Row) =>
+  const isWanted = (row: MissionIndexRow) =>
     row.number < below &&
     (stage === undefined || row.stage === stage) &&
     (plan === undefined || row.plan === plan) &&
@@ -90,7 +90,7 @@ async function* matches(
       const summary = summaryOf(row, row.stage === "open" ? whyWaiting(row.id) : undefined);
       if (status === undefined || summary.status === status) yield { row, summary };
     }
-    if (++read % BLOCKS_AT_ONCE === 0) await breathe(clock);
+    if (++read % BLOCKS_AT_ONCE === 0) await yieldToIo(clock);
     if (signal.aborted) throw new GatewayError("unavailable", "The search was cut short. Try again.");
   }
 }

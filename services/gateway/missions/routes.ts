@@ -5,7 +5,7 @@ import type { Delivery } from "../../../infra/stream/delivery.ts";
 import { CONTRACTS } from "../../../schemas/api/contracts.ts";
 import { noSuchMission } from "../../../schemas/api/errors.ts";
 import type { EventTopic, Operations } from "../../../schemas/api/operations.ts";
-import type { Event } from "../../../schemas/api/shapes.ts";
+import type { ApiEvent } from "../../../schemas/api/shapes.ts";
 import { unpack } from "../../../schemas/events/parts.ts";
 import { type Index, rowKey } from "../../../views/mission-index/index.ts";
 import { eventOf } from "../events/event.ts";
@@ -52,7 +52,7 @@ export function missionRoutes(host: Host, followers: Follower<Index>[], operatio
       // Of the last event told from each journal: its number, and the offset of its record.
       const [numbers, offsets, ...rest] = parsePosition(cursor) ?? [];
       if (!numbers || !offsets || rest.length > 0) throw badCursor();
-      const events: Event[] = [];
+      const events: ApiEvent[] = [];
       for await (const delivery of operations.story(id, { ...offsets })) {
         const topic = delivery.topic as EventTopic;
         if (delivery.number <= numbers[topic]) continue;

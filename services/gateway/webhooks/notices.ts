@@ -6,7 +6,7 @@ import { isoTime } from "../../../schemas/api/time.ts";
 import { type Payload, unpack } from "../../../schemas/events/parts.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 
-export interface Notice {
+export interface WebhookMessage {
   id: string;
   body: string;
 }
@@ -17,7 +17,7 @@ export const NOTICE_TOPICS = ["missions", "verdicts"] as const;
 export function noticeWriter(tables: Tables, logId: string, partition: number) {
   const open = tables.resident<{ kind: string; name: string; value: Payload }>("proposals");
 
-  return (delivery: Delivery): Notice | undefined => {
+  return (delivery: Delivery): WebhookMessage | undefined => {
     const { event, entry, topic, number } = delivery as Delivery<(typeof NOTICE_TOPICS)[number]>;
     const notice = (type: string, data: object) => ({
       id: `msg_${digest(keyOf(logId, topic, partition, number), 32)}`,

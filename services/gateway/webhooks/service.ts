@@ -3,8 +3,8 @@ import type { Host } from "../../../infra/shell/host.ts";
 import { leased } from "../../../infra/shell/leased.ts";
 import { type Running, together } from "../../../infra/shell/running.ts";
 import { InputError } from "../../../schemas/errors.ts";
-import { Courier } from "./courier.ts";
 import { firstSeen } from "./first-seen.ts";
+import { WebhookSender } from "./sender.ts";
 import { keyOfSecret } from "./signature.ts";
 
 export interface WebhookSettings {
@@ -30,7 +30,7 @@ export function startWebhooks(
     addedAt: since?.getTime() ?? firstSeen(sharedFolder, host.hub, url),
   }));
   return leased(host.hub, "gateway", (partition) =>
-    together(receivers.map((receiver) => new Courier(host, receiver, partition))),
+    together(receivers.map((receiver) => new WebhookSender(host, receiver, partition))),
   );
 }
 

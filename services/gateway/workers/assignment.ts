@@ -10,13 +10,13 @@ import { AttemptLost } from "../../../schemas/errors.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import { canonical } from "../../../schemas/values/json.ts";
 
-export interface Terms {
+export interface LeaseTerms {
   clock: Clock;
   leaseMs: number;
   timeoutMs: number;
 }
 
-interface Proposal {
+interface HttpProposal {
   call: number;
   input: unknown;
   key?: string | undefined;
@@ -36,7 +36,7 @@ const MAX_CALLS = 10_000;
 export const assignmentEnded = () =>
   new GatewayError("assignment_ended", "The assignment has ended, or waits for something slow. Take the next one.");
 
-export class Assignment {
+export class HttpAssignment {
   readonly id = randomUUID();
   readonly input: unknown;
   readonly context: WorkerContext;
@@ -46,14 +46,14 @@ export class Assignment {
   readonly ended: Promise<void>;
   /** The caller who took it. */
   holder: string | undefined;
-  readonly #terms: Terms;
+  readonly #terms: LeaseTerms;
   readonly #calls = new Map<number, { digest: string; outcome: Promise<Outcome | Pending> }>();
   readonly #recordings = new Map<string, Recording>();
   #settle: { resolve(output: unknown): void; reject(error: Error): void } | undefined;
   #cancelLease: Cancel | undefined;
   #cancelTimeout: Cancel | undefined;
 
-  constructor(input: unknown, context: WorkerContext, terms: Terms) {
+  constructor(input: unknown, context: WorkerContext, terms: LeaseTerms) {
     this.input = input;
     this.context = context;
     this.#terms = terms;
@@ -87,7 +87,7 @@ export class Assignment {
     );
   }
 
-  propose(action: Action, { call, input, key, wait }: Proposal): Promise<Outcome | Pending> {
+  propose(action: Action, { call, input, key, wait }: HttpProposal): Promise<Outcome | Pending> {
     const asked = digest(canonical([action.name, input, key, wait]));
     const earlier = this.#calls.get(call);
     if (earlier?.digest === asked) return earlier.outcome;

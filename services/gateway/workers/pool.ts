@@ -2,25 +2,25 @@
 // for each of them, so that while nobody polls, tasks stay queued in the log and spend nothing.
 import type { Cancel, Clock } from "../../../infra/time/clock.ts";
 import type { Worker, WorkerContext } from "../../../schemas/definitions/workers.ts";
-import { Assignment, type Terms } from "./assignment.ts";
+import { HttpAssignment, type LeaseTerms } from "./assignment.ts";
 
 interface Poll {
   caller: string;
-  answer(assignment: Assignment | undefined): void;
+  answer(assignment: HttpAssignment | undefined): void;
 }
 
 const MAX_SLOTS = 10_000;
 
-export class Pool {
+export class HttpWorkerPool {
   /** The worker as this process hosts it. */
   readonly worker: Worker;
   readonly leaseMs: number;
   /** Set by whoever hosts the worker. */
   onSlots: (slots: number) => void = () => {};
-  readonly #terms: Terms;
+  readonly #terms: LeaseTerms;
   readonly #polls = new Set<Poll>();
-  readonly #untaken = new Set<Assignment>();
-  readonly #taken = new Map<string, Assignment>();
+  readonly #untaken = new Set<HttpAssignment>();
+  readonly #taken = new Map<string, HttpAssignment>();
   #slots = 0;
   #peak = 0;
   #cancelShrink: Cancel | undefined;
@@ -33,10 +33,10 @@ export class Pool {
     this.worker = { ...worker, timeoutMs: Number.MAX_SAFE_INTEGER, run: (input, context) => this.#run(input, context) };
   }
 
-  take(caller: string, waitMs: number, signal: AbortSignal): Promise<Assignment | undefined> {
+  take(caller: string, waitMs: number, signal: AbortSignal): Promise<HttpAssignment | undefined> {
     if (signal.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
-      const answer = (assignment: Assignment | undefined) => {
+      const answer = (assignment: HttpAssignment | undefined) => {
         cancel();
         this.#polls.delete(poll);
         resolve(assignment);
@@ -50,7 +50,7 @@ export class Pool {
     });
   }
 
-  held(id: string): Assignment | undefined {
+  held(id: string): HttpAssignment | undefined {
     return this.#taken.get(id);
   }
 
@@ -60,7 +60,7 @@ export class Pool {
   }
 
   #run(input: unknown, context: WorkerContext): Promise<unknown> {
-    const assignment = new Assignment(input, context, this.#terms);
+    const assignment = new HttpAssignment(input, context, this.#terms);
     context.signal.addEventListener("abort", () => {
       this.#untaken.delete(assignment);
       this.#taken.delete(assignment.id);

@@ -5,11 +5,11 @@ import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import { mayWorkAs } from "../../../schemas/api/roles.ts";
 import type { Parts } from "../../../schemas/definitions/workers.ts";
 import { messageOf } from "../../../schemas/errors.ts";
-import { type Call, type Route, route } from "../route.ts";
-import { type Assignment, assignmentEnded } from "./assignment.ts";
-import type { Pool } from "./pool.ts";
+import { type Route, type RouteCall, route } from "../route.ts";
+import { assignmentEnded, type HttpAssignment } from "./assignment.ts";
+import type { HttpWorkerPool } from "./pool.ts";
 
-export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, Pool>): Route[] {
+export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, HttpWorkerPool>): Route[] {
   /** No answer leaves the process before its causes are on disk. */
   async function durably<T>(answer: T): Promise<T> {
     await hub.guard(hub.synced());
@@ -17,7 +17,7 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
   }
 
   /** Any request renews the lease. Another caller's assignment is as good as none. */
-  function held(id: string, { caller }: Call): Assignment {
+  function held(id: string, { caller }: RouteCall): HttpAssignment {
     for (const [worker, pool] of pools) {
       const assignment = pool.held(id);
       if (assignment?.holder !== caller.name || !mayWorkAs(caller, worker)) continue;
@@ -28,7 +28,7 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
   }
 
   /** A dropped attempt's calls are never answered, so its end must answer for them. */
-  function during<T>({ context }: Assignment, { signal }: Call, work: Promise<T>): Promise<T> {
+  function during<T>({ context }: HttpAssignment, { signal }: RouteCall, work: Promise<T>): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const ended = () => reject(assignmentEnded());
       context.signal.addEventListener("abort", ended);
@@ -37,7 +37,7 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
     }).then(durably);
   }
 
-  async function ending(assignment: Assignment, { signal }: Call) {
+  async function ending(assignment: HttpAssignment, { signal }: RouteCall) {
     await new Promise((resolve, reject) => {
       signal.addEventListener("abort", () => reject(gatewayStopping()));
       assignment.ended.then(resolve, reject);

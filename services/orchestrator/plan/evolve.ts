@@ -3,23 +3,31 @@ import { keyOf } from "../../../infra/shell/table.ts";
 import { AT_ONCE } from "../../../infra/shell/timers.ts";
 import type { Of } from "../../../schemas/batches.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import { type Mission, type OpenBlock, planOf, type Result, type Run, type Sourced, type State } from "../state.ts";
+import {
+  type OpenBlock,
+  type OrchestratorState,
+  planOf,
+  type RunningMission,
+  type StepResult,
+  type StepRun,
+  type ValueWithEvidence,
+} from "../state.ts";
 import { moveOf } from "./moves.ts";
-import { NOTHING } from "./place.ts";
+import { NOTHING } from "./step-instance.ts";
 
 type StepEvent = Of<MissionEvent, "StepBegan" | "StepWaiting" | "BlockOpened" | "BacklogChanged" | "StepEnded">;
 
 const stepTimer = (mission: string, block: string, step: number | string) => `step:${keyOf(mission, block, step)}`;
 
-export function resultOf(event: Of<MissionEvent, "StepEnded" | "BlockEnded" | "TaskEnded">): Result {
+export function resultOf(event: Of<MissionEvent, "StepEnded" | "BlockEnded" | "TaskEnded">): StepResult {
   return { status: event.status, value: event.output, reason: event.reason, evidence: event.evidence };
 }
 
-export function evolveStep(state: State, event: StepEvent): void {
+export function evolveStep(state: OrchestratorState, event: StepEvent): void {
   const block = editBlock(state, event.mission, event.block);
   if (event.type === "StepEnded") return endStep(state, block, event);
   block.runs[event.step] ??= newStepState();
-  const run = block.runs[event.step] as Run;
+  const run = block.runs[event.step] as StepRun;
   switch (event.type) {
     case "StepBegan":
       run.began = { value: event.value, evidence: event.evidence };
@@ -41,44 +49,44 @@ export function evolveStep(state: State, event: StepEvent): void {
   }
 }
 
-function newStepState(): Run {
-  const search = { leads: [], findings: [], barren: 0 };
+function newStepState(): StepRun {
+  const search = { leads: [], findings: [], roundsWithoutFinding: 0 };
   return { began: NOTHING, next: 0, open: 0, results: [], failures: 0, waiting: null, ...search };
 }
 
 export function openBlock(
-  state: State,
+  state: OrchestratorState,
   mission: string,
   path: string,
   number: number,
   parent: OpenBlock["parent"],
-  argument: Sourced,
+  argument: ValueWithEvidence,
 ): void {
-  const block = { mission, path, number, parent, argument, outputs: {}, runs: {}, tasks: {}, cutShort: null };
+  const block = { mission, path, number, parent, argument, outputs: {}, runs: {}, tasks: {}, earlyEnding: null };
   state.blocks.add(keyOf(mission, path), block);
   state.missions.edit(mission).blocks.push(path);
   editBlock(state, mission, path);
 }
 
 /** For a block that is about to change, and so may have a move afterwards. */
-export function editBlock(state: State, mission: string, path: string): OpenBlock {
-  const { stirred } = state.missions.edit(mission);
-  if (!stirred.includes(path)) stirred.push(path);
+export function editBlock(state: OrchestratorState, mission: string, path: string): OpenBlock {
+  const { changedBlocks } = state.missions.edit(mission);
+  if (!changedBlocks.includes(path)) changedBlocks.push(path);
   return state.blocks.edit(keyOf(mission, path));
 }
 
-export function stirAll(mission: Mission): void {
-  mission.stirred = [...mission.blocks];
+export function markAllChanged(mission: RunningMission): void {
+  mission.changedBlocks = [...mission.blocks];
 }
 
-export function settleStep(block: OpenBlock, step: number, result: Result): void {
+export function settleStep(block: OpenBlock, step: number, result: StepResult): void {
   delete block.runs[step];
   delete block.tasks[step];
   if (result.status === "done") block.outputs[step] = result;
-  else block.cutShort ??= result;
+  else block.earlyEnding ??= result;
 }
 
-function endStep(state: State, block: OpenBlock, event: Of<MissionEvent, "StepEnded">): void {
+function endStep(state: OrchestratorState, block: OpenBlock, event: Of<MissionEvent, "StepEnded">): void {
   const mission = state.missions.edit(event.mission);
   if (block.runs[event.step]?.open) drop(state, mission, `${event.path}[`);
   state.timers.clear(stepTimer(event.mission, event.block, event.step));
@@ -89,7 +97,7 @@ function endStep(state: State, block: OpenBlock, event: Of<MissionEvent, "StepEn
   settleStep(block, event.step, resultOf(event));
 }
 
-export function endBlock(state: State, event: Of<MissionEvent, "BlockEnded">): void {
+export function endBlock(state: OrchestratorState, event: Of<MissionEvent, "BlockEnded">): void {
   const mission = state.missions.edit(event.mission);
   const { parent } = state.blocks.must(keyOf(event.mission, event.path));
   drop(state, mission, event.path);
@@ -97,14 +105,14 @@ export function endBlock(state: State, event: Of<MissionEvent, "BlockEnded">): v
     mission.stopped = resultOf(event);
     return;
   }
-  const run = editBlock(state, event.mission, parent.path).runs[parent.step] as Run;
+  const run = editBlock(state, event.mission, parent.path).runs[parent.step] as StepRun;
   run.open--;
   run.results.push({ index: parent.index, ...resultOf(event) });
   if (event.status === "failed") run.failures++;
 }
 
 /** Forgets the blocks whose paths start so. Their tasks become orphans, which the next moves cancel. */
-export function drop(state: State, mission: Mission, prefix: string): void {
+export function drop(state: OrchestratorState, mission: RunningMission, prefix: string): void {
   const outside = (path: string) => !path.startsWith(prefix);
   for (const path of mission.blocks.filter((each) => !outside(each))) {
     for (const step of Object.keys(state.blocks.must(keyOf(mission.id, path)).runs))
@@ -112,11 +120,11 @@ export function drop(state: State, mission: Mission, prefix: string): void {
     state.blocks.delete(keyOf(mission.id, path));
   }
   mission.blocks = mission.blocks.filter(outside);
-  mission.stirred = mission.stirred.filter(outside);
+  mission.changedBlocks = mission.changedBlocks.filter(outside);
   mission.orphans = [...mission.orphans.filter(outside), ...mission.tasks.filter((path) => !outside(path))];
 }
 
-function changeBacklog(run: Run, { leads, round, findings, evidence }: Of<MissionEvent, "BacklogChanged">): void {
+function changeBacklog(run: StepRun, { leads, round, findings, evidence }: Of<MissionEvent, "BacklogChanged">): void {
   for (const lead of leads) {
     const index = run.leads.findIndex(({ name }) => name === lead.name);
     run.leads[index < 0 ? run.leads.length : index] = lead;
@@ -124,16 +132,16 @@ function changeBacklog(run: Run, { leads, round, findings, evidence }: Of<Missio
   if (round === null) return;
   run.results = run.results.filter(({ index }) => index !== round);
   run.findings.push(...findings.map((value) => ({ value, evidence })));
-  run.barren = findings.length > 0 ? 0 : run.barren + 1;
+  run.roundsWithoutFinding = findings.length > 0 ? 0 : run.roundsWithoutFinding + 1;
 }
 
 /** Keeps the mission's timer set for as long as it has a move that no entry has made. */
-export function scheduleMoves(state: State, id: string): void {
+export function scheduleMoves(state: OrchestratorState, id: string): void {
   const mission = state.missions.get(id);
   if (!mission) return;
-  const { stirred, orphans, stopped, closing } = mission;
-  while (stirred[0] !== undefined && !moveOf(state, state.blocks.must(keyOf(id, stirred[0]))))
-    state.missions.edit(id).stirred.shift();
-  if (stirred.length + orphans.length > 0 || (stopped && !closing)) state.timers.set(`advance:${id}`, AT_ONCE);
+  const { changedBlocks, orphans, stopped, closing } = mission;
+  while (changedBlocks[0] !== undefined && !moveOf(state, state.blocks.must(keyOf(id, changedBlocks[0]))))
+    state.missions.edit(id).changedBlocks.shift();
+  if (changedBlocks.length + orphans.length > 0 || (stopped && !closing)) state.timers.set(`advance:${id}`, AT_ONCE);
   else state.timers.clear(`advance:${id}`);
 }

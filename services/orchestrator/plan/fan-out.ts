@@ -4,28 +4,38 @@ import type { Join, StepOf } from "../../../schemas/definitions/plan.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
 import { member } from "../../../schemas/values/template.ts";
-import type { Result, Run } from "../state.ts";
-import { blockOpened, done, failure, type Move, NOTHING, type Place, pathOf, stepBegan, stepEnded } from "./place.ts";
+import type { StepResult, StepRun } from "../state.ts";
+import {
+  blockOpened,
+  done,
+  failure,
+  type Move,
+  NOTHING,
+  pathOf,
+  type StepInstance,
+  stepBegan,
+  stepEnded,
+} from "./step-instance.ts";
 import { derive, lengthOf, listed, read, resolve, successes } from "./values.ts";
 
-type FanOut = Place<StepOf<"each" | "fork">>;
+type FanOut = StepInstance<StepOf<"each" | "fork">>;
 
-export function beginFanOut(place: FanOut): MissionEvent {
-  const { state, block, step } = place;
-  if (step.kind === "fork") return stepBegan(place, NOTHING);
+export function beginFanOut(instance: FanOut): MissionEvent {
+  const { state, block, step } = instance;
+  if (step.kind === "fork") return stepBegan(instance, NOTHING);
   const items = resolve(state, block, step.items);
   if (lengthOf(items) > step.max) throw new InputError(`it has ${lengthOf(items)} items, and its max is ${step.max}`);
-  return stepBegan(place, items);
+  return stepBegan(instance, items);
 }
 
-export function continueFanOut(place: FanOut, run: Run): Move | undefined {
-  const { step } = place;
+export function continueFanOut(instance: FanOut, run: StepRun): Move | undefined {
+  const { step } = instance;
   const total = step.kind === "fork" ? step.blocks.length : lengthOf(run.began);
-  if (isDecided(step.join, run, total)) return () => [stepEnded(place, joined(place, run, total))];
+  if (isDecided(step.join, run, total)) return () => [stepEnded(instance, joined(instance, run, total))];
   if (run.next >= total) return undefined;
-  if (step.kind === "fork") return () => [blockOpened(place, step.blocks[run.next] ?? 0, run.next, NOTHING)];
+  if (step.kind === "fork") return () => [blockOpened(instance, step.blocks[run.next] ?? 0, run.next, NOTHING)];
   if (run.open >= step.concurrency) return undefined;
-  return () => [blockOpened(place, step.block, run.next, derive(member(read(run.began), run.next), [run.began]))];
+  return () => [blockOpened(instance, step.block, run.next, derive(member(read(run.began), run.next), [run.began]))];
 }
 
 /** How many blocks must succeed. */
@@ -34,19 +44,19 @@ function quorumOf(join: Join, total: number): number {
   return join === "any" ? 1 : total;
 }
 
-function isDecided(join: Join, { results, failures }: Run, total: number): boolean {
+function isDecided(join: Join, { results, failures }: StepRun, total: number): boolean {
   if (join === "settled") return results.length === total;
   const quorum = quorumOf(join, total);
   return results.length - failures >= quorum || total - failures < quorum;
 }
 
-function joined(place: FanOut, run: Run, total: number): Result {
-  const { join } = place.step;
+function joined(instance: FanOut, run: StepRun, total: number): StepResult {
+  const { join } = instance.step;
   const succeeded = successes(run);
   const failed = run.results.findLast(({ status }) => status !== "done");
   if (join === "settled") {
     const results = run.results.toSorted((a, b) => a.index - b.index);
-    const settle = (result: Result) =>
+    const settle = (result: StepResult) =>
       result.status === "done" ? { status: "done", output: read(result) } : { status: "failed", reason: result.reason };
     return done(derive(results.map(settle), results));
   }
@@ -58,5 +68,5 @@ function joined(place: FanOut, run: Run, total: number): Result {
   if (succeeded.length >= quorum) return done((join === "any" && succeeded[0]) || listed(succeeded));
   if (join === "all" && failed) return failed;
   const last = failed ? `; the last failure: ${failed.reason}` : "";
-  return failure(`${pathOf(place)}: ${quorum} of ${total} had to succeed${last}`);
+  return failure(`${pathOf(instance)}: ${quorum} of ${total} had to succeed${last}`);
 }

@@ -4,10 +4,19 @@ import type { StepOf } from "../../../schemas/definitions/plan.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
 import type { Payload } from "../../../schemas/events/parts.ts";
-import { type Decision, type Mission, type OpenBlock, planOf, type Result, type Run, type State } from "../state.ts";
+import {
+  type OpenBlock,
+  type OrchestratorDecision,
+  type OrchestratorState,
+  planOf,
+  type RunningMission,
+  type StepResult,
+  type StepRun,
+} from "../state.ts";
 import { beginSearch, continueSearch } from "./explore.ts";
 import { beginFanOut, continueFanOut } from "./fan-out.ts";
 import { beginEvery, beginLoop, continueEvery, continueLoop, tick } from "./loops.ts";
+import { awaitsTwin, beginRun } from "./runs.ts";
 import {
   blockOpened,
   done,
@@ -15,12 +24,11 @@ import {
   type Move,
   NOTHING,
   outcomeOf,
-  type Place,
-  placeOf,
+  type StepInstance,
   stepEnded,
   stepFailed,
-} from "./place.ts";
-import { awaitsTwin, beginRun } from "./runs.ts";
+  stepInstance,
+} from "./step-instance.ts";
 import { inline, resolve } from "./values.ts";
 import { beginWait, takeMessage, timeUp } from "./waits.ts";
 
@@ -28,7 +36,7 @@ import { beginWait, takeMessage, timeUp } from "./waits.ts";
 const MAX_MOVES = 50;
 const MAX_TEXT_LENGTH = 30_000;
 
-export function* advance(state: State, id: string, at: number): Decision {
+export function* advance(state: OrchestratorState, id: string, at: number): OrchestratorDecision {
   for (let moves = 0, length = 0; moves < MAX_MOVES && length < MAX_TEXT_LENGTH; moves++) {
     const mission = state.missions.get(id);
     const move = mission && nextMove(state, mission);
@@ -48,39 +56,40 @@ function textLength(event: MissionEvent): number {
   return (input ?? output ?? argument ?? value)?.text.length ?? 0;
 }
 
-function nextMove(state: State, mission: Mission): Move | undefined {
-  const { id, orphans, stirred, stopped, closing } = mission;
+function nextMove(state: OrchestratorState, mission: RunningMission): Move | undefined {
+  const { id, orphans, changedBlocks, stopped, closing } = mission;
   const orphan = orphans.at(-1);
   if (orphan !== undefined) return () => [cancelled(state, id, orphan)];
   if (stopped && !closing) return () => [missionClosing(id, stopped)];
-  return stirred[0] === undefined ? undefined : moveOf(state, state.blocks.must(keyOf(id, stirred[0])));
+  return changedBlocks[0] === undefined ? undefined : moveOf(state, state.blocks.must(keyOf(id, changedBlocks[0])));
 }
 
-export function cancelled(state: State, mission: string, task: string): MissionEvent {
+export function cancelled(state: OrchestratorState, mission: string, task: string): MissionEvent {
   const { attempt } = state.tasks.must(keyOf(mission, task));
   const output = NOTHING.value;
   return { type: "TaskEnded", mission, task, attempt, status: "cancelled", output, reason: "", evidence: [] };
 }
 
-export function missionClosing(mission: string, { status, value, reason }: Result): MissionEvent {
+export function missionClosing(mission: string, { status, value, reason }: StepResult): MissionEvent {
   return { type: "MissionClosing", mission, status: status === "broke" ? "done" : status, output: value, reason };
 }
 
-export function moveOf(state: State, block: OpenBlock): Move | undefined {
-  const { cutShort, outputs, runs, tasks } = block;
-  if (cutShort) return () => [blockEnded(block, cutShort)];
+export function moveOf(state: OrchestratorState, block: OpenBlock): Move | undefined {
+  const { earlyEnding, outputs, runs, tasks } = block;
+  if (earlyEnding) return () => [blockEnded(block, earlyEnding)];
   for (const [id, run] of Object.entries(runs)) {
-    const place = placeOf(state, block, Number(id));
-    const move = continuation(place, run);
-    if (move) return guarded(place, move);
+    const instance = stepInstance(state, block, Number(id));
+    const move = continuation(instance, run);
+    if (move) return guarded(instance, move);
   }
   const { steps = [], output = null } = planOf(state, block.mission).blocks[block.number] ?? {};
   const left = steps.filter((id) => !outputs[id]);
   for (const id of left) {
-    const place = placeOf(state, block, id);
-    const { step } = place;
+    const instance = stepInstance(state, block, id);
+    const { step } = instance;
     if (runs[id] || tasks[id] || !step.after.every((other) => outputs[other])) continue;
-    if (step.kind !== "run" || !awaitsTwin({ ...place, step })) return guarded(place, (at) => begin(place, at));
+    if (step.kind !== "run" || !awaitsTwin({ ...instance, step }))
+      return guarded(instance, (at) => begin(instance, at));
   }
   if (left.length > 0) return undefined;
   return catchingBadValues(
@@ -89,14 +98,14 @@ export function moveOf(state: State, block: OpenBlock): Move | undefined {
   );
 }
 
-function blockEnded({ mission, path }: OpenBlock, result: Result): MissionEvent {
+function blockEnded({ mission, path }: OpenBlock, result: StepResult): MissionEvent {
   if (path === "" && result.status === "done") return missionClosing(mission, result);
   return { type: "BlockEnded", mission, path, ...outcomeOf(result) };
 }
 
 /** A value that does not fit fails its step. */
-function guarded(place: Place, move: Move): Move {
-  return catchingBadValues(move, (reason) => stepFailed(place, reason));
+function guarded(instance: StepInstance, move: Move): Move {
+  return catchingBadValues(move, (reason) => stepFailed(instance, reason));
 }
 
 function catchingBadValues(move: Move, onBadValue: (reason: string) => MissionEvent): Move {
@@ -110,37 +119,37 @@ function catchingBadValues(move: Move, onBadValue: (reason: string) => MissionEv
   };
 }
 
-function begin(place: Place, at: number): MissionEvent[] {
-  const { state, block, step } = place;
+function begin(instance: StepInstance, at: number): MissionEvent[] {
+  const { state, block, step } = instance;
   switch (step.kind) {
     case "run":
-      return [beginRun({ ...place, step })];
+      return [beginRun({ ...instance, step })];
     case "branch":
-      return [choose({ ...place, step })];
+      return [choose({ ...instance, step })];
     case "each":
     case "fork":
-      return [beginFanOut({ ...place, step })];
+      return [beginFanOut({ ...instance, step })];
     case "loop":
-      return [beginLoop({ ...place, step })];
+      return [beginLoop({ ...instance, step })];
     case "every":
-      return [beginEvery({ ...place, step })];
+      return [beginEvery({ ...instance, step })];
     case "explore":
-      return beginSearch({ ...place, step });
+      return beginSearch({ ...instance, step });
     case "break":
-      return [stepEnded(place, { ...done(resolve(state, block, step.value)), status: "broke" })];
+      return [stepEnded(instance, { ...done(resolve(state, block, step.value)), status: "broke" })];
     case "fail": {
       const pieces = [inline(resolve(state, block, step.reason))].flat();
-      return [stepEnded(place, failure(pieces.map(asText).join("")))];
+      return [stepEnded(instance, failure(pieces.map(asText).join("")))];
     }
     default:
-      return [beginWait({ ...place, step }, at)];
+      return [beginWait({ ...instance, step }, at)];
   }
 }
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 
-function choose(place: Place<StepOf<"branch">>): MissionEvent {
-  const { state, block, step } = place;
+function choose(instance: StepInstance<StepOf<"branch">>): MissionEvent {
+  const { state, block, step } = instance;
   const on = resolve(state, block, step.on);
   const text = asText(inline(on));
   const index = step.cases.findIndex(({ equals }) => equals === text);
@@ -150,36 +159,36 @@ function choose(place: Place<StepOf<"branch">>): MissionEvent {
     throw new InputError(`it has no case for ${text.slice(0, 100)}, only for ${cases}`);
   }
   const chosen = planOf(state, block.mission).blocks[opens];
-  if (chosen?.steps.length === 0 && chosen.output === null) return stepEnded(place, done(NOTHING));
-  return blockOpened(place, opens, index < 0 ? step.cases.length : index, on);
+  if (chosen?.steps.length === 0 && chosen.output === null) return stepEnded(instance, done(NOTHING));
+  return blockOpened(instance, opens, index < 0 ? step.cases.length : index, on);
 }
 
-function continuation(place: Place, run: Run): Move | undefined {
-  const { step } = place;
+function continuation(instance: StepInstance, run: StepRun): Move | undefined {
+  const { step } = instance;
   const [result] = run.results;
   switch (step.kind) {
     case "branch":
-      return result && (() => [stepEnded(place, result)]);
+      return result && (() => [stepEnded(instance, result)]);
     case "each":
     case "fork":
-      return continueFanOut({ ...place, step }, run);
+      return continueFanOut({ ...instance, step }, run);
     case "loop":
-      return continueLoop({ ...place, step }, run);
+      return continueLoop({ ...instance, step }, run);
     case "every":
-      return continueEvery({ ...place, step }, run);
+      return continueEvery({ ...instance, step }, run);
     case "explore":
-      return continueSearch({ ...place, step }, run);
+      return continueSearch({ ...instance, step }, run);
     case "wait":
-      return takeMessage({ ...place, step });
+      return takeMessage({ ...instance, step });
     default:
       return undefined;
   }
 }
 
-export function* onStepTimer(place: Place, at: number): Decision {
-  const { step } = place;
-  const run = place.block.runs[place.id];
-  if (step.kind === "every" && run) yield tick({ ...place, step }, run, at);
+export function* onStepTimer(instance: StepInstance, at: number): OrchestratorDecision {
+  const { step } = instance;
+  const run = instance.block.runs[instance.id];
+  if (step.kind === "every" && run) yield tick({ ...instance, step }, run, at);
   if (step.kind === "sleep" || step.kind === "wait" || step.kind === "settled")
-    yield* guarded(place, () => [timeUp({ ...place, step })])(at);
+    yield* guarded(instance, () => [timeUp({ ...instance, step })])(at);
 }

@@ -2,14 +2,14 @@
 
 import type { StepOf } from "../../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import { done, type Move, NOTHING, nameAt, type Place, stepEnded, stepFailed } from "./place.ts";
+import { done, type Move, NOTHING, nameAt, type StepInstance, stepEnded, stepFailed } from "./step-instance.ts";
 import { resolve, timeOf } from "./values.ts";
 
-type Waiting = Place<StepOf<"sleep" | "wait" | "settled">>;
+type WaitingStep = StepInstance<StepOf<"sleep" | "wait" | "settled">>;
 
-export function beginWait(place: Waiting, at: number): MissionEvent {
-  const { state, block, step } = place;
-  const waiting = { type: "StepWaiting", ...nameAt(place), message: null } as const;
+export function beginWait(instance: WaitingStep, at: number): MissionEvent {
+  const { state, block, step } = instance;
+  const waiting = { type: "StepWaiting", ...nameAt(instance), message: null } as const;
   if (step.kind === "sleep") {
     const until = step.forMs === null ? timeOf(resolve(state, block, step.until)) : at + step.forMs;
     return { ...waiting, on: "timer", until };
@@ -20,17 +20,17 @@ export function beginWait(place: Waiting, at: number): MissionEvent {
     : { ...waiting, on: "settled", until };
 }
 
-export function takeMessage(place: Place<StepOf<"wait">>): Move | undefined {
-  const { mailbox } = place.state.missions.must(place.block.mission);
-  const kept = mailbox.find(({ message }) => message === place.step.message);
-  return kept && (() => [{ ...stepEnded(place, done({ value: kept.payload, evidence: [] })), took: kept.message }]);
+export function takeMessage(instance: StepInstance<StepOf<"wait">>): Move | undefined {
+  const { mailbox } = instance.state.missions.must(instance.block.mission);
+  const kept = mailbox.find(({ message }) => message === instance.step.message);
+  return kept && (() => [{ ...stepEnded(instance, done({ value: kept.payload, evidence: [] })), took: kept.message }]);
 }
 
-export function timeUp(place: Waiting): MissionEvent {
-  const { step } = place;
-  if (step.kind === "settled") return stepFailed(place, `effects were still open after ${step.timeoutMs} ms`);
-  if (step.kind === "sleep" || step.onTimeout === "continue") return stepEnded(place, done(NOTHING));
+export function timeUp(instance: WaitingStep): MissionEvent {
+  const { step } = instance;
+  if (step.kind === "settled") return stepFailed(instance, `effects were still open after ${step.timeoutMs} ms`);
+  if (step.kind === "sleep" || step.onTimeout === "continue") return stepEnded(instance, done(NOTHING));
   if (step.onTimeout === "break")
-    return stepEnded(place, { ...done(resolve(place.state, place.block, step.value)), status: "broke" });
-  return stepFailed(place, `no message ${step.message} came within ${step.timeoutMs} ms`);
+    return stepEnded(instance, { ...done(resolve(instance.state, instance.block, step.value)), status: "broke" });
+  return stepFailed(instance, `no message ${step.message} came within ${step.timeoutMs} ms`);
 }

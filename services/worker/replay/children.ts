@@ -1,6 +1,6 @@
 // Decides which child task belongs to a call of `delegate`: the one that was asked the same, or else the next in order.
 import { type History, storedName } from "./history.ts";
-import type { Origin, Turns } from "./turns.ts";
+import type { CallOrigin, Turns } from "./turns.ts";
 
 export type ChildMatch = { child: string } | { problem: string };
 
@@ -24,13 +24,13 @@ export class ChildUses {
   }
 
   /** Calls `onMatch` at once, or else as soon as the other branches have claimed their children. */
-  match(origin: Origin, asked: string, onMatch: (match: ChildMatch) => void): void {
+  match(origin: CallOrigin, asked: string, onMatch: (match: ChildMatch) => void): void {
     const next = this.#nextFree();
     const same = this.#unclaimed.get(next) === asked ? next : this.#childAsked(asked);
     if (same !== undefined) return onMatch(this.#claim(same));
     // An input may change between attempts, as when it comes from a `read`. In a repeated order, its place still tells.
     if (!origin.afterLate) return onMatch(this.#claim(next));
-    this.#turns.doubt((stage) => {
+    this.#turns.matchLater((stage) => {
       const isTaken = this.#unclaimed.has(this.#nextFree());
       if (isTaken && stage !== "timedOut") return false;
       onMatch(isTaken && origin.late ? { problem: ANOTHER_INPUT } : this.#claim(this.#nextFree()));

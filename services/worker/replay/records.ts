@@ -1,7 +1,7 @@
 // Decides which recorded value belongs to a call of `record`. A name can be used many times, in loops and in branches.
 import { type CallName, type History, type KeptValue, recordKey, type Timing } from "./history.ts";
 import { type Marker, setMarker } from "./lineage.ts";
-import type { Origin, Turns } from "./turns.ts";
+import type { CallOrigin, Turns } from "./turns.ts";
 
 export type RecordMatch = { call: CallName; timing: Timing; kept: KeptValue | undefined } | { problem: string };
 
@@ -38,7 +38,7 @@ export class RecordUses {
   }
 
   /** Calls `onMatch` at once, or else as soon as the other branches have claimed their values. */
-  match(origin: Origin, onMatch: (match: RecordMatch) => void): void {
+  match(origin: CallOrigin, onMatch: (match: RecordMatch) => void): void {
     this.#calls++;
     const call = this.#nameCall(origin.branch);
     const timing = this.#timingOf(call, origin);
@@ -47,7 +47,7 @@ export class RecordUses {
     this.#unclaimed.delete(key);
     if (this.#isUnordered(call, origin, timing, kept)) return onMatch({ problem: UNORDERED });
     if (kept || this.#history.errorOf(key) || this.#unclaimed.size === 0) return onMatch({ call, timing, kept });
-    this.#turns.doubt((stage) => {
+    this.#turns.matchLater((stage) => {
       const [other] = [...this.#unclaimed.values()].filter(({ branch }) => branch && branch !== call.branch);
       if (other && stage === "running") return false;
       if (!other) onMatch({ call, timing, kept: undefined });
@@ -76,7 +76,7 @@ export class RecordUses {
     return call;
   }
 
-  #timingOf({ branch, use }: CallName, { late, afterLate }: Origin): Timing {
+  #timingOf({ branch, use }: CallName, { late, afterLate }: CallOrigin): Timing {
     if (branch || !afterLate) return "";
     const follows = this.#lastLateCall?.reachesHere() ?? true;
     const earlier = this.#lastLateCall;
@@ -87,7 +87,7 @@ export class RecordUses {
   }
 
   /** Whether a value of this name was recorded, and chance alone would decide which branch gets it. */
-  #isUnordered(call: CallName, origin: Origin, timing: Timing, kept: KeptValue | undefined): boolean {
+  #isUnordered(call: CallName, origin: CallOrigin, timing: Timing, kept: KeptValue | undefined): boolean {
     if (call.branch || this.#kept.length === 0) return false;
     if (timing === "unordered" || this.#kept.some((other) => other.timing === "unordered")) return true;
     if (!kept || kept.timing || this.#unclaimed.size === 0) return false;

@@ -11,11 +11,11 @@ import type { History } from "./history.ts";
 import { afterMicrotasks } from "./lineage.ts";
 
 /** How long a replay waits for a call that is still behind a timer or I/O of the worker's own. */
-const PATIENCE_MS = 5_000;
+const LATE_CALL_TIMEOUT_MS = 5_000;
 const LAST = Number.POSITIVE_INFINITY;
 
 /** Where in the worker's code a call comes from. */
-export interface Origin {
+export interface CallOrigin {
   /** The key of the last answer on the way here that came while another call was open, or empty. */
   branch: string;
   /** It is made between turns, so it follows a timer or I/O of the worker's own. */
@@ -41,13 +41,13 @@ export interface Answering<T> {
  * of the code has claimed its own values. The stage is `idle` once no other code can run, and `timedOut` once no late
  * call has come within `LATE_CALL_TIMEOUT_MS` either.
  */
-type Doubt = (stage: MatchStage) => boolean;
+type PendingMatch = (stage: MatchStage) => boolean;
 type MatchStage = "running" | "idle" | "timedOut";
 
-interface Call {
+interface OpenCall {
   key: string;
   rank: number;
-  origin: Origin;
+  origin: CallOrigin;
   overlapped: boolean;
   keep?: (() => void) | undefined;
   /** Set once the answer is there. */
@@ -55,8 +55,8 @@ interface Call {
   error?: Error;
 }
 
-const START: Origin = { branch: "", late: false, afterLate: false, unranked: false };
-const BETWEEN_TURNS: Origin = { branch: "", late: true, afterLate: true, unranked: false };
+const START: CallOrigin = { branch: "", late: false, afterLate: false, unranked: false };
+const BETWEEN_TURNS: CallOrigin = { branch: "", late: true, afterLate: true, unranked: false };
 
 export class Turns {
   /** The keys of the calls that this attempt has answered while another was open. */
@@ -64,20 +64,20 @@ export class Turns {
   readonly #history: History;
   readonly #clock: Clock;
   readonly #onRest: () => void;
-  readonly #open = new Set<Call>();
+  readonly #open = new Set<OpenCall>();
   /** The open calls that have a place in the history, the first place first. */
-  readonly #ranked: Call[] = [];
+  readonly #ranked: OpenCall[] = [];
   /** The other open calls whose answer is there, in the order in which it came. */
-  readonly #ready = new Set<Call>();
+  readonly #ready = new Set<OpenCall>();
   /** The open calls that the history has not been told of. */
-  readonly #unnoted = new Set<Call>();
-  readonly #doubts = new Set<Doubt>();
+  readonly #unnoted = new Set<OpenCall>();
+  readonly #pendingMatches = new Set<PendingMatch>();
   /** The keys of late calls that the history has and this attempt has yet to make. */
   readonly #expected: Set<string>;
-  #turn: Origin | undefined;
+  #turn: CallOrigin | undefined;
   #scheduled = false;
   #closed = false;
-  #cancelPatience: Cancel | undefined;
+  #cancelWait: Cancel | undefined;
 
   /** The first turn begins at once. `onRest` is called whenever no turn is left to take. */
   constructor(history: History, clock: Clock, expected: Set<string>, onRest: () => void) {
@@ -89,22 +89,22 @@ export class Turns {
     this.#schedule();
   }
 
-  get origin(): Origin {
+  get origin(): CallOrigin {
     return this.#turn ?? BETWEEN_TURNS;
   }
 
   get concurrent(): boolean {
-    return this.#open.size + this.#doubts.size + this.branches.size > 0;
+    return this.#open.size + this.#pendingMatches.size + this.branches.size > 0;
   }
 
   /** Whether the code can still move without news from outside. */
   get moving(): boolean {
-    return this.#scheduled || this.#cancelPatience !== undefined;
+    return this.#scheduled || this.#cancelWait !== undefined;
   }
 
-  answer<T>(origin: Origin, { key, get, rank, keep }: Answering<T>): Promise<T> {
+  answer<T>(origin: CallOrigin, { key, get, rank, keep }: Answering<T>): Promise<T> {
     const history = this.#history;
-    const call: Call = { key, origin, keep, rank: history.rankOf(key) ?? rank ?? LAST, overlapped: false };
+    const call: OpenCall = { key, origin, keep, rank: history.rankOf(key) ?? rank ?? LAST, overlapped: false };
     this.#begin(call);
     return new Promise<T>((resolve, reject) => {
       const onValue = (value: T) => {
@@ -120,9 +120,9 @@ export class Turns {
     });
   }
 
-  doubt(tryMatch: Doubt): void {
+  matchLater(tryMatch: PendingMatch): void {
     if (tryMatch("running")) return;
-    this.#doubts.add(tryMatch);
+    this.#pendingMatches.add(tryMatch);
     this.#schedule();
   }
 
@@ -130,14 +130,14 @@ export class Turns {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#cancelPatience?.();
+    this.#cancelWait?.();
     for (const call of this.#ready) if (!call.error) call.keep?.();
   }
 
-  #begin(call: Call): void {
+  #begin(call: OpenCall): void {
     // With two or more open, all of them are marked already.
     if (this.#open.size === 1) for (const other of this.#open) other.overlapped = true;
-    call.overlapped = this.#open.size + this.#doubts.size > 0;
+    call.overlapped = this.#open.size + this.#pendingMatches.size > 0;
     this.#open.add(call);
     this.#unnoted.add(call);
     this.#expected.delete(call.key);
@@ -145,13 +145,13 @@ export class Turns {
     this.#ranked.splice(this.#ranked.findLastIndex(({ rank }) => rank <= call.rank) + 1, 0, call);
   }
 
-  #arrive(call: Call, deliver: () => void): void {
+  #arrive(call: OpenCall, deliver: () => void): void {
     call.deliver = deliver;
     if (call.rank === LAST) this.#ready.add(call);
     this.#schedule();
   }
 
-  #unrank(call: Call): void {
+  #unrank(call: OpenCall): void {
     if (call.rank === LAST || !this.#open.has(call)) return;
     this.#ranked.splice(this.#ranked.indexOf(call), 1);
     call.rank = LAST;
@@ -168,36 +168,37 @@ export class Turns {
     this.#scheduled = false;
     this.#turn = undefined;
     if (this.#closed) return;
-    if (this.#settleDoubts("running")) return;
+    if (this.#retryMatches("running")) return;
     const [firstReady] = this.#ready;
     const next = this.#ranked[0] ?? firstReady;
-    if (next?.deliver) return this.#awaitsLateCall(next) ? this.#bePatient() : this.#take(next);
-    if (next || this.#doubts.size === 0) return this.#onRest();
-    if (this.#expected.size > 0 || !this.#settleDoubts("idle")) this.#bePatient();
+    if (next?.deliver) return this.#awaitsLateCall(next) ? this.#waitForLateCalls() : this.#take(next);
+    if (next || this.#pendingMatches.size === 0) return this.#onRest();
+    if (this.#expected.size > 0 || !this.#retryMatches("idle")) this.#waitForLateCalls();
   }
 
   /** Whether an answer that came before this one belongs to a call that the code has not reached yet. */
-  #awaitsLateCall({ key, rank }: Call): boolean {
+  #awaitsLateCall({ key, rank }: OpenCall): boolean {
     if (this.#expected.size === 0 || !this.#history.knows(key)) return false;
     return [...this.#expected].some((other) => (this.#history.rankOf(other) ?? LAST) < rank);
   }
 
   /** When the patience runs out, the code is taken to have gone another way, as a retry may. */
-  #bePatient(): void {
+  #waitForLateCalls(): void {
     const giveUp = () => {
-      this.#cancelPatience = undefined;
+      this.#cancelWait = undefined;
       this.#expected.clear();
-      if (!this.#settleDoubts("idle")) this.#settleDoubts("timedOut");
+      if (!this.#retryMatches("idle")) this.#retryMatches("timedOut");
       this.#schedule();
     };
     const clock = this.#clock;
-    this.#cancelPatience ??= clock.afterRealTime?.(PATIENCE_MS, giveUp) ?? clock.after(PATIENCE_MS, giveUp);
+    this.#cancelWait ??=
+      clock.afterRealTime?.(LATE_CALL_TIMEOUT_MS, giveUp) ?? clock.after(LATE_CALL_TIMEOUT_MS, giveUp);
   }
 
-  #settleDoubts(stage: MatchStage): boolean {
-    for (const tryMatch of this.#doubts) {
+  #retryMatches(stage: MatchStage): boolean {
+    for (const tryMatch of this.#pendingMatches) {
       if (!tryMatch(stage)) continue;
-      this.#doubts.delete(tryMatch);
+      this.#pendingMatches.delete(tryMatch);
       this.#stopWaiting();
       this.#schedule();
       return true;
@@ -206,11 +207,11 @@ export class Turns {
   }
 
   #stopWaiting(): void {
-    this.#cancelPatience?.();
-    this.#cancelPatience = undefined;
+    this.#cancelWait?.();
+    this.#cancelWait = undefined;
   }
 
-  #take(call: Call): void {
+  #take(call: OpenCall): void {
     const { key, origin, overlapped } = call;
     const isNew = call.rank === LAST || this.#history.rankOf(key) === undefined;
     if (call.rank !== LAST) this.#ranked.shift();
@@ -224,7 +225,7 @@ export class Turns {
     this.#schedule();
   }
 
-  #note({ key, origin, overlapped, keep, error, rank }: Call): void {
+  #note({ key, origin, overlapped, keep, error, rank }: OpenCall): void {
     const history = this.#history;
     if (origin.late || !keep || error) {
       for (const other of this.#unnoted) history.noteOpen(other.key);

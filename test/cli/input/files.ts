@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
-import { type InputFile, openInput, type Row } from "../../../cli/input/rows.ts";
+import { type InputFile, type InputRow, openInput } from "../../../cli/input/rows.ts";
 import { InputError } from "../../../schemas/errors.ts";
 
 export const Refund = z.object({ orderId: z.string(), amountCents: z.int().positive(), note: z.string().optional() });
@@ -16,7 +16,7 @@ export function save(content: string | Buffer, name = "rows.csv"): string {
   return join(folder, name);
 }
 
-export async function collect(file: InputFile): Promise<Row[]> {
+export async function collect(file: InputFile): Promise<InputRow[]> {
   const rows = [];
   for await (const row of file.rows()) rows.push(row);
   return rows;

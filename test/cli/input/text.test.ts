@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { jsonArgument } from "../../../cli/flags/json-argument.ts";
 import { decodeText } from "../../../infra/files/text.ts";
-import { Source } from "../../../policy/load/source.ts";
+import { PolicyText } from "../../../policy/load/source.ts";
 import { readSource } from "../../../sdk/define/documents.ts";
 import { save } from "./files.ts";
 
@@ -39,14 +39,16 @@ describe("a text file", () => {
 
 describe("a policy's text", () => {
   it("keeps the rules below a comment whose line ends in CR", () => {
-    expect(new Source(POLICY.replaceAll("\n", "\r"), "p").value).toEqual(RULES);
+    expect(new PolicyText(POLICY.replaceAll("\n", "\r"), "p").value).toEqual(RULES);
   });
 
   it.each(["\u2028", "\u2029", "\u0085", "\v"])("is refused when a comment ends in %j", (separator) => {
-    expect(() => new Source(POLICY.replace("\n", separator), "p")).toThrow("p:1:1: this comment ends in an unusual");
+    expect(() => new PolicyText(POLICY.replace("\n", separator), "p")).toThrow(
+      "p:1:1: this comment ends in an unusual",
+    );
   });
 
   it("is refused when a rule has lost a letter", () => {
-    expect(() => new Source(POLICY.replace("ü", "\ufffd"), "p")).toThrow("p:2:7: a letter here became");
+    expect(() => new PolicyText(POLICY.replace("ü", "\ufffd"), "p")).toThrow("p:2:7: a letter here became");
   });
 });

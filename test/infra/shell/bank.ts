@@ -3,13 +3,13 @@ import { action, colony, worker } from "pawl";
 import { z } from "zod";
 import { sleep } from "../../../infra/time/clock.ts";
 import { runtimeOf } from "../../../sdk/runtime/runtime.ts";
-import { type ProcessOptions, World, type WorldOptions } from "../../../sdk/testing/world.ts";
+import { type ProcessOptions, SimulatedWorld, type WorldOptions } from "../../../sdk/testing/world.ts";
 
 export const LANDS_WITHIN_MS = 10_000;
 export const REMEMBERS_KEYS_MS = 3_600_000;
 
 export function openBank(recovery: "lookup" | "idempotent" | "none" = "lookup", options: WorldOptions = {}) {
-  const world = new World({ logLevel: "silent", ...options });
+  const world = new SimulatedWorld({ logLevel: "silent", ...options });
   const target = { paid: [] as string[], requests: 0, lookups: 0, takesMs: 0 };
   const landedAt = new Map<string, number>();
   const remembers = (key: string) => world.clock.now() < (landedAt.get(key) ?? 0) + REMEMBERS_KEYS_MS;

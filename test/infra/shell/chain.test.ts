@@ -2,13 +2,13 @@
 import { beforeEach, expect, test } from "vitest";
 import type { LogRecord } from "../../../infra/log/port.ts";
 import type { Host } from "../../../infra/shell/host.ts";
-import { Author } from "../../../infra/stream/author.ts";
 import { START } from "../../../infra/stream/chain.ts";
 import { encode } from "../../../infra/stream/codec.ts";
-import { Reader } from "../../../infra/stream/reader.ts";
+import { RecordChecker } from "../../../infra/stream/record-checker.ts";
+import { RecordWriter } from "../../../infra/stream/record-writer.ts";
 import { openSeal, seal } from "../../../infra/stream/seal.ts";
 import { FORMAT_VERSION } from "../../../schemas/batches.ts";
-import { World } from "../../../sdk/testing/world.ts";
+import { SimulatedWorld } from "../../../sdk/testing/world.ts";
 
 const JUNK = { seal: Buffer.alloc(0), body: Buffer.from("junk") };
 
@@ -16,12 +16,12 @@ let host: Host;
 let log: LogRecord[];
 
 beforeEach(async () => {
-  host = await new World({ partitions: 2 }).connect("shared");
+  host = await new SimulatedWorld({ partitions: 2 }).connect("shared");
   log = [];
 });
 
 function read(records = log) {
-  const reader = new Reader(host.hub.address("effects", 0), host.hub.keyring);
+  const reader = new RecordChecker(host.hub.address("effects", 0), host.hub.keyring);
   let cursor = START;
   const readings = records.map((record, offset) => {
     const reading = reader.read(cursor, { ...record, offset });
@@ -35,7 +35,10 @@ function read(records = log) {
 /** Appends a claim. `batch` seals the writer's next record, whose one entry is told by its name. */
 async function claim(epoch: number, { kind = "executor" as "executor" | "council", partition = 0 } = {}) {
   const credential = await host.authority.credential({ principal: kind, kind, roles: [] });
-  const author = new Author(host.hub.address("effects", partition), credential, host.hub.clock, { epoch, core: 1 });
+  const author = new RecordWriter(host.hub.address("effects", partition), credential, host.hub.clock, {
+    epoch,
+    core: 1,
+  });
   log.push(author.seal(encode("effects", { entries: [] }), []));
   author.adopt(read().cursor);
   function batch(name: string) {

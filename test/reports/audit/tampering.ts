@@ -11,7 +11,7 @@ import type { LogRecord } from "../../../infra/log/port.ts";
 import { link, START } from "../../../infra/stream/chain.ts";
 import { decode, encode } from "../../../infra/stream/codec.ts";
 import { type OpenedSeal, openSeal, seal } from "../../../infra/stream/seal.ts";
-import type { Evidence } from "../../../reports/audit/audit.ts";
+import type { AuditSource } from "../../../reports/audit/audit.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
 import { exportLog } from "../../../reports/bundle/write.ts";
 import type { JournalEntry } from "../../../schemas/batches.ts";
@@ -19,11 +19,11 @@ import { type Journal, type Topic, WRITERS } from "../../../schemas/topics.ts";
 import { type AuditOptions, auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
 import { tempFolder } from "../../support/cli.ts";
 
-async function closing<T>(evidence: Evidence, work: (evidence: Evidence) => Promise<T>) {
+async function closing<T>(evidence: AuditSource, work: (evidence: AuditSource) => Promise<T>) {
   return work(evidence).finally(() => evidence.log.close());
 }
 
-export const inFolder = async <T>(data: string, work: (evidence: Evidence) => Promise<T>) =>
+export const inFolder = async <T>(data: string, work: (evidence: AuditSource) => Promise<T>) =>
   closing({ log: await openEmbeddedLog(data, "guest") }, work);
 
 export const auditFolder = async (data: string, pins?: AuditOptions) =>

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { exportLog } from "../../../reports/bundle/write.ts";
 import { open } from "../../../sdk/index.ts";
 import { importLog } from "../../../sdk/runtime/backup/transfer.ts";
-import { openMachine } from "../../../sdk/runtime/connect.ts";
+import { openEnvironment } from "../../../sdk/runtime/connect.ts";
 import { auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
 import { tempFolder } from "../../support/cli.ts";
 import { describeKafka, freshPrefix, kafka } from "../../support/kafka.ts";
@@ -12,7 +12,7 @@ import { runRefunds, shop } from "./shop.ts";
 import { auditBundle, bundleOf, rewrite } from "./tampering.ts";
 
 async function evidenceAt(options: object) {
-  const { log } = await openMachine(options, "guest");
+  const { log } = await openEnvironment(options, "guest");
   onTestFinished(() => log.close());
   return { log };
 }

@@ -1,17 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { chancesOf } from "../../../reports/reliability/chances.ts";
-import { type Flow, repeat, type Step, sequence } from "../../../reports/reliability/flow.ts";
-import { type Model, modelOf } from "../../../reports/reliability/model.ts";
+import { type Flow, type FlowStep, repeat, sequence } from "../../../reports/reliability/flow.ts";
+import { modelOf, type ReliabilityModel } from "../../../reports/reliability/model.ts";
 import { rate } from "../../../reports/reliability/rate.ts";
 import { designsOf } from "../../../reports/simulate/designs.ts";
 import { estimate } from "../../../reports/simulate/monte-carlo.ts";
 import { simulate } from "../../../reports/simulate/simulation.ts";
 
-const sample = (flow: Flow, given: Partial<Model> = {}, runs = 20_000, seed = 1) =>
+const sample = (flow: Flow, given: Partial<ReliabilityModel> = {}, runs = 20_000, seed = 1) =>
   estimate(flow, modelOf(given).model, { runs, seed, maxVisits: 1e7 });
 const design = (name: string, steps: number, reliability: number, lead = 1) =>
   designsOf({ steps, reliability, attempts: 3, lead }, modelOf().model).get(name) as Flow;
-const step = (error: number, changes: Partial<Step> = {}): Step => ({
+const step = (error: number, changes: Partial<FlowStep> = {}): FlowStep => ({
   kind: "step",
   error,
   failure: { first: 0, retry: 0 },
@@ -47,7 +47,7 @@ describe("a flow's chance is the same worked by hand, computed and sampled", () 
     { share: 0.25, flow: step(0.4) },
     { share: 0.75, flow: sequence() },
   ];
-  test.each<[string, Flow, Partial<Model>, number]>([
+  test.each<[string, Flow, Partial<ReliabilityModel>, number]>([
     ["retries with no gate", step(0.2, { attempts: 3 }), {}, 0.8],
     ["retries behind a perfect gate", step(0.2, { attempts: 3, gate: perfect }), {}, 1 - 0.2 ** 3],
     ["retries behind a fallible gate", step(0.2, { attempts: 2, gate: fallible }), {}, 0.72 * (1 + 0.08 + 0.16)],

@@ -4,13 +4,13 @@ import { expect, onTestFinished } from "vitest";
 import type { Colony } from "../../../sdk/define/colony.ts";
 import { startGateway } from "../../../sdk/runtime/gateway/host.ts";
 import { runtimeOf } from "../../../sdk/runtime/runtime.ts";
-import { kill, World } from "../../../sdk/testing/world.ts";
+import { kill, SimulatedWorld } from "../../../sdk/testing/world.ts";
 import { Tokens } from "../../../services/gateway/auth/tokens.ts";
 import { folder, requester } from "./world.ts";
 
 /** The test fails unless it ends in a clean audit. */
 export async function simulateGateway(colony: Colony, { partitions = 1, services = undefined } = {}) {
-  const world = new World({ partitions });
+  const world = new SimulatedWorld({ partitions });
   const session = await world.boot(colony, { services });
   const tokens = new Tokens(join(folder(), "tokens"));
   const gateway = await startGateway(session, colony, { port: 0, tokens });

@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { Refused } from "pawl";
 import { expect, test } from "vitest";
-import { Rig } from "../../../sdk/testing/rig.ts";
 import { testRuntimeOf } from "../../../sdk/testing/runtime.ts";
+import { TestProcess } from "../../../sdk/testing/test-process.ts";
 import { kill } from "../../../sdk/testing/world.ts";
 import { desk, PAID, paidFact, target } from "../../scenarios/desk.ts";
 
@@ -64,7 +64,7 @@ function slowBank() {
 
 async function play(moves, mode) {
   const bank = slowBank();
-  const rig = new Rig(bank.colony, { mode, patienceMs: 0, logLevel: "silent" });
+  const rig = new TestProcess(bank.colony, { mode, patienceMs: 0, logLevel: "silent" });
   const runtime = await testRuntimeOf(rig);
   const missions = [];
   for (const { kind, which, cents, account } of moves) {

@@ -1,4 +1,4 @@
-// Checks that imports run one way, and that no files import each other in a circle.
+// Checks that imports run one way, that no files import each other in a circle, and that each type's name is unique.
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import ts from "typescript";
@@ -13,7 +13,7 @@ const files = [...LAYERS, "console", "examples"]
   .filter((file) => /\.tsx?$/.test(file) && !file.includes("node_modules"));
 const imports = new Map(files.map((file) => [file, importsOf(file)]));
 
-for (const problem of [...wrongDirections(), ...circles()]) {
+for (const problem of [...wrongDirections(), ...circles(), ...repeatedTypeNames()]) {
   console.error(problem);
   process.exitCode = 1;
 }
@@ -60,4 +60,14 @@ function circles(): string[] {
   };
   for (const file of files) visit(file, []);
   return found;
+}
+
+function* repeatedTypeNames(): Generator<string> {
+  const declaredIn = new Map<string, string>();
+  for (const file of files.filter((each) => !each.startsWith("examples/"))) {
+    for (const [, name = ""] of readFileSync(file, "utf8").matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)) {
+      if (declaredIn.has(name)) yield `${file} and ${declaredIn.get(name)} both declare ${name}: say what each holds`;
+      declaredIn.set(name, file);
+    }
+  }
 }

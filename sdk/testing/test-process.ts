@@ -3,11 +3,11 @@ import { InputError } from "../../schemas/errors.ts";
 import type { Colony } from "../define/colony.ts";
 import { checkColony, type Session } from "../runtime/session.ts";
 import { UserCode } from "./user-code.ts";
-import { kill, type ProcessOptions, World, type WorldOptions } from "./world.ts";
+import { kill, type ProcessOptions, SimulatedWorld, type WorldOptions } from "./world.ts";
 
 export type CrashPoint = "before-send" | "after-send";
 
-export interface RigOptions extends WorldOptions, ProcessOptions {
+export interface TestProcessOptions extends WorldOptions, ProcessOptions {
   patienceMs?: number | undefined;
 }
 
@@ -22,12 +22,12 @@ export interface Outage {
 /** Time moves by itself only to a timer this near: a lookup, a resend, a lease. An approval's two days are not. */
 const SHORT_TIMER_MS = 60_000;
 
-export class Rig {
-  readonly world: World;
+export class TestProcess {
+  readonly world: SimulatedWorld;
   colony: Colony;
   /** Settles once the latest start or restart is over. */
   up: Promise<void>;
-  readonly #options: RigOptions;
+  readonly #options: TestProcessOptions;
   readonly #code = new UserCode();
   readonly #crashes: (Outage & { point: CrashPoint; action: string })[] = [];
   #session: Session | undefined;
@@ -35,9 +35,9 @@ export class Rig {
   #awaited = 0;
   #driving = false;
 
-  constructor(colony: Colony, options: RigOptions) {
+  constructor(colony: Colony, options: TestProcessOptions) {
     checkColony(colony);
-    this.world = new World(options);
+    this.world = new SimulatedWorld(options);
     this.colony = colony;
     this.#options = options;
     this.up = this.#boot();
@@ -87,14 +87,14 @@ export class Rig {
       await this.world.clock.advance(byMs, rest);
     } finally {
       this.#advancing--;
-      this.nudge();
+      this.resumeClock();
     }
   }
 
   /** Lets time move by itself until `awaited` settles. */
   async drive<T>(awaited: Promise<T>): Promise<T> {
     this.#awaited++;
-    this.nudge();
+    this.resumeClock();
     try {
       return await awaited;
     } finally {
@@ -103,7 +103,7 @@ export class Rig {
   }
 
   /** Call after anything that may have set a timer for which a result waits. */
-  nudge(): void {
+  resumeClock(): void {
     if (!this.#driving) this.#moveTime().catch((error) => this.session.host.hub.fail(error));
   }
 
@@ -123,7 +123,7 @@ export class Rig {
   async #boot(): Promise<void> {
     const parts = this.#code.watch(this.colony.parts, (action, send) => this.#send(action, send));
     this.#session = await this.world.boot({ ...this.colony, parts }, this.#options);
-    this.nudge();
+    this.resumeClock();
   }
 
   async #send(action: string, send: () => unknown): Promise<unknown> {

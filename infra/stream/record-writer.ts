@@ -6,9 +6,9 @@ import type { Clock } from "../time/clock.ts";
 import { type Cursor, extended, past } from "./chain.ts";
 import { type Delivery, deliveriesOf } from "./delivery.ts";
 import type { OwnRecord } from "./feed.ts";
-import { type Address, SESSION_BYTES, seal, writerOf } from "./seal.ts";
+import { type PartitionAddress, SESSION_BYTES, seal, writerOf } from "./seal.ts";
 
-export class Author {
+export class RecordWriter {
   /** Its key and session. */
   readonly id: string;
   /** How many events it has numbered, and how many of those are confirmed. */
@@ -17,12 +17,12 @@ export class Author {
   /** In a journal: another owner has claimed it, and nothing more of this one's counts. */
   fenced = false;
   heads: () => Head[] = () => [];
-  readonly #address: Address;
+  readonly #address: PartitionAddress;
   readonly #credential: Credential;
   readonly #fields;
   #head = "";
 
-  constructor(address: Address, credential: Credential, clock: Clock, claim = { epoch: 0, core: 0 }) {
+  constructor(address: PartitionAddress, credential: Credential, clock: Clock, claim = { epoch: 0, core: 0 }) {
     this.#address = address;
     this.#credential = credential;
     const session = clock.random(SESSION_BYTES).toString("base64url");

@@ -56,8 +56,8 @@ test("keys init gives each service its own private key and never the root's, and
   const first = await init();
   expect(first.lines[0]).toMatchObject({ partitions: 2, rootFingerprint: expect.stringMatching(/^[\da-f]{64}$/) });
   expect((await init()).stdout).toBe(first.stdout);
-  expect(readdirSync(join(shop.cwd, ".pawl/keys"))).toEqual(["root.pem"]);
-  expect(readdirSync(join(shop.cwd, "out/council"))).toEqual(["council.pem"]);
+  expect(readdirSync(join(shop.cwd, ".pawl/keys"))).toEqual([".gitignore", "root.pem"]);
+  expect(readdirSync(join(shop.cwd, "out/council"))).toEqual([".gitignore", "council.pem"]);
   expect(statSync(join(shop.cwd, "out/council/council.pem")).mode & 0o077).toBe(0);
 });
 

@@ -1,18 +1,18 @@
 // Copies what the council needs of the orchestrator's journal into its own, so that recovery is a fold of one topic.
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { addDebt } from "./debt.ts";
-import { type Decision, type State, taskKey } from "./state.ts";
+import { type CouncilDecision, type CouncilState, taskKey } from "./state.ts";
 
 const MIRRORED = new Set<MissionEvent["type"]>([
   ...(["MissionStarted", "MissionClosing", "TaskEscalated", "TaskEnded"] as const),
   ...(["AttemptGranted", "LeasesExtended", "AttemptEnded"] as const),
 ]);
 
-export function isMirrored(event: MissionEvent): boolean {
+export function isFollowed(event: MissionEvent): boolean {
   return MIRRORED.has(event.type) || (event.type === "StepWaiting" && event.on === "settled");
 }
 
-export function* mirror(state: State, event: MissionEvent, at: number): Decision {
+export function* followMissions(state: CouncilState, event: MissionEvent, at: number): CouncilDecision {
   switch (event.type) {
     case "MissionStarted": {
       const { mission, scope, input, by, budget } = event;

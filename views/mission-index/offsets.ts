@@ -6,7 +6,7 @@ import type { Topic } from "../../schemas/topics.ts";
 
 const EVENTS_APART = 500;
 
-export class Bookmarks {
+export class OffsetIndex {
   readonly #cursors: Table<Cursor>;
 
   constructor(tables: Tables) {

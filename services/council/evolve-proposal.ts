@@ -10,11 +10,18 @@ import { restsOn } from "./endings.ts";
 import { noteEvidence } from "./evidence.ts";
 import { alertSuccessors, joinQueues, leaveQueues } from "./locks.ts";
 import { noteCall } from "./loops.ts";
-import { noteMatch, settlePlace, takePlace } from "./places.ts";
 import { policyHash } from "./policies.ts";
-import { count, type Proposal, type ProposalEndEvent, type ProposalEvent, type State, taskKey } from "./state.ts";
+import { addEffect, endEffect, noteMatch } from "./repeats.ts";
+import {
+  type CouncilState,
+  count,
+  type Proposal,
+  type ProposalEndEvent,
+  type ProposalEvent,
+  taskKey,
+} from "./state.ts";
 
-export function progress(state: State, event: ProposalEvent, at: number): void {
+export function evolveProposal(state: CouncilState, event: ProposalEvent, at: number): void {
   if ("task" in event) noteIndex(state, event.proposal);
   if (event.type === "ProposalAdmitted") return open(state, event);
   if (event.type === "ProposalMatched") return noteMatch(state, event);
@@ -24,13 +31,13 @@ export function progress(state: State, event: ProposalEvent, at: number): void {
 }
 
 /** A proposal that is delivered again has an index that its grant has already seen. */
-export function noteIndex(state: State, proposal: string): void {
+export function noteIndex(state: CouncilState, proposal: string): void {
   const { attempt, index } = originOf(proposal);
   const grant = state.grants.get(String(attempt));
   if (grant && index > grant.lastIndex) state.grants.edit(String(attempt)).lastIndex = index;
 }
 
-function open(state: State, event: Of<VerdictEvent, "ProposalAdmitted">): void {
+function open(state: CouncilState, event: Of<VerdictEvent, "ProposalAdmitted">): void {
   const { mission, proposal, task, kind, name, version, value, proposer, key, place, replaces, cites } = event;
   const undone = kind === "undo" ? popUndoable(state, mission) : undefined;
   const { origin } =
@@ -44,13 +51,13 @@ function open(state: State, event: Of<VerdictEvent, "ProposalAdmitted">): void {
     asked: [], request: 0, charges: [], panel: null, votes: [], consent: null, approvers: [], withheld: false, unsent: 0,
   });
   state.missions.edit(mission).open.push(proposal);
-  takePlace(state, event);
+  addEffect(state, event);
   if ((kind !== "action" && kind !== "read") || replaces !== null) return;
   charge(state, event, ONE_CALL);
   noteCall(state.tasks.edit(taskKey(event)), event);
 }
 
-function update(state: State, proposal: Proposal, event: ProposalEvent): void {
+function update(state: CouncilState, proposal: Proposal, event: ProposalEvent): void {
   const deadline = `deadline:${proposal.proposal}`;
   const policy = policyHash(state) ?? null;
   switch (event.type) {
@@ -108,13 +115,13 @@ function update(state: State, proposal: Proposal, event: ProposalEvent): void {
   }
 }
 
-function endRound(state: State, proposal: Proposal): void {
+function endRound(state: CouncilState, proposal: Proposal): void {
   leaveQueues(state, proposal);
   Object.assign(proposal, { stage: "deciding", policy: null, facts: null, factsSince: null });
   state.timers.clear(`deadline:${proposal.proposal}`);
 }
 
-function end(state: State, event: ProposalEndEvent, at: number): void {
+function end(state: CouncilState, event: ProposalEndEvent, at: number): void {
   const fulfilled = event.type === "ProposalFulfilled";
   if (fulfilled && event.kind === "result") state.tasks.edit(taskKey(event)).done = true;
   const proposal = state.proposals.get(event.proposal);
@@ -123,7 +130,7 @@ function end(state: State, event: ProposalEndEvent, at: number): void {
   if (fulfilled) spend(state, proposal, at);
   reserve(state, proposal, []);
   endRound(state, proposal);
-  settlePlace(state, proposal, event);
+  endEffect(state, proposal, event);
   if (fulfilled && event.kind === "action") noteApplied(state, proposal, event.value);
 
   state.proposals.delete(event.proposal);

@@ -28,7 +28,7 @@ test("the demo's payment service pays a repeated request again, and its count sh
 
 test("init writes a colony that runs at once, keeps a project's own files, and overwrites nothing", async () => {
   const cwd = tempFolder({ ".gitignore": "mine\n" });
-  expect((await pawl(["init", "."], { cwd })).stderr).toContain("Add .pawl/");
+  expect((await pawl(["init", "."], { cwd })).code).toBe(0);
   expect(readFileSync(join(cwd, ".gitignore"), "utf8")).toBe("mine\n");
   expect(JSON.parse(readFileSync(join(cwd, "package.json"), "utf8")).dependencies.pawl).toMatch(/^file:/);
   const { lines } = await pawl(["run", "colony.ts", "--input", "tickets.csv", "--json"], { cwd });

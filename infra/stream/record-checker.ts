@@ -9,10 +9,10 @@ import type { StoredRecord } from "../log/port.ts";
 import { type Cursor, link, past } from "./chain.ts";
 import { decode, decodeChecked } from "./codec.ts";
 import { type Delivery, deliveriesOf } from "./delivery.ts";
-import { type Address, keyIdIn, type OpenedSeal, openSeal, writerOf } from "./seal.ts";
+import { keyIdIn, type OpenedSeal, openSeal, type PartitionAddress, writerOf } from "./seal.ts";
 
 /** What one record came to. */
-export interface Reading {
+export interface CheckedRecord {
   /** The place after it. */
   cursor: Cursor;
   deliveries: Delivery[];
@@ -30,15 +30,15 @@ export interface CheckedSeal {
   authentic: boolean;
 }
 
-export function placeName({ topic, partition }: Omit<Address, "logId">, offset: number): string {
+export function recordName({ topic, partition }: Omit<PartitionAddress, "logId">, offset: number): string {
   return `${topic}[${partition}] offset ${offset}`;
 }
 
-export class Reader {
-  readonly #address: Address;
+export class RecordChecker {
+  readonly #address: PartitionAddress;
   readonly #keyring: Keyring;
 
-  constructor(address: Address, keyring: Keyring) {
+  constructor(address: PartitionAddress, keyring: Keyring) {
     this.#address = address;
     this.#keyring = keyring;
   }
@@ -50,7 +50,7 @@ export class Reader {
   }
 
   /** Throws a LogError where reading must stop: at a broken chain, or at a newer format. */
-  read(before: Cursor, record: StoredRecord, checked?: CheckedSeal): Reading {
+  read(before: Cursor, record: StoredRecord, checked?: CheckedSeal): CheckedRecord {
     if (record.offset !== before.offset) throw this.halt(before.offset, "the record is missing");
     const cursor = past(before);
     const seal = checked?.seal ?? openSeal(this.#address, record);
@@ -73,7 +73,7 @@ export class Reader {
       : this.#readInbox(cursor, seal, signer, record);
   }
 
-  #readJournal(before: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): Reading {
+  #readJournal(before: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): CheckedRecord {
     const suspects = before.suspects.filter((offset) => !this.#keyring.isVoided(this.#address, offset));
     const linked = link(suspects.length < before.suspects.length ? { ...before, suspects } : before, seal);
     if (linked.kind === "broken") throw this.halt(record.offset, linked.reason);
@@ -86,7 +86,7 @@ export class Reader {
     }
   }
 
-  #readInbox(cursor: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): Reading {
+  #readInbox(cursor: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): CheckedRecord {
     try {
       const batch = decodeChecked(this.#address.topic, record.body);
       return { cursor, deliveries: this.#deliveries(batch, seal, writerOf(seal), signer) };
@@ -115,13 +115,13 @@ export class Reader {
   }
 
   /** In a journal, junk and a damaged link look alike until the next link shows which this was. */
-  #unreadable(cursor: Cursor, reason: string): Reading {
+  #unreadable(cursor: Cursor, reason: string): CheckedRecord {
     const offset = cursor.offset - 1;
     const suspects = isJournal(this.#address.topic) ? [...cursor.suspects, offset] : [];
     return { cursor: { ...cursor, suspects }, deliveries: [], setAside: reason };
   }
 
   halt(offset: number, reason: string): LogError {
-    return new LogError(`${placeName(this.#address, offset)}: ${reason}.`);
+    return new LogError(`${recordName(this.#address, offset)}: ${reason}.`);
   }
 }

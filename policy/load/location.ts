@@ -1,32 +1,32 @@
 // A place in a policy file, against which problems are reported.
 
-export type Path = (string | number)[];
+export type PolicyPath = (string | number)[];
 
 export interface Problem {
-  path: Path;
+  path: PolicyPath;
   /** The key at the path, the start of its value, or an offset into the value's text. */
   at: "key" | "value" | number;
   cause: string;
 }
 
-export class Place {
+export class PolicyLocation {
   readonly #problems: Problem[];
-  readonly #path: Path;
+  readonly #path: PolicyPath;
   readonly #note: string;
 
-  constructor(problems: Problem[], path: Path = [], note = "") {
+  constructor(problems: Problem[], path: PolicyPath = [], note = "") {
     this.#problems = problems;
     this.#path = path;
     this.#note = note;
   }
 
-  in(...steps: Path): Place {
-    return new Place(this.#problems, [...this.#path, ...steps], this.#note);
+  in(...steps: PolicyPath): PolicyLocation {
+    return new PolicyLocation(this.#problems, [...this.#path, ...steps], this.#note);
   }
 
   /** The same place, whose problems and those below it begin with this note. */
-  noting(note: string): Place {
-    return new Place(this.#problems, this.#path, note);
+  noting(note: string): PolicyLocation {
+    return new PolicyLocation(this.#problems, this.#path, note);
   }
 
   report(cause: string, at: Problem["at"] = "value"): void {

@@ -1,7 +1,7 @@
 // A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
 
-import type { Consent, FactRequest, Facts, Gate, PassedAssessment, Subject } from "../../policy/gate.ts";
+import type { Consent, FactRequest, Facts, Gate, GateSubject, PassedAssessment } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { MAX_COUNT, MAX_PAYLOAD_BYTES, type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
@@ -12,27 +12,35 @@ import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { holdsLocks, stuckBehind } from "./locks.ts";
 import { actionIn, type InForce, inForce, policyHash, subjectOf } from "./policies.ts";
 import { tally } from "./quorum.ts";
-import { type Decision, nameOf, type Objection, type Proposal, pauseKey, type State, taskKey } from "./state.ts";
+import {
+  type CouncilDecision,
+  type CouncilState,
+  nameOf,
+  type Objection,
+  type Proposal,
+  pauseKey,
+  taskKey,
+} from "./state.ts";
 
 const MAX_LOCKS = 100;
 const READ_TIMEOUT_MS = 30_000;
 
 export function* admitAndJudge(
-  state: State,
+  state: CouncilState,
   admitted: Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces">,
   at: number,
-): Decision {
+): CouncilDecision {
   yield { type: "ProposalAdmitted", ...admitted, replaces: null };
   yield* advance(state, state.proposals.must(admitted.proposal), at);
 }
 
 /** Ends the proposal's wait, and goes on judging it. */
 export function* resume(
-  state: State,
+  state: CouncilState,
   proposal: Proposal,
   why: Of<VerdictEvent, "ProposalResumed">["why"],
   at: number,
-): Decision {
+): CouncilDecision {
   yield { type: "ProposalResumed", ...nameOf(proposal), why };
   yield* advance(state, proposal, at);
 }
@@ -42,7 +50,7 @@ export function parked(proposal: Proposal, on: Wait, reason: string, until: numb
 }
 
 /** Why the proposal can no longer be approved at all, if it cannot. */
-export function obsolescence(state: State, proposal: Proposal): Objection | undefined {
+export function whyObsolete(state: CouncilState, proposal: Proposal): Objection | undefined {
   const { stopped } = state.missions.must(proposal.mission);
   if (proposal.kind === "undo") return undefined;
   if (stopped !== null) return { code: "mission_stopped", reason: stopped };
@@ -51,7 +59,7 @@ export function obsolescence(state: State, proposal: Proposal): Objection | unde
 }
 
 /** The reason of the pause or the halt that holds this proposal back, if there is one. */
-export function pauseOver(state: State, { kind, mission, name }: Proposal): string | undefined {
+export function pauseOver(state: CouncilState, { kind, mission, name }: Proposal): string | undefined {
   const halt = kind === "action" || kind === "result" ? state.halts.get(mission) : undefined;
   if (halt !== undefined || (kind !== "action" && kind !== "undo")) return halt;
   const { pauses } = state;
@@ -67,8 +75,8 @@ export function hasConsent({ approvers }: Proposal, { role, needed }: Pick<Conse
 }
 
 /** Takes the round as far as it can go now. */
-export function* advance(state: State, proposal: Proposal, at: number): Decision {
-  const obsolete = obsolescence(state, proposal);
+export function* advance(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
+  const obsolete = whyObsolete(state, proposal);
   if (obsolete) return yield refused(state, proposal, obsolete);
   const pause = pauseOver(state, proposal);
   if (pause !== undefined) return yield parked(proposal, "pause", pause);
@@ -112,10 +120,10 @@ export function gateOf(policy: InForce, { kind, name, version }: Proposal): Gate
 
 /** Returns whether the proposal now holds all its locks. */
 function* acquireLocks(
-  state: State,
+  state: CouncilState,
   proposal: Proposal,
   gate: Gate,
-  subject: Subject,
+  subject: GateSubject,
 ): Generator<VerdictEvent, boolean> {
   if (proposal.locks.length === 0) {
     const locks = gate.locks(subject);
@@ -134,7 +142,12 @@ function* acquireLocks(
   return holdsLocks(state, proposal);
 }
 
-function factsRequested(state: State, proposal: Proposal, requests: FactRequest[], deadline: number): VerdictEvent {
+function factsRequested(
+  state: CouncilState,
+  proposal: Proposal,
+  requests: FactRequest[],
+  deadline: number,
+): VerdictEvent {
   const facts = requests.map(({ name, fact, input }) => ({ name, fact, input: pack(input) }));
   if (facts.reduce((bytes, { input }) => bytes + Buffer.byteLength(input.text), 0) > MAX_PAYLOAD_BYTES) {
     const reason = `the arguments of its facts are over ${MAX_PAYLOAD_BYTES} bytes`;
@@ -145,7 +158,13 @@ function factsRequested(state: State, proposal: Proposal, requests: FactRequest[
 }
 
 /** A worker's read has its limits checked twice: before the fetch, and again with the value. */
-function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Subject, facts: Facts): Decision {
+function* read(
+  state: CouncilState,
+  proposal: Proposal,
+  { gates }: InForce,
+  subject: GateSubject,
+  facts: Facts,
+): CouncilDecision {
   const { name } = proposal;
   const value = proposal.facts ? (facts[name] ?? null) : undefined;
   const breaker = `fact:${name}`;
@@ -159,7 +178,12 @@ function* read(state: State, proposal: Proposal, { gates }: InForce, subject: Su
 }
 
 /** The rules, hours and caps allow it. What remains is who else must agree. */
-function* pass(state: State, proposal: Proposal, assessment: PassedAssessment, subject: Subject): Decision {
+function* pass(
+  state: CouncilState,
+  proposal: Proposal,
+  assessment: PassedAssessment,
+  subject: GateSubject,
+): CouncilDecision {
   const { panel, consent, validUntil } = assessment;
   const name = nameOf(proposal);
   const facts = proposal.facts ?? pack({});
@@ -199,7 +223,7 @@ function* pass(state: State, proposal: Proposal, assessment: PassedAssessment, s
 function votesRequested(
   proposal: Proposal,
   panel: Panel,
-  { value, mission, task }: Subject,
+  { value, mission, task }: GateSubject,
   facts: Payload,
   deadline: number | null,
 ): VerdictEvent {

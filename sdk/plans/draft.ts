@@ -1,6 +1,6 @@
 // Collects a plan's steps and blocks as they are drawn, and works out what each step must wait for.
 
-import { type Drawing, Step, templatesOf } from "../../schemas/definitions/plan.ts";
+import { Step, type StepGraph, templatesOf } from "../../schemas/definitions/plan.ts";
 import type { Message, Worker } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Json } from "../../schemas/values/json.ts";
@@ -9,9 +9,9 @@ import { validate } from "../../schemas/values/validation.ts";
 import type { Ordered } from "./builder.ts";
 import { type Ref, reference, templateOf } from "./references.ts";
 
-type Fields<S = Step> = S extends Step ? Omit<S, "name" | "after"> : never;
+type StepFields<S = Step> = S extends Step ? Omit<S, "name" | "after"> : never;
 
-interface OpenBlock {
+interface BlockDraft {
   steps: number[];
   /** The steps that nothing waits for yet. */
   tips: number[];
@@ -20,12 +20,12 @@ interface OpenBlock {
   loopState: Json;
 }
 
-export class Canvas implements Drawing {
+export class PlanDraft implements StepGraph {
   readonly steps: Step[] = [];
-  readonly blocks: Drawing["blocks"] = [];
+  readonly blocks: StepGraph["blocks"] = [];
   readonly workers = new Set<Worker>();
   readonly messages = new Set<Message>();
-  readonly #open: OpenBlock[] = [];
+  readonly #open: BlockDraft[] = [];
 
   get loopState(): Json {
     return this.#current().loopState;
@@ -46,7 +46,7 @@ export class Canvas implements Drawing {
   }
 
   /** `draw` is given the step's number, and draws any blocks of its own. */
-  step<Output>(defaultName: string, options: Ordered, draw: (id: number) => Fields): Ref<Output> {
+  step<Output>(defaultName: string, options: Ordered, draw: (id: number) => StepFields): Ref<Output> {
     const block = this.#current();
     const id = this.steps.length++;
     const { name = defaultName } = options;
@@ -67,7 +67,7 @@ export class Canvas implements Drawing {
     return reference("step", id);
   }
 
-  #current(): OpenBlock {
+  #current(): BlockDraft {
     const block = this.#open.at(-1);
     if (!block) throw new InputError("a plan's builder can be used only while its steps are being drawn");
     return block;

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { Approvals } from "../approvals/page.tsx";
 import { Audit } from "../audit/page.tsx";
-import type { Colony } from "../colony.ts";
+import type { ColonyInfo } from "../colony.ts";
 import { Debt } from "../debt/page.tsx";
 import { Effects } from "../effects/page.tsx";
 import { Mission } from "../mission/page.tsx";
@@ -10,19 +10,19 @@ import { Missions } from "../missions/page.tsx";
 import type { Tone } from "../parts/badge.tsx";
 import type { IconName } from "../parts/icon.tsx";
 import { Report } from "../report/page.tsx";
-import type { Route } from "../route.ts";
+import type { PageRoute } from "../route.ts";
 
-export interface Place {
+export interface NavItem {
   name: string;
   icon: IconName;
   /** After `g`. */
   key: string;
   /** What it holds that needs a person. */
-  alert?: { tone: Tone; count(colony: Colony): number };
-  draw(route: Route): ComponentChildren;
+  alert?: { tone: Tone; count(colony: ColonyInfo): number };
+  draw(route: PageRoute): ComponentChildren;
 }
 
-export const PLACES: Place[] = [
+export const PLACES: NavItem[] = [
   {
     name: "missions",
     icon: "missions",

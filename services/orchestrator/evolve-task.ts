@@ -5,13 +5,13 @@ import type { Of } from "../../schemas/batches.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import { addTurn } from "./briefs.ts";
-import { editBlock, resultOf, settleStep, stirAll } from "./plan/evolve.ts";
-import { parentPath } from "./plan/place.ts";
+import { editBlock, markAllChanged, resultOf, settleStep } from "./plan/evolve.ts";
 import { memoKey } from "./plan/runs.ts";
+import { parentPath } from "./plan/step-instance.ts";
 import { dequeue, enqueue } from "./queues.ts";
-import { keyOfTask, type State, stepOf, type Task, taskKey } from "./state.ts";
+import { keyOfTask, type OpenTask, type OrchestratorState, stepOf, taskKey } from "./state.ts";
 
-export function progress(state: State, event: Extract<MissionEvent, { task: string }>): void {
+export function evolveTask(state: OrchestratorState, event: Extract<MissionEvent, { task: string }>): void {
   if (event.type === "TaskOpened") return open(state, event);
   if (event.type === "PlanAdopted") return;
   const task = state.tasks.edit(taskKey(event));
@@ -28,7 +28,7 @@ export function progress(state: State, event: Extract<MissionEvent, { task: stri
     case "TaskHeld":
       leaveStage(state, task);
       task.stage = "held";
-      if (event.hold === "concurrency") state.missions.edit(task.mission).crowded.push(task.path);
+      if (event.hold === "concurrency") state.missions.edit(task.mission).awaitingSlot.push(task.path);
       else state.held.set(taskKey(event), task.turn);
       return makeRoom(state, task.mission);
     case "TaskWoken":
@@ -41,7 +41,7 @@ export function progress(state: State, event: Extract<MissionEvent, { task: stri
   }
 }
 
-function open(state: State, event: Of<MissionEvent, "TaskOpened">): void {
+function open(state: OrchestratorState, event: Of<MissionEvent, "TaskOpened">): void {
   const { mission: id, task: path, worker, input, evidence, step, delegation } = event;
   const mission = state.missions.edit(id);
   const planned = stepOf(state, event);
@@ -58,7 +58,7 @@ function open(state: State, event: Of<MissionEvent, "TaskOpened">): void {
   enqueue(state, taskKey(event));
 }
 
-function grant(state: State, task: Task, event: Of<MissionEvent, "AttemptGranted">): void {
+function grant(state: OrchestratorState, task: OpenTask, event: Of<MissionEvent, "AttemptGranted">): void {
   leaveStage(state, task);
   Object.assign(task, { stage: "running", attempt: event.attempt, attempts: event.number, woken: false, awaits: [] });
   state.counts.set("attempts", event.attempt);
@@ -69,7 +69,11 @@ function grant(state: State, task: Task, event: Of<MissionEvent, "AttemptGranted
   makeRoom(state, task.mission);
 }
 
-function endAttempt(state: State, task: Task, { how, reason, awaits }: Of<MissionEvent, "AttemptEnded">): void {
+function endAttempt(
+  state: OrchestratorState,
+  task: OpenTask,
+  { how, reason, awaits }: Of<MissionEvent, "AttemptEnded">,
+): void {
   if (how === "failed" || how === "refused") noteFailure(task, reason);
   if (how === "lost") {
     task.losses++;
@@ -86,7 +90,11 @@ function endAttempt(state: State, task: Task, { how, reason, awaits }: Of<Missio
 }
 
 /** The new worker thinks afresh. The council still matches its proposals to the task's earlier effects. */
-function escalate(state: State, task: Task, { worker, reason }: Of<MissionEvent, "TaskEscalated">): void {
+function escalate(
+  state: OrchestratorState,
+  task: OpenTask,
+  { worker, reason }: Of<MissionEvent, "TaskEscalated">,
+): void {
   leaveStage(state, task);
   noteFailure(task, reason);
   const recorded = task.recorded.filter(({ name }) => !name.startsWith("record:"));
@@ -95,7 +103,7 @@ function escalate(state: State, task: Task, { worker, reason }: Of<MissionEvent,
   enqueue(state, keyOfTask(task));
 }
 
-function end(state: State, task: Task, event: Of<MissionEvent, "TaskEnded">): void {
+function end(state: OrchestratorState, task: OpenTask, event: Of<MissionEvent, "TaskEnded">): void {
   leaveStage(state, task);
   state.tasks.delete(taskKey(event));
   const mission = state.missions.edit(task.mission);
@@ -108,7 +116,7 @@ function end(state: State, task: Task, event: Of<MissionEvent, "TaskEnded">): vo
   if (task.memo !== null) {
     if (event.status === "cancelled") state.memos.delete(task.memo);
     else state.memos.set(task.memo, { task: task.path, result });
-    stirAll(mission);
+    markAllChanged(mission);
   }
   if (task.step === null || event.status === "cancelled") return;
   settleStep(editBlock(state, task.mission, parentPath(task.path)), task.step, result);
@@ -116,33 +124,33 @@ function end(state: State, task: Task, event: Of<MissionEvent, "TaskEnded">): vo
   if (thread !== null && event.status === "done") addTurn(mission, thread, { input: task.input, output: event.output });
 }
 
-function noteFailure(task: Task, reason: string): void {
+function noteFailure(task: OpenTask, reason: string): void {
   task.ownFailures++;
   task.failures++;
   task.lastFailure = reason;
 }
 
-function requeue(state: State, task: Task): void {
+function requeue(state: OrchestratorState, task: OpenTask): void {
   leaveStage(state, task);
   enqueue(state, keyOfTask(task));
 }
 
 /** Gives the next task its turn, if the mission's limit of concurrency now allows one. */
-function makeRoom(state: State, id: string): void {
-  const { crowded, running, budget } = state.missions.must(id);
-  const [next] = crowded;
+function makeRoom(state: OrchestratorState, id: string): void {
+  const { awaitingSlot, running, budget } = state.missions.must(id);
+  const [next] = awaitingSlot;
   const hasRoom = running < (budget?.concurrency ?? 0);
   if (next !== undefined && hasRoom) state.timers.set(`unhold:${keyOf(id, next)}`, AT_ONCE);
 }
 
 /** Gives up whatever the task's stage holds: a place in a queue, a slot and a lease, or a hold. */
-function leaveStage(state: State, task: Task): void {
+function leaveStage(state: OrchestratorState, task: OpenTask): void {
   const mission = state.missions.edit(task.mission);
   if (task.stage === "queued") dequeue(state, task);
   if (task.stage === "held") {
     state.held.delete(keyOfTask(task));
     state.timers.clear(`unhold:${keyOfTask(task)}`);
-    mission.crowded = mission.crowded.filter((path) => path !== task.path);
+    mission.awaitingSlot = mission.awaitingSlot.filter((path) => path !== task.path);
   }
   if (task.attempt === null) return;
   const { holder } = state.attempts.must(String(task.attempt));

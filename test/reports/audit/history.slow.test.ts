@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { expect, test } from "vitest";
 import type { Log } from "../../../infra/log/port.ts";
-import { Author } from "../../../infra/stream/author.ts";
 import { encode } from "../../../infra/stream/codec.ts";
+import { RecordWriter } from "../../../infra/stream/record-writer.ts";
 import { cutOf } from "../../../reports/audit/audit.ts";
 import { frozen } from "../../../reports/bundle/frozen.ts";
 import { TOPICS, type Topic } from "../../../schemas/topics.ts";
@@ -12,7 +12,7 @@ import { statusOf } from "../../../sdk/runtime/client/status.ts";
 import { connect } from "../../../sdk/runtime/connect.ts";
 import { auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
 import { revisit } from "../../../sdk/runtime/reports/history.ts";
-import { type Session, visit } from "../../../sdk/runtime/session.ts";
+import { openClientSession, type Session } from "../../../sdk/runtime/session.ts";
 import { ledgerDigest } from "../../../views/overview/digest.ts";
 import { tempFolder } from "../../support/cli.ts";
 import { openRig } from "../../support/rig.ts";
@@ -25,7 +25,7 @@ async function digestOf({ client, lifetime }: Session): Promise<string> {
   return digest;
 }
 
-const cached = async (data: string) => digestOf(await visit(await connect({ data }, "guest")));
+const cached = async (data: string) => digestOf(await openClientSession(await connect({ data }, "guest")));
 const rebuilt = (data: string) => inFolder(data, async (evidence) => digestOf(await revisit(evidence, undefined)));
 
 test("deleting every cache and replaying gives the same digest, and other work gives another", async () => {
@@ -124,7 +124,7 @@ test("a council that never takes a person's cancellation, but takes later comman
   await runtime.pause();
   await runtime.close();
   const credential = await runtime.rig.session.client.operator();
-  const author = new Author(guest.hub.address("commands", 0), credential, guest.hub.clock);
+  const author = new RecordWriter(guest.hub.address("commands", 0), credential, guest.hub.clock);
   const entry = { at, after: [], event: { type: "CancelMission" as const, mission: "m", reason: "", by } };
   const { seal, body } = author.seal(encode("commands", { entries: [entry] }), author.number(entry));
   commands.splice(

@@ -5,15 +5,15 @@ import type { AttemptEnding } from "../../schemas/events/missions.ts";
 import { clip, type Payload, pack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
-import { type Asked, refused } from "./endings.ts";
+import { type AskedProposal, refused } from "./endings.ts";
 import {
-  type EffectPlace,
+  type CouncilState,
+  type CouncilTask,
   nameOf,
   type Proposal,
   type ProposalEndEvent,
-  type State,
-  type Task,
   type TaskAddress,
+  type TaskEffect,
   taskKey,
 } from "./state.ts";
 
@@ -21,22 +21,22 @@ const MAX_EFFECTS = 10_000;
 const QUOTE_LENGTH = 300;
 
 /** The idempotency key of the task's effect with this number. */
-export function effectKey(state: State, { mission, task }: TaskAddress, place: number): string {
+export function effectKey(state: CouncilState, { mission, task }: TaskAddress, place: number): string {
   return digest(keyOf(state.logId, state.missions.must(mission).scope, mission, task, place));
 }
 
 const hashOf = ({ name, value }: { name: string; value: Payload }) => digest(keyOf(name, value.text));
 
 /** The earlier effects, with their numbers, that this proposal could be a repeat of. */
-function candidatesFor({ places, unmatched }: Task, action: string, label: string | null) {
+function candidatesFor({ effects, unmatched }: CouncilTask, action: string, label: string | null) {
   const numbered = (number: number) => {
-    const effect = places[number - 1];
+    const effect = effects[number - 1];
     return effect ? [{ number, effect }] : [];
   };
   // A worker may label an effect. A proposal with the same label is then compared with that effect alone.
-  const hasLabel = (effect: EffectPlace | null, index: number) =>
-    effect?.label === label && (!effect.void || unmatched.includes(index + 1));
-  const labelled = label === null ? -1 : places.findLastIndex(hasLabel);
+  const hasLabel = (effect: TaskEffect | null, index: number) =>
+    effect?.label === label && (!effect.noEffect || unmatched.includes(index + 1));
+  const labelled = label === null ? -1 : effects.findLastIndex(hasLabel);
   if (labelled >= 0) return numbered(labelled + 1);
   return unmatched
     .flatMap(numbered)
@@ -44,8 +44,13 @@ function candidatesFor({ places, unmatched }: Task, action: string, label: strin
 }
 
 /** Returns the match or the refusal that answers the proposal, or undefined if it asks for a new effect. */
-export function matchEarlier(state: State, task: Task, asked: Asked, label: string | null): VerdictEvent | undefined {
-  if (task.places.length === 0) return undefined;
+export function matchEarlier(
+  state: CouncilState,
+  task: CouncilTask,
+  asked: AskedProposal,
+  label: string | null,
+): VerdictEvent | undefined {
+  if (task.effects.length === 0) return undefined;
   const hash = hashOf(asked);
   const candidates = candidatesFor(task, asked.name, label);
   const match = candidates.find(({ effect }) => effect.hash === hash);
@@ -58,45 +63,54 @@ export function matchEarlier(state: State, task: Task, asked: Asked, label: stri
   }
   const declined = task.declined.find((earlier) => earlier.hash === hash);
   if (declined) return refused(state, asked, declined);
-  const other = candidates.find(({ effect }) => !effect.void)?.effect;
+  const other = candidates.find(({ effect }) => !effect.noEffect)?.effect;
   if (other) {
     const status = other.outcome ? "was applied" : "is under way";
     const reason = `this task already proposed ${other.action} ${other.quote}, which ${status}; propose that again to get its outcome`;
     return refused(state, asked, { code: "differs_from_earlier", reason });
   }
-  if (task.places.length < MAX_EFFECTS) return undefined;
+  if (task.effects.length < MAX_EFFECTS) return undefined;
   const reason = `a task may propose ${MAX_EFFECTS} effects; split it into several tasks`;
   return refused(state, asked, { code: "too_large", reason });
 }
 
-export function takePlace(state: State, event: Of<VerdictEvent, "ProposalAdmitted">): void {
+export function addEffect(state: CouncilState, event: Of<VerdictEvent, "ProposalAdmitted">): void {
   if (event.place === null || !state.tasks.get(taskKey(event))) return;
   const task = state.tasks.edit(taskKey(event));
   const { proposal, name: action, label } = event;
   const quote = clip(event.value.text, QUOTE_LENGTH);
   const hash = hashOf(event);
-  task.places[event.place - 1] = { proposal, action, hash, quote, label, outcome: null, void: false, fleeting: false };
+  task.effects[event.place - 1] = {
+    proposal,
+    action,
+    hash,
+    quote,
+    label,
+    outcome: null,
+    noEffect: false,
+    retryable: false,
+  };
   // No attempt has proposed what a person changed it into.
   if (event.replaces !== null && !task.unmatched.includes(event.place)) task.unmatched.push(event.place);
 }
 
-export function noteMatch(state: State, event: Of<VerdictEvent, "ProposalMatched">): void {
+export function noteMatch(state: CouncilState, event: Of<VerdictEvent, "ProposalMatched">): void {
   const task = state.tasks.edit(taskKey(event));
   task.unmatched = task.unmatched.filter((number) => number !== event.place);
 }
 
 /** A new attempt has not yet proposed any of the earlier effects again. */
-export function reopenPlaces(task: Task): void {
-  task.unmatched = task.places.flatMap((place, index) => (place ? [index + 1] : []));
+export function unmatchEffects(task: CouncilTask): void {
+  task.unmatched = task.effects.flatMap((place, index) => (place ? [index + 1] : []));
 }
 
-export function settlePlace(state: State, proposal: Proposal, event: ProposalEndEvent): void {
+export function endEffect(state: CouncilState, proposal: Proposal, event: ProposalEndEvent): void {
   if (proposal.place === null || !state.tasks.get(taskKey(event))) return;
   const task = state.tasks.edit(taskKey(event));
   if (event.type === "ProposalRefused" && (event.code === "rejected" || event.code === "changed")) {
     task.declined.push({ hash: hashOf(proposal), code: event.code, reason: event.reason });
   }
-  const place = task.places[proposal.place - 1];
+  const place = task.effects[proposal.place - 1];
   if (place?.proposal !== proposal.proposal) return;
   if (event.type === "ProposalFulfilled") {
     place.outcome = { encoding: "json", text: `{"receipt":${event.value.text},"status":"applied"}` };
@@ -104,7 +118,7 @@ export function settlePlace(state: State, proposal: Proposal, event: ProposalEnd
     const [status, rules] = event.type === "ProposalRefused" ? ["refused", event.rules] : ["failed", []];
     const outcome = pack({ status, code: event.code, reason: event.reason, rules });
     // An answer that an attempt was dropped to wait for must be kept, or the next would ask and wait again, for ever.
-    Object.assign(place, { void: true, fleeting: !proposal.wasParked, outcome });
+    Object.assign(place, { noEffect: true, retryable: !proposal.wasParked, outcome });
   }
 }
 
@@ -112,8 +126,8 @@ export function settlePlace(state: State, proposal: Proposal, event: ProposalEnd
  * A refusal holds no place against a retry. But an attempt that only resumes another must be told the refusals that
  * the other acted on, or it would take a different way and make the effects of both.
  */
-export function forgetRefusals(task: Task, how: AttemptEnding): void {
+export function forgetRefusals(task: CouncilTask, how: AttemptEnding): void {
   if (how === "parked") return;
-  const actedOn = how === "lost" ? task.places.findLastIndex((place) => place && !place.void) : -1;
-  task.places = task.places.map((place, index) => (place?.fleeting && index > actedOn ? null : place));
+  const actedOn = how === "lost" ? task.effects.findLastIndex((place) => place && !place.noEffect) : -1;
+  task.effects = task.effects.map((place, index) => (place?.retryable && index > actedOn ? null : place));
 }

@@ -1,13 +1,13 @@
 // Reads one partition of one topic from its start, with no cache. It verifies and hashes each record on the way.
 import type { StoredRecord } from "../../infra/log/port.ts";
 import { type Cursor, START } from "../../infra/stream/chain.ts";
-import { placeName, Reader, type Reading } from "../../infra/stream/reader.ts";
-import type { Address } from "../../infra/stream/seal.ts";
+import { type CheckedRecord, RecordChecker, recordName } from "../../infra/stream/record-checker.ts";
+import type { PartitionAddress } from "../../infra/stream/seal.ts";
 import type { EventId } from "../../schemas/batches.ts";
 import { LogError } from "../../schemas/errors.ts";
 import { isJournal } from "../../schemas/topics.ts";
-import { type Page, Pages, type Source } from "./pages.ts";
-import type { Place } from "./places.ts";
+import { type CheckedPage, Pages, type SignedLog } from "./pages.ts";
+import type { TopicPartition } from "./partitions.ts";
 import { RunningHash } from "./running-hash.ts";
 import { Sequences } from "./sequences.ts";
 
@@ -18,33 +18,33 @@ export interface Notes {
   progress(): void;
 }
 
-export class Lane {
-  readonly address: Address;
+export class PartitionAudit {
+  readonly address: PartitionAddress;
   readonly hash: RunningHash;
   cursor: Cursor = START;
   /** The partition's end when the audit began. */
   goal = 0;
   /** True once a problem in this partition has been reported, so that its consequences are not reported as well. */
   damaged = false;
-  readonly #source: Source;
+  readonly #source: SignedLog;
   readonly #notes: Notes;
-  readonly #reader: Reader;
+  readonly #reader: RecordChecker;
   readonly #pages: Pages;
   readonly #sequences = new Sequences();
-  #page: Page = { records: [], seals: [] };
+  #page: CheckedPage = { records: [], seals: [] };
   #index = 0;
-  #peeked: Reading | undefined;
+  #peeked: CheckedRecord | undefined;
   /** Set at a broken link. The records after a broken link are not part of the history. */
   #halted = false;
   #unreadable = false;
 
   /** `pinned` lists the lengths at which the caller will ask for the partition's hash. */
-  constructor(source: Source, { topic, partition }: Place, pinned: number[], notes: Notes) {
+  constructor(source: SignedLog, { topic, partition }: TopicPartition, pinned: number[], notes: Notes) {
     this.address = { logId: source.logId, topic, partition };
     this.hash = new RunningHash(pinned);
     this.#source = source;
     this.#notes = notes;
-    this.#reader = new Reader(this.address, source.keyring);
+    this.#reader = new RecordChecker(this.address, source.keyring);
     this.#pages = new Pages(source, this.address, this.#reader);
   }
 
@@ -58,7 +58,7 @@ export class Lane {
   }
 
   /** Verifies and decodes the next record without moving past it. Undefined at the end, and at a broken link. */
-  async peek(): Promise<Reading | undefined> {
+  async peek(): Promise<CheckedRecord | undefined> {
     if (this.#peeked || this.#halted) return this.#peeked;
     const record = this.#page.records[this.#index] ?? (await this.#turnPage());
     try {
@@ -73,14 +73,14 @@ export class Lane {
   }
 
   /** Moves past the record that `peek` returned, and returns that record without any events that were stored before. */
-  take(reading: Reading): Reading {
+  take(reading: CheckedRecord): CheckedRecord {
     const { offset } = this.cursor;
     const record = this.#page.records[this.#index] as StoredRecord;
     this.#peeked = undefined;
     this.#pass(record);
     this.cursor = reading.cursor;
     if (reading.setAside !== undefined) {
-      this.#notes.setAside(`${placeName(this.address, offset)}: ${reading.setAside}.`);
+      this.#notes.setAside(`${recordName(this.address, offset)}: ${reading.setAside}.`);
       this.#sequences.setAside(this.address, record, this.#source.keyring);
     }
     const [first] = reading.deliveries;
@@ -101,15 +101,15 @@ export class Lane {
     const event = `event ${number}${writer && ` of the writer ${writer}`}, which ${needing}`;
     this.#problem(
       changed === undefined
-        ? `${placeName(this.address, offset)}: a record was dropped, moved or cut off: nothing before here holds ${event}.`
-        : `${placeName(this.address, changed)}: the record was changed: it is unreadable, and no other holds ${event}.`,
+        ? `${recordName(this.address, offset)}: a record was dropped, moved or cut off: nothing before here holds ${event}.`
+        : `${recordName(this.address, changed)}: the record was changed: it is unreadable, and no other holds ${event}.`,
     );
   }
 
   blameSuspects(): void {
     for (const offset of this.suspects())
       this.#problem(
-        `${placeName(this.address, offset)}: the record is unreadable, and the chain does not go on without it.`,
+        `${recordName(this.address, offset)}: the record is unreadable, and the chain does not go on without it.`,
       );
   }
 
@@ -143,7 +143,7 @@ export class Lane {
     } catch (error) {
       if (!(error instanceof LogError)) throw error;
       this.#unreadable = true;
-      this.#problem(`${placeName(this.address, this.hash.length)}: the record cannot be read: ${error.message}`);
+      this.#problem(`${recordName(this.address, this.hash.length)}: the record cannot be read: ${error.message}`);
       return undefined;
     }
   }

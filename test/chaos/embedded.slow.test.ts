@@ -10,7 +10,7 @@ import { startTarget } from "./target.ts";
 const COLONY = fileURLToPath(new URL("colony.ts", import.meta.url));
 const MISSIONS = 24;
 const PAYMENTS = MISSIONS * PAYMENTS_PER_MISSION;
-const RUN = ["run", COLONY, "--input", "invoices.csv", "--concurrency", "8", "--json"];
+const RUN = ["run", COLONY, "--data", ".pawl", "--input", "invoices.csv", "--concurrency", "8", "--json"];
 
 vi.setConfig({ testTimeout: 180_000 });
 

@@ -3,18 +3,18 @@
 
 import { Conditions } from "../../../infra/async/conditions.ts";
 import { reasonOf } from "../../../infra/secrets/redact.ts";
-import { Checkpoints } from "../../../infra/shell/checkpoints.ts";
+import { Follower } from "../../../infra/shell/follower.ts";
 import type { Host } from "../../../infra/shell/host.ts";
-import { Merge } from "../../../infra/shell/merge.ts";
-import { Positions } from "../../../infra/shell/positions.ts";
-import { orFail, type Running } from "../../../infra/shell/running.ts";
+import type { Positions } from "../../../infra/shell/positions.ts";
+import type { Running } from "../../../infra/shell/running.ts";
 import type { Tables } from "../../../infra/shell/store.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { Hub } from "../../../infra/stream/hub.ts";
-import { type Cancel, within } from "../../../infra/time/clock.ts";
+import { backoffMs } from "../../../infra/time/backoff.ts";
+import { type Cancel, withTimeout } from "../../../infra/time/clock.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import { Backlog } from "./backlog.ts";
-import { NOTICE_TOPICS, type Notice, noticeWriter } from "./notices.ts";
+import { NOTICE_TOPICS, noticeWriter, type WebhookMessage } from "./notices.ts";
 import { signedHeaders } from "./signature.ts";
 
 export interface Receiver {
@@ -28,66 +28,62 @@ export interface Receiver {
 
 const AT_ONCE = 8;
 const TIMEOUT_MS = 15_000;
-const FIRST_PAUSE_MS = 1_000;
 /** Notices that failed wait apart, so that one which the receiver never takes holds no new one back for long. */
-const LONGEST_PAUSE_MS = { fresh: 5_000, failed: 300_000 };
+const BACKOFF = { fresh: { firstMs: 1_000, longestMs: 5_000 }, failed: { firstMs: 1_000, longestMs: 300_000 } };
 
-export class Courier implements Running {
+export class WebhookSender implements Running {
   readonly ready: Promise<void>;
   readonly #hub: Hub;
   readonly #receiver: Receiver;
   readonly #backlogs: { fresh: Backlog; failed: Backlog };
-  readonly #checkpoints: Checkpoints;
+  readonly #follower: Follower;
   readonly #conditions = new Conditions();
   readonly #controller = new AbortController();
   readonly #pauses = new Set<Cancel>();
   readonly #sending = new Set<Promise<unknown>>();
   #finishing = false;
 
-  constructor({ hub, openStore }: Host, receiver: Receiver, partition: number) {
-    const store = openStore(`webhook-${digest(receiver.url.href, 16)}-${partition}`, 1);
-    const noticeOf = noticeWriter(store, hub.logId, partition);
-    this.#hub = hub;
+  constructor(host: Host, receiver: Receiver, partition: number) {
+    this.#hub = host.hub;
     this.#receiver = receiver;
-    this.#backlogs = { fresh: new Backlog(store, "fresh"), failed: new Backlog(store, "failed") };
-    this.#checkpoints = new Checkpoints(hub, store, async () => true);
-    const positions = new Positions(store);
-    const since = receiver.since ?? startOf(store, positions, receiver);
-    const onEvent = (delivery: Delivery) => {
-      const notice = noticeOf(delivery);
-      if (notice && delivery.entry.at >= since) this.#backlogs.fresh.push(notice);
-      this.#changed();
+    const project = (tables: Tables, positions: Positions) => {
+      const noticeOf = noticeWriter(tables, host.hub.logId, partition);
+      const backlogs = { fresh: new Backlog(tables, "fresh"), failed: new Backlog(tables, "failed") };
+      const since = receiver.since ?? startOf(tables, positions, receiver);
+      const onEvent = (delivery: Delivery) => {
+        const notice = noticeOf(delivery);
+        if (notice && delivery.entry.at >= since) backlogs.fresh.push(notice);
+        this.#conditions.check();
+      };
+      return { topics: NOTICE_TOPICS, early: false, onEvent, backlogs };
     };
-    const consumer = { topics: NOTICE_TOPICS, early: false, onEvent, onRecord: () => this.#changed() };
-    const { signal } = this.#controller;
-    this.ready = orFail(hub, signal, new Merge(hub, partition, positions, consumer, signal).start());
-    for (const lane of ["fresh", "failed"] as const) this.#drain(lane).catch(hub.fail);
+    const name = `webhook-${digest(receiver.url.href, 16)}`;
+    const follower = new Follower(host, { name, layout: 1, partition, project });
+    this.#follower = follower;
+    this.#backlogs = follower.projection.backlogs;
+    this.ready = follower.ready;
+    for (const queue of ["fresh", "failed"] as const) this.#drain(queue).catch(host.hub.fail);
   }
 
   async finish(): Promise<void> {
     this.#finishing = true;
     await Promise.all(this.#sending);
-    await this.#checkpoints.finish();
+    await this.#follower.finish();
   }
 
   close(): void {
     this.#finishing = true;
     this.#controller.abort();
     for (const cancel of this.#pauses) cancel();
-    this.#checkpoints.close();
+    this.#follower.close();
   }
 
-  #changed(): void {
-    this.#checkpoints.changed();
-    this.#conditions.check();
-  }
-
-  async #drain(lane: "fresh" | "failed"): Promise<void> {
-    const backlog = this.#backlogs[lane];
+  async #drain(queue: "fresh" | "failed"): Promise<void> {
+    const backlog = this.#backlogs[queue];
     for (let failures = 0; ; ) {
-      if (backlog.length === 0) failures = lane === "failed" ? 1 : 0;
+      if (backlog.length === 0) failures = queue === "failed" ? 1 : 0;
       await this.#conditions.until(() => backlog.length > 0);
-      if (failures > 0) await this.#pause(Math.min(FIRST_PAUSE_MS * 2 ** (failures - 1), LONGEST_PAUSE_MS[lane]));
+      if (failures > 0) await this.#pause(backoffMs(failures, BACKOFF[queue]));
       if (this.#finishing) return;
       const sending = this.#sendFirst(backlog);
       this.#sending.add(sending);
@@ -104,16 +100,17 @@ export class Courier implements Running {
     if (this.#controller.signal.aborted) return false;
     backlog.drop(notices.length);
     for (const [index, notice] of notices.entries()) if (!taken[index]) this.#backlogs.failed.push(notice);
-    this.#changed();
+    this.#follower.changed();
+    this.#conditions.check();
     return taken.includes(true);
   }
 
-  async #send({ id, body }: Notice): Promise<boolean> {
+  async #send({ id, body }: WebhookMessage): Promise<boolean> {
     const { clock, logger } = this.#hub;
     const { url, keys } = this.#receiver;
     const headers = signedHeaders(id, body, keys, clock.now());
     try {
-      const response = await within(clock, TIMEOUT_MS, ({ signal }) =>
+      const response = await withTimeout(clock, TIMEOUT_MS, ({ signal }) =>
         fetch(url, { method: "POST", headers, body, redirect: "manual", signal }),
       );
       await response.body?.cancel();

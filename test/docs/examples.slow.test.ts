@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Place, type Problem } from "../../policy/load/place.ts";
-import { Source } from "../../policy/load/source.ts";
+import { PolicyLocation, type Problem } from "../../policy/load/location.ts";
+import { PolicyText } from "../../policy/load/source.ts";
 import { readStructure } from "../../policy/load/structure.ts";
 import { startProgram } from "../support/cli.ts";
 import { projectWith } from "../support/project.ts";
@@ -36,6 +36,6 @@ test("every TypeScript example compiles against the built package, and runs to i
 // YAML of another kind, or a part of a policy, is marked `yaml fragment`.
 test.for(blocksOf("yaml"))("the policy at $place has the policy's format", ({ place, text }) => {
   const problems: Problem[] = [];
-  readStructure(new Source(text, place).value, new Place(problems));
+  readStructure(new PolicyText(text, place).value, new PolicyLocation(problems));
   expect(problems).toEqual([]);
 });

@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { action, colony, fact, type WorkerContext, worker } from "pawl";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { Rig } from "../../../sdk/testing/rig.ts";
 import { testRuntimeOf } from "../../../sdk/testing/runtime.ts";
+import { TestProcess } from "../../../sdk/testing/test-process.ts";
 import { kill } from "../../../sdk/testing/world.ts";
 
 type Program =
@@ -119,7 +119,7 @@ async function observe({ program, delays, stop, stopAfter }: Case) {
     run: (_input, context) => run(context),
   });
   const policy = { actions: { pay: {} } };
-  const rig = new Rig(colony({ name: "random", workers: [parent], policy }), {});
+  const rig = new TestProcess(colony({ name: "random", workers: [parent], policy }), {});
   const runtime = await testRuntimeOf(rig);
   const result = await (await runtime.start(null)).result();
   await rig.settle();

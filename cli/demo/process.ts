@@ -9,7 +9,7 @@ import { PACKAGE_FOLDER } from "../package.ts";
 
 export const EXAMPLE = join(PACKAGE_FOLDER, "examples", "refunds");
 
-export class Desk {
+export class DemoProcess {
   readonly #environment: NodeJS.ProcessEnv;
   #child: ChildProcess | undefined;
 
