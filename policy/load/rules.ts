@@ -1,11 +1,4 @@
 // The keys of one gate: what a policy may say under an action, its `undo`, or a worker's `results`.
-//
-// To add a key:
-// 1. Here, add its schema to `resultKeys` or `gateKeys`, and read it in `readRules`. A key with keys of its own gets a
-//    file beside this one, as `hours.ts` has.
-// 2. In policy/policy.ts, add its loaded form to `Rules`.
-// 3. In policy/compiled-gate.ts, enforce it in `assess`.
-// Then generate schemas/policy.schema.json again, with scripts/policy-schema.ts.
 import { z } from "zod";
 import { MINUTE_MS } from "../../schemas/values/duration.ts";
 import type { Rules, Target } from "../policy.ts";
