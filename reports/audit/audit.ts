@@ -53,7 +53,7 @@ interface Survey extends AuditOptions {
   earlier?: string | undefined;
 }
 
-interface AuditedCut {
+export interface AuditedCut {
   report: Audit;
   /** How far each partition was checked. On a log that is being written, the cut includes every cause of its events. */
   cut: Extent[];

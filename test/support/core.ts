@@ -3,10 +3,16 @@ import { expect } from "vitest";
 import { step } from "../../infra/shell/core.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
 
+/** The time of the first input. */
+export const START = 1_000_000;
 const SIGNERS = { commands: "operator", proposals: "worker", votes: "verifier" };
 
 /** An event of another topic, as an input. */
-export function from(topic, event, { writer = "host-1", kind = SIGNERS[topic], principal = kind, observed = null } = {}) {
+export function from(
+  topic,
+  event,
+  { writer = "host-1", kind = SIGNERS[topic], principal = kind, observed = null } = {},
+) {
   return { cause: { topic, writer, number: 1, event, signer: { principal, kind, roles: [] } }, observed };
 }
 export const seen = (observed) => ({ observed });
@@ -16,7 +22,7 @@ export const after = (ms) => ({ ms });
 /** `given` and `when` both take inputs. `decides` checks every event that the last `when` led to, in order. */
 export function given(core, ...history) {
   const state = core.open(temporaryStore(core.journal, core.layout), { logId: "log", partition: 0 });
-  let at = 1_000_000;
+  let at = START;
 
   function take({ ms, ...input }) {
     const run = (fields) => step(core, state, { at, cause: null, timer: null, observed: null, ...fields });

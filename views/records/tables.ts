@@ -7,7 +7,7 @@ import type { Records } from "../../schemas/records.ts";
 export type ListName = "evidence" | "attempts" | "backlog" | "verifications";
 export type RecordRow<Name extends ListName> = Records[Name][number];
 
-interface RecordsSummary extends Pick<Records, "objective" | "budget"> {
+export interface RecordsSummary extends Pick<Records, "objective" | "budget"> {
   lengths: Record<ListName, number>;
 }
 
