@@ -4,7 +4,10 @@ import { defineConfig } from "rolldown";
 
 /** All that `import "pawl"` needs. What `pawl --help` needs stays apart, so that it loads nothing else. */
 const groups = [
-  { name: "basics", test: /schemas.(values.duration|values.json|errors|topics)\.ts$/ },
+  {
+    name: "basics",
+    test: /(schemas.(values.duration|values.json|errors|topics)|infra.(async.strays|files.(data-folder|text)))\.ts$/,
+  },
   {
     name: "runtime",
     tags: ["$initial"],

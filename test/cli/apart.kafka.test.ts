@@ -72,7 +72,7 @@ describeKafka("the demo's colony, unchanged, on Kafka", () => {
     expect(service.payments.map(({ orderId }) => orderId).sort()).toEqual(["A-101", "A-102", "A-104", "A-106"]);
     expect(elsewhere.stderr).toContain("There is no Pawl log");
     expect(borrowed).toMatchObject({ code: 2, stderr: expect.stringContaining('no trusted key for "executor"') });
-    expect(readdirSync(join(cwd, "keys/council"))).toEqual(["council.pem"]);
+    expect(readdirSync(join(cwd, "keys/council"))).toEqual([".gitignore", "council.pem"]);
 
     const stopped = await Promise.all(servers.map((server) => server.kill("SIGTERM")));
     expect(stopped.map(({ code }) => code)).toEqual(SERVICES.map(() => 0));

@@ -25,7 +25,7 @@ describeKafka("docker-compose.yml, as processes", () => {
     const stack = await openStack(kafka, { ...TOKENS, PAWL_PREFIX, OTEL_EXPORTER_OTLP_ENDPOINT: collector.url });
     const pawl = (service: string, line: string) => stack.exec(service, ["pawl", ...line.split(" ")]).ended;
     await stack.up();
-    expect(readdirSync(stack.path("executor", "/keys/executor"))).toEqual(["executor.pem"]);
+    expect(readdirSync(stack.path("executor", "/keys/executor"))).toEqual([".gitignore", "executor.pem"]);
 
     const [app, ana] = await Promise.all(
       ["app --role starter", "ana --role approver,finance"].map(async (who) => {

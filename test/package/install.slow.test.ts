@@ -7,10 +7,12 @@ import { freshCopy, installAndUse, ROOT, run, TIMEOUT_MS } from "./installing.ts
 test("the packed tarball installs with no script, and runs init, run, dev and the demo", {
   timeout: TIMEOUT_MS,
 }, async () => {
-  // In a copy, because packing builds, and other tests are running dist.
+  // Packing would build again, while other tests are running dist. `npm run test:git` covers that build.
   const copy = await freshCopy();
-  symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  cpSync(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
+  await run(copy, "npm", "pkg", "delete", "scripts.prepare");
   const tarball = (await run(copy, "npm", "pack", "--silent")).trim().split("\n").at(-1) ?? "";
+  await run(copy, join(ROOT, "node_modules/.bin/publint"), "run", tarball, "--strict");
   const pawl = await installAndUse(join(copy, tarball), "--ignore-scripts");
   const data = tempFolder();
   expect(JSON.parse(await run(data, pawl, "demo", "--json", "--data", data))).toMatchObject({ ok: true, paid: 4 });

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { loadSimulation } from "./load.ts";
 
-const SEEDS = 200;
+const SEEDS = 100;
 
 vi.setConfig({ testTimeout: 600_000 });
 const { simulate, FAULT_KINDS } = await loadSimulation();

@@ -1,9 +1,11 @@
 // Runs the small programs in ./programs as processes of their own, which a test can kill or starve.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { bundled } from "../../support/bundle.ts";
 
 export interface Program {
   process: ChildProcess;
@@ -13,10 +15,13 @@ export interface Program {
   exited: Promise<number | null>;
 }
 
+const folder = new URL("programs/", import.meta.url);
+const bundles = {};
+for (const file of readdirSync(folder)) bundles[basename(file, ".ts")] = await bundled(new URL(file, folder));
+
 /** `limits` are arguments for the shell's `ulimit`. */
 export function runProgram(name: string, parameters: string[], limits?: string): Program {
-  const path = fileURLToPath(new URL(`programs/${name}.ts`, import.meta.url));
-  const command = [process.execPath, "--import", "jiti/register", path, ...parameters];
+  const command = [process.execPath, bundles[name], ...parameters];
   const script = `${limits ? `ulimit ${limits} && ` : ""}exec "$@"`;
   const child = spawn("sh", ["-c", script, "sh", ...command], { stdio: ["ignore", "pipe", "inherit"] });
   const lines: string[] = [];
