@@ -1,7 +1,6 @@
 // Checks that imports run one way, that no files import each other in a circle, and that each type's name is unique.
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
-import ts from "typescript";
 
 /** Each of these may import only those before it. */
 const LAYERS = ["schemas", "policy", "infra", "views", "services", "reports", "sdk", "cli"];
@@ -20,7 +19,8 @@ for (const problem of [...wrongDirections(), ...circles(), ...repeatedTypeNames(
 
 /** The files of this repository that `file` imports, as paths from its root. Imports of types count too. */
 function importsOf(file: string): string[] {
-  return ts.preProcessFile(readFileSync(file, "utf8")).importedFiles.flatMap(({ fileName }) => {
+  const imported = readFileSync(file, "utf8").matchAll(/(?:\bfrom |\bimport\(?)\s*"([^"]+)"/g);
+  return [...imported].flatMap(([, fileName = ""]) => {
     if (fileName === "pawl" && !file.startsWith("examples")) return ["sdk/index.ts"];
     return fileName.startsWith(".") ? [posix.join(posix.dirname(file), fileName)] : [];
   });

@@ -30,7 +30,7 @@ export function Attempts({ rows }: { rows: RecordsResponse["attempts"] }) {
         },
         { title: "Tokens", kind: "figure", cell: ({ cost }) => number(cost.tokens) },
         { title: "Money", kind: "figure optional", cell: ({ cost }) => money(cost.costMicros) },
-        { title: "Took", kind: "figure optional", cell: took },
+        { title: "Took", kind: "figure optional", cell: (attempt) => took(attempt) },
       ]}
     />
   );
