@@ -1,4 +1,5 @@
 // The reader behind `pawl run --input`: a CSV, Excel, JSON or JSON Lines file as one checked input for each mission.
+import { createHash } from "node:crypto";
 import type { z } from "zod";
 import { type Json, parse } from "../../schemas/values/json.ts";
 import { checkRows } from "./check.ts";
@@ -25,6 +26,8 @@ export interface InputRow {
 }
 
 export interface InputFile {
+  /** Of its bytes and its sheet, so that it is known again however it is read. */
+  digest: string;
   /** Zero for a header alone or an empty array. */
   count: number;
   /** Columns and JSON keys that the schema does not know, safe to print. */
@@ -44,7 +47,8 @@ export async function openInput(
 ): Promise<InputFile> {
   const report = new InputReport(path === "-" ? "standard input" : path);
   const context = { members: membersOf([schema]), options, report };
-  const pieces = readBytes(path, report);
+  const hash = createHash("sha256");
+  const pieces = readBytes(path, report, hash);
   const spool = new Spool();
   try {
     const rows = withoutTotals(await readRawRows(path, pieces, context), context);
@@ -57,6 +61,7 @@ export async function openInput(
   }
   return {
     count: spool.count,
+    digest: hash.update(options.sheet ?? "").digest("base64url"),
     ignoredColumns: [...report.ignoredColumns],
     notes: [...report.notes],
     async *rows() {

@@ -1,4 +1,5 @@
 // A file, a pipe or standard input, read once from front to back: as bytes, and as text whose lines all end in \n.
+import type { Hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { Decoder, withNewlines } from "../../infra/files/text.ts";
 import { messageOf } from "../../schemas/errors.ts";
@@ -19,7 +20,7 @@ export interface Piece {
 }
 
 /** There is always a first piece, and it holds enough of the file to tell its format and find its header. */
-export async function* readBytes(path: string, report: InputReport): AsyncGenerator<Piece, void> {
+export async function* readBytes(path: string, report: InputReport, hash: Hash): AsyncGenerator<Piece, void> {
   let held: Buffer[] = [];
   let totalBytes = 0;
   try {
@@ -29,6 +30,7 @@ export async function* readBytes(path: string, report: InputReport): AsyncGenera
         yield { bytes: Buffer.concat(held), isLast: false };
         held = [];
       }
+      hash.update(bytes);
       held.push(bytes);
       totalBytes += bytes.length;
     }
@@ -56,7 +58,8 @@ export async function* readText(
     if (isLast && text.endsWith("\x1a")) text = text.slice(0, -1);
     line += countNewlines(text);
     if (decoded.failed) {
-      const fix = "save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
+      const fix =
+        "save the file as UTF-8, or name its encoding, as in --encoding windows-1252 (Western Europe) or windows-1250 (Central Europe)";
       throw report.fatal({ line }, `this line is not ${decoder.encoding} text; ${fix}`);
     }
     yield text;

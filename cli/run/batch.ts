@@ -1,7 +1,10 @@
 // The missions of one run: the rows of a file, or those that the log has left unfinished.
+
 import type { z } from "zod";
+import { keyOf } from "../../infra/shell/table.ts";
 import { counted, figure } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
+import { digest } from "../../schemas/values/digest.ts";
 import type { Colony } from "../../sdk/define/colony.ts";
 import type { Client } from "../../sdk/runtime/client/client.ts";
 import { planNamed, Starter, type StartOptions } from "../../sdk/runtime/client/starting.ts";
@@ -61,7 +64,12 @@ export async function fileBatch(
   for await (const row of file.rows()) sheet.addRow(row);
   const planName = planNamed(colony, plan).name;
   const earlier = new Earlier(client, history, (mission) => (starter.planOf(mission) ?? planName) !== planName);
-  assignMissions(sheet, earlier, { name: file.name, idColumn, answers: options });
+  assignMissions(sheet, earlier, {
+    name: file.name,
+    identity: digest(keyOf(planName, file.digest), 12),
+    idColumn,
+    answers: options,
+  });
   async function* rowsToRun() {
     for await (const row of file.rows()) {
       const mission = sheet.missionOf(row);

@@ -80,3 +80,15 @@ test("a row that equals one of another file can be called new by its line", asyn
   for (let times = 0; times < 2; times++) await run("cents 10 45", "--new", "2-3");
   expect(paid()).toEqual([10, 10, 20, 45]);
 });
+
+test("the same bytes under another encoding are not taken for a new file", async () => {
+  const { cwd, pawl, paid } = openShop([]);
+  writeFileSync(join(cwd, "file.csv"), Buffer.from("cents,memo\n10,Ji\xf8\xed\n20,Dvo\xf8\xe1k\n", "latin1"));
+  const run = (encoding) => pawl("run", SHOP, "--input", "file.csv", "--encoding", encoding);
+  await run("windows-1252");
+  expect(await run("windows-1250")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/lines 2-3: not seen before.*, done/),
+  });
+  expect(paid()).toEqual([10, 20]);
+});

@@ -62,7 +62,7 @@ export function checkAnswers(file: string, doubts: Doubts, answers: Answers): vo
     message.push(`  ${linesOf(lookalikes)}: an earlier row had the same input, but another id or other ignored cells.`);
   }
   if (changed.length > 0) {
-    const missions = `${doubts.gone.join(", ")}${doubts.goneCount > doubts.gone.length ? " and more" : ""}`;
+    const missions = `${doubts.gone.join("; ")}${doubts.goneCount > doubts.gone.length ? " and more" : ""}`;
     message.push(`  ${linesOf(changed)}: not seen before, while the file no longer has ${gone} (${missions}).`);
   }
   message.push(
@@ -70,6 +70,8 @@ export function checkAnswers(file: string, doubts: Doubts, answers: Answers): vo
     "  --edits [LINES]   these stand for rows that have run, and are not run",
     "  --new [LINES]     these are new, and run",
     "  --id-column NAME  if a column, such as a ticket number, tells the rows apart",
+    "To see an earlier row and its outcome: pawl explain MISSION. If it was refused, its correction is --new. If it still",
+    "waits, it keeps its old values: correct it with pawl change, or cancel it and give its correction as --new.",
   );
   throw new InputError(message.join("\n"));
 }

@@ -12,13 +12,19 @@ const MAX_GONE_LISTED = 3;
 export interface AssignOptions {
   /** The file's name, for messages. */
   name: string;
+  /** The same for the same bytes under the same plan. */
+  identity: string;
   idColumn: string;
   answers: Answers;
 }
 
 /** Fills in the worksheet's missions, and the records to save. It throws if a row is in doubt and has no answer. */
-export function assignMissions(sheet: Worksheet, earlier: Earlier, { name, idColumn, answers }: AssignOptions): void {
-  const { files, mayHaveDoubts } = matchAll(sheet, earlier, idColumn);
+export function assignMissions(
+  sheet: Worksheet,
+  earlier: Earlier,
+  { name, identity, idColumn, answers }: AssignOptions,
+): void {
+  const { files, mayHaveDoubts } = matchAll(sheet, earlier, identity, idColumn);
   const gone = goneRows(sheet, earlier, mayHaveDoubts ? files : []);
   const isInDoubt = (row: FileRow, { kind }: Match) => {
     if (kind === "same" || kind === "lookalike") return kind === "lookalike";
@@ -38,7 +44,7 @@ export function assignMissions(sheet: Worksheet, earlier: Earlier, { name, idCol
   // Once answered, this file parts from the earlier one, and so no longer lacks that one's rows.
   const wasAsked = doubts.lookalikes.length + doubts.changed.length > 0;
   const [continued] = wasAsked ? [] : [...files].filter(Boolean);
-  const file = continued ?? randomBytes(9).toString("base64url");
+  const file = continued ?? (wasAsked ? randomBytes(9).toString("base64url") : identity);
 
   for (const [inputHash, rows] of sheet.groups()) {
     const freeIds = earlier.freeIds(inputHash);
@@ -64,8 +70,11 @@ export function assignMissions(sheet: Worksheet, earlier: Earlier, { name, idCol
 }
 
 /** `files` are the earlier files that share a row with this one. */
-function matchAll(sheet: Worksheet, earlier: Earlier, idColumn: string) {
+function matchAll(sheet: Worksheet, earlier: Earlier, identity: string, idColumn: string) {
   const files = new Set<string>();
+  // Under another encoding or schema, the same file may share no row with its earlier self.
+  const [first] = earlier.inFile(identity);
+  if (first && earlier.hasRun(first)) files.add(identity);
   let isUnsure = false;
   for (const [inputHash, rows] of sheet.groups()) {
     for (const [row, match] of matchRows(rows, earlier.rowsWithInput(inputHash), idColumn)) {
@@ -82,7 +91,7 @@ function goneRows(sheet: Worksheet, earlier: Earlier, files: Iterable<string>) {
   for (const file of files) {
     for (const record of earlier.inFile(file)) {
       if (sheet.isMatched(record.mission) || !earlier.hasRun(record)) continue;
-      if (gone.count++ < MAX_GONE_LISTED) gone.missions.push(record.mission);
+      if (gone.count++ < MAX_GONE_LISTED) gone.missions.push(earlier.describe(record));
       if (record.id === null) gone.withoutIdCount++;
     }
   }

@@ -22,6 +22,13 @@ export class Earlier {
     return isEdit || this.#client.find(mission) !== undefined;
   }
 
+  /** Its mission, and what became of it. */
+  describe({ mission, isEdit }: RowRecord): string {
+    const row = isEdit ? undefined : this.#client.find(mission)?.row;
+    if (!row) return "an earlier edit";
+    return `${mission}, ${row.ended ? row.closing : "still open"}`;
+  }
+
   rowsWithInput(inputHash: string): EarlierRows {
     return {
       withId: (id) => this.#history.withId(id) ?? (this.#client.find(id) && unrecorded(id, id, inputHash)),

@@ -18,7 +18,7 @@ export interface RowRecord {
   id: string | null;
   inputHash: string;
   fingerprint: Fingerprint;
-  /** A random name that the rows of one file share, also with those appended to it later. */
+  /** A name that the rows of one file share, also with those appended to it later. */
   file: string;
   /** The user called the row an edit of one that had run, so its mission is never started. */
   isEdit: boolean;
