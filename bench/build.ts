@@ -13,6 +13,7 @@ const PROGRAMS = {
   work: "alone/work.ts",
   bank: "alone/bank.ts",
   scale: "scale/program.ts",
+  "long-task": "scale/long-task.ts",
 };
 
 export const built = (program: keyof typeof PROGRAMS) => join(FOLDER, `${program}.js`);

@@ -72,6 +72,7 @@ export class Cap {
     // This name is unique within a scope.
     const counter = JSON.stringify([...this.#identity, per, ...mission]);
     const base = this.#base ? toInteger(this.#base(variables)) : 0;
+    if (base < 0) throw new Error(`its base is ${base}, and a base may not be negative`);
     return { counter, per, used: base + usage(counter, this.#since(subject.at)) };
   }
 

@@ -26,7 +26,7 @@ export function compilePolicy(policy: Policy): Gates {
       if (subject.limits.length === 0) return undefined;
       const bind = reads.get(fact);
       if (!bind) return ruleError(`the limits on ${fact}`, "the policy knows no such fact");
-      return checkLimits(subject, bind(subject, {}, output), { beforeFetch: output === undefined });
+      return checkLimits(subject, bind(subject, {}, { output }), { beforeFetch: output === undefined });
     },
   };
 }
@@ -59,6 +59,7 @@ function closedGate(name: string, thrown: unknown): Gate {
   return {
     factsTimeoutMs: 0,
     evidence: null,
+    locksReadFacts: false,
     locks: () => refusal,
     nextFacts: () => refusal,
     assess: () => ({ kind: "refuse", refusal }),

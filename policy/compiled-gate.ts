@@ -34,6 +34,7 @@ type Ask<Demand> = { when: Program | undefined; demand: Demand };
 export class CompiledGate implements Gate {
   readonly factsTimeoutMs: number;
   readonly evidence: string[] | null;
+  readonly locksReadFacts: boolean;
   readonly #rules: Rules;
   readonly #checkLimits: CheckLimits;
   readonly #bind: Bind;
@@ -41,7 +42,7 @@ export class CompiledGate implements Gate {
   readonly #locksFrom: Gate | undefined;
   readonly #facts: (FactRule & { build(variables: Variables): Json })[];
   readonly #requirements: (Requirement & { program: Program })[];
-  readonly #calendar: Calendar | undefined;
+  readonly #calendars: Calendar[];
   readonly #caps: Cap[];
   readonly #approvals: Ask<Consent>[];
   readonly #panels: Ask<Panel>[];
@@ -58,19 +59,22 @@ export class CompiledGate implements Gate {
     this.#checkLimits = checkLimits;
     this.#bind = binder(policy.catalog, target, rules, cel);
     this.#locks = rules.locks.map((source) => cel.compile(source));
-    this.#locksFrom = locksFrom;
+    this.#locksFrom = rules.locks.length === 0 ? locksFrom : undefined;
+    this.locksReadFacts = rules.locksReadFacts ?? this.#locksFrom?.locksReadFacts ?? false;
     this.#facts = rules.facts.map((fact) => ({ ...fact, build: inputBuilder(fact, cel) }));
     this.#requirements = rules.require.map((rule) => ({ ...rule, program: cel.compile(rule.check) }));
-    this.#calendar = rules.hours ? new Calendar(rules.hours, policy.zones) : undefined;
+    this.#calendars = [rules.defaultHours, rules.hours].flatMap((hours) =>
+      hours ? [new Calendar(hours, policy.zones)] : [],
+    );
     this.#caps = rules.caps.map((rule) => new Cap(rule, target, policy.zones, cel));
     this.#approvals = rules.approvals.map(ask);
     this.#panels = rules.panels.map(ask);
   }
 
-  locks(subject: GateSubject): string[] | GateRefusal {
-    if (this.#locks.length === 0) return this.#locksFrom?.locks(subject) ?? [];
+  locks(subject: GateSubject, facts: Facts): string[] | GateRefusal {
+    if (this.#locks.length === 0) return this.#locksFrom?.locks(subject, facts) ?? [];
     try {
-      const variables = this.#bind(subject, {});
+      const variables = this.#bind(subject, facts);
       return [...new Set(this.#locks.flatMap((program) => program(variables)).map(toName))];
     } catch (thrown) {
       return ruleError("the lock", thrown);
@@ -78,10 +82,13 @@ export class CompiledGate implements Gate {
   }
 
   nextFacts(subject: GateSubject, facts: Facts): FactRequest[] | GateRefusal {
+    const forLocks = this.#locksFrom?.locksReadFacts ? this.#locksFrom.nextFacts(subject, facts) : [];
+    if ("code" in forLocks || forLocks.length > 0) return forLocks;
     const atHand = (name: string) => Object.hasOwn(facts, name);
     const ready = this.#facts.filter(({ name, needs }) => !atHand(name) && needs.every(atHand));
     if (ready.length === 0) return [];
-    const variables = this.#bind(subject, facts);
+    // A fact must be about exactly what the target will be given.
+    const variables = this.#bind(subject, facts, { textAsGiven: true });
     const requests: FactRequest[] = [];
     for (const { name, fact, build } of ready) {
       try {
@@ -142,12 +149,17 @@ export class CompiledGate implements Gate {
 
   #validUntil(now: number): number | Assessment {
     const horizon = now + this.#rules.validForMs;
-    if (!this.#calendar) return horizon;
     try {
-      const answer = this.#calendar.at(now, horizon);
-      if (answer.open) return answer.until;
-      if (this.#rules.hours?.outside === "hold") return { kind: "hold", until: answer.opensAt, reason: answer.reason };
-      return refuse({ code: "outside_hours", reason: answer.reason, rules: [] });
+      let until = horizon;
+      let hold: Extract<Assessment, { kind: "hold" }> | undefined;
+      for (const calendar of this.#calendars) {
+        const answer = calendar.at(now, horizon);
+        if (answer.open) until = Math.min(until, answer.until);
+        else if (!calendar.holds) return refuse({ code: "outside_hours", reason: answer.reason, rules: [] });
+        else if (answer.opensAt > (hold?.until ?? 0))
+          hold = { kind: "hold", until: answer.opensAt, reason: answer.reason };
+      }
+      return hold ?? until;
     } catch (thrown) {
       return refuse(ruleError("the hours", thrown));
     }

@@ -30,8 +30,15 @@ export interface GateSubject {
   mission: { id: string; scope: string; input: Json };
   task: { path: string; worker: string; input: Json };
   limits: Limit[];
-  /** The mission's applied effects of one action, oldest first. Null once there are too many to keep. */
-  effects(action: string): { input: Json; receipt: Json }[] | null;
+  /** The mission's applied effects of one action, oldest first. */
+  effects(action: string): EffectList;
+  /** Follows a reference to a large value, which a result, a mission's input or a task's input may hold. */
+  open(value: Json): Json;
+}
+
+export interface EffectList {
+  length: number;
+  at(index: number): { input: Json; receipt: Json } | undefined;
 }
 
 /** The facts fetched so far, under the names that the policy gave them. */
@@ -77,8 +84,10 @@ export interface Gate {
   readonly factsTimeoutMs: number;
   /** See `Rules.evidence`. */
   readonly evidence: string[] | null;
-  /** Lock names, without repeats. They depend on no fact. */
-  locks(subject: GateSubject): string[] | GateRefusal;
+  /** Whether `locks` needs all the facts. If not, it needs none. */
+  readonly locksReadFacts: boolean;
+  /** Lock names, without repeats. */
+  locks(subject: GateSubject, facts: Facts): string[] | GateRefusal;
   /** The facts that can be asked for next, given those at hand. Empty once all are at hand. */
   nextFacts(subject: GateSubject, facts: Facts): FactRequest[] | GateRefusal;
   /** Limits, rules, hours and caps, in that order, and then who else must agree. */

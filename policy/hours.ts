@@ -11,11 +11,14 @@ interface Opening {
 export type HoursAnswer = { open: true; until: number } | { open: false; opensAt: number; reason: string };
 
 export class Calendar {
+  /** A proposal that comes while it is closed waits, and is not refused. */
+  readonly holds: boolean;
   readonly #hours: Hours;
   readonly #zone: Zone;
   readonly #holidays: Set<string>;
 
   constructor(hours: Hours, zones: Policy["zones"]) {
+    this.holds = hours.outside === "hold";
     this.#hours = hours;
     this.#zone = new Zone(hours.zone, zones);
     this.#holidays = new Set(hours.holidays);

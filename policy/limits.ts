@@ -31,7 +31,7 @@ export function limitChecker(catalog: Catalog, cel: Evaluator): CheckLimits {
       try {
         const program = compile(check);
         if (options?.beforeFetch && referencesOf(program.tree).some(({ variable }) => variable === "output")) continue;
-        const task = taskValue(catalog, { path: subject.task.path, worker, input: taskInput });
+        const task = taskValue(catalog, { path: subject.task.path, worker, input: taskInput }, { open: subject.open });
         if (toBoolean(program(withVariable(variables, "task", task)))) continue;
         refusals.push({ code: "capability_limit", reason: `${worker} may do this only where ${check}`, rules: [] });
       } catch (thrown) {

@@ -1,6 +1,8 @@
 // From a policy file to the checked value that is logged. Whatever depends on the host happens here, once.
+
 import type { Catalog } from "../schemas/definitions/catalog.ts";
 import { InputError } from "../schemas/errors.ts";
+import { canonical } from "../schemas/values/json.ts";
 import { Evaluator } from "./cel/evaluator.ts";
 import { type PlacedCap, reconcileShared } from "./load/caps.ts";
 import { CONDITION, ExpressionChecker, type Loading } from "./load/checker.ts";
@@ -12,6 +14,7 @@ import { PolicyText } from "./load/source.ts";
 import { readStructure } from "./load/structure.ts";
 import { suggest } from "./load/suggest.ts";
 import { zoneCollector } from "./load/zones.ts";
+import type { Rules } from "./policy.ts";
 import { entry, type Policy } from "./policy.ts";
 
 /** Throws one InputError that lists every problem as `file:line:column: cause`. */
@@ -71,12 +74,23 @@ function readActions(file: PolicyFile, root: PolicyLocation, loading: Loading, p
       const undo = readRules(undoLayers, { kind: "undo", name }, loading);
       policy.undos[name] = undo.rules;
       caps.push(...undo.caps);
+      checkInheritedFacts(action.rules, undo.rules, place.in("undo"));
     } else {
       for (const [, at] of undoLayers)
         at.report(`${name} is ${reversibility}; only a compensable action has an undo`, "key");
     }
   }
   reconcileShared(caps);
+}
+
+/** An undo that takes its action's locks also fetches the facts that those read, beside its own. */
+function checkInheritedFacts(action: Rules, undo: Rules, place: PolicyLocation): void {
+  if (!action.locksReadFacts || undo.locks.length > 0) return;
+  for (const fact of undo.facts) {
+    const inherited = action.facts.find(({ name }) => name === fact.name);
+    if (inherited && canonical(inherited) !== canonical(fact))
+      place.in("facts").report(`the action's lock needs its own facts.${fact.name}, so give this one another name`);
+  }
 }
 
 /** Throws an InputError unless `check` is a sound limit for this worker to set on this action or fact. */

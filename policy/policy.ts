@@ -40,8 +40,11 @@ export interface Rules {
   require: Requirement[];
   caps: CapRule[];
   hours: Hours | null;
+  /** The default's, where the action has hours of its own. Both apply. */
+  defaultHours?: Hours;
   /** CEL. An undo that has none takes its action's. */
   locks: string[];
+  locksReadFacts?: true;
   /** The default's and the action's own. Every one whose `when` holds applies. */
   approvals: Conditional<Consent>[];
   panels: Conditional<Panel>[];

@@ -1,5 +1,5 @@
 // How several broken rules become one refusal.
-import { causeOf } from "./cel/evaluator.ts";
+import { failureOf } from "./cel/evaluator.ts";
 import type { GateRefusal } from "./gate.ts";
 
 /** For what has a name in the policy: a rule or a cap. */
@@ -8,7 +8,7 @@ export function namedError(name: string, thrown: unknown): GateRefusal {
 }
 
 export function ruleError(what: string, thrown: unknown): GateRefusal {
-  return { code: "rule_error", reason: `${what} could not be evaluated: ${causeOf(thrown)}`, rules: [] };
+  return { code: "rule_error", reason: `${what} could not be evaluated: ${failureOf(thrown)}`, rules: [] };
 }
 
 /** A definite breach gives the code, since the proposer can act on it. */

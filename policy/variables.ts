@@ -1,9 +1,11 @@
 // The values that a gate's expressions can read. Each is worked out when first read, and once.
+
 import type { Catalog, JsonSchema } from "../schemas/definitions/catalog.ts";
 import type { Json } from "../schemas/values/json.ts";
 import type { Evaluator } from "./cel/evaluator.ts";
 import { CelShape } from "./cel/shape.ts";
-import { lazyMap, toCel } from "./cel/values.ts";
+import type { Conversion } from "./cel/values.ts";
+import { lazyList, lazyMap, toCel } from "./cel/values.ts";
 import type { Facts, GateSubject } from "./gate.ts";
 import { entry, type Rules, type Target } from "./policy.ts";
 
@@ -41,65 +43,80 @@ export function withVariable(variables: Variables, name: string, value: unknown)
   return lazyMap([name, ...variables.keys()], (wanted) => (wanted === name ? value : variables.get(wanted)));
 }
 
-/** Makes the variables for one proposal. `outcome` is an undo's receipt, or a fact's output. */
-export type Bind = (subject: GateSubject, facts: Facts, outcome?: Json) => Variables;
+/** Makes the variables for one proposal. `output` is the value of a fact that a worker reads. */
+export type Bind = (subject: GateSubject, facts: Facts, options?: BindOptions) => Variables;
+type BindOptions = { output?: Json | undefined; textAsGiven?: boolean };
+
+type Getter = (given: { subject: GateSubject; facts: Facts } & BindOptions, all: Variables) => unknown;
 
 export function binder(catalog: Catalog, target: Target, rules: Pick<Rules, "facts" | "lets">, cel: Evaluator): Bind {
   const factShapes = new Map(rules.facts.map(({ name, fact }) => [name, shapeOf(entry(catalog.facts, fact)?.output)]));
   const factNames = [...factShapes.keys()];
   const actionNames = Object.keys(catalog.actions);
-  const getters = new Map<
-    string,
-    (given: { subject: GateSubject; facts: Facts; outcome: Json }, all: Variables) => unknown
-  >([
+  const getters = new Map<string, Getter>([
     ["now", ({ subject }) => new Date(subject.at)],
-    ["mission", ({ subject }) => missionValue(catalog, subject.mission)],
-    ["task", ({ subject }) => taskValue(catalog, subject.task)],
-    ["facts", ({ facts }) => lazyMap(factNames, (name) => factValue(facts, name, factShapes.get(name)))],
-    ["effects", ({ subject }) => lazyMap(actionNames, (action) => effectsValue(catalog, subject, action))],
+    [
+      "mission",
+      ({ subject, textAsGiven }) => missionValue(catalog, subject.mission, { open: subject.open, textAsGiven }),
+    ],
+    ["task", ({ subject, textAsGiven }) => taskValue(catalog, subject.task, { open: subject.open, textAsGiven })],
+    [
+      "facts",
+      ({ facts, textAsGiven }) =>
+        lazyMap(factNames, (name) => factValue(facts, name, factShapes.get(name), { textAsGiven })),
+    ],
+    [
+      "effects",
+      ({ subject, textAsGiven }) =>
+        lazyMap(actionNames, (action) => effectsValue(catalog, subject, action, { textAsGiven })),
+    ],
   ]);
   for (const [index, [name, shape]] of judgedIn(catalog, target).entries()) {
-    getters.set(name, ({ subject, outcome }) => toCel(index === 0 ? subject.value : outcome, shape, name));
+    getters.set(name, ({ subject, output = subject.receipt, textAsGiven }) => {
+      // Only a result is ever stored apart. In an action's input, what looks like a reference is the proposer's text.
+      const open = target.kind === "result" ? subject.open : undefined;
+      return toCel(index === 0 ? subject.value : output, shape, name, { open, textAsGiven });
+    });
   }
   for (const [name, source] of Object.entries(rules.lets)) {
     const program = cel.compile(source);
     getters.set(name, (_given, all) => program(all));
   }
   const names = [...getters.keys()];
-  return (subject, facts, outcome = subject.receipt) => {
-    const all: Variables = lazyMap(names, (name) => getters.get(name)?.({ subject, facts, outcome }, all));
+  return (subject, facts, options) => {
+    const all: Variables = lazyMap(names, (name) => getters.get(name)?.({ subject, facts, ...options }, all));
     return all;
   };
 }
 
-function missionValue(catalog: Catalog, mission: GateSubject["mission"]): unknown {
+function missionValue(catalog: Catalog, mission: GateSubject["mission"], how: Conversion): unknown {
   return lazyMap(["id", "scope", "input"], (name) => {
-    if (name === "input") return toCel(mission.input, shapeOf(catalog.missionInput), "mission.input");
-    return name === "id" ? mission.id : mission.scope;
+    if (name === "input") return toCel(mission.input, shapeOf(catalog.missionInput), "mission.input", how);
+    return toCel(name === "id" ? mission.id : mission.scope, shapeOf(), name, how);
   });
 }
 
-export function taskValue(catalog: Catalog, task: GateSubject["task"]): unknown {
+export function taskValue(catalog: Catalog, task: GateSubject["task"], how: Conversion): unknown {
   return lazyMap(["path", "worker", "input"], (name) => {
-    if (name === "input") return toCel(task.input, shapeOf(entry(catalog.workers, task.worker)?.input), "task.input");
-    return name === "path" ? task.path : task.worker;
+    if (name === "input")
+      return toCel(task.input, shapeOf(entry(catalog.workers, task.worker)?.input), "task.input", how);
+    return toCel(name === "path" ? task.path : task.worker, shapeOf(), name, how);
   });
 }
 
-function factValue(facts: Facts, name: string, shape = shapeOf()): unknown {
+function factValue(facts: Facts, name: string, shape: CelShape | undefined, how: Conversion): unknown {
   const value = entry(facts, name);
   if (value === undefined) throw new Error(`the fact ${name} is not at hand`);
-  return toCel(value, shape, `facts.${name}`);
+  return toCel(value, shape ?? shapeOf(), `facts.${name}`, how);
 }
 
-function effectsValue(catalog: Catalog, subject: GateSubject, action: string): unknown {
+function effectsValue(catalog: Catalog, subject: GateSubject, action: string, how: Conversion): unknown {
   const effects = subject.effects(action);
-  if (effects === null) throw new Error(`this mission has applied ${action} too often for rules to read its effects`);
   const schemas = entry(catalog.actions, action);
-  return effects.map((effect) =>
+  return lazyList(effects.length, (index) =>
     lazyMap(["input", "receipt"], (name) => {
       const part = name === "input" ? "input" : "receipt";
-      return toCel(effect[part], shapeOf(schemas?.[part]), `effects.${action}.${part}`);
+      return toCel(effects.at(index)?.[part] ?? null, shapeOf(schemas?.[part]), `effects.${action}.${part}`, how);
     }),
   );
 }

@@ -15,6 +15,7 @@ export function toAvro(schema: z.core.$ZodType, defined: Set<string>): Json {
   if (schema instanceof z.ZodBoolean) return "boolean";
   if (schema instanceof z.ZodNull) return "null";
   if (schema instanceof z.ZodNumber && schema.format === "safeint") return "long";
+  if (schema instanceof z.ZodDefault) return toAvro(schema.unwrap(), defined);
   if (schema instanceof z.ZodArray) return { type: "array", items: toAvro(schema.element, defined) };
   if (schema instanceof z.ZodNullable) return ["null", toAvro(schema.unwrap(), defined)].flat();
   if (schema instanceof z.ZodDiscriminatedUnion) return schema.options.map((option) => toAvro(option, defined));
@@ -37,6 +38,7 @@ function namedType(schema: z.ZodEnum | z.ZodObject, defined: Set<string>): Json 
     type: toAvro(type, defined),
     // With a default, a field that is added later can be read from older records.
     ...(type instanceof z.ZodNullable && { default: null }),
+    ...(type instanceof z.ZodDefault && { default: type.def.defaultValue as Json }),
   }));
   return { type: "record", name, ...(schema.description && { doc: schema.description }), fields };
 }

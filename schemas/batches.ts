@@ -13,7 +13,7 @@ import { VerifierEvent } from "./events/votes.ts";
 import type { Inbox, Journal, Topic } from "./topics.ts";
 
 /** Raised with any change to what is stored. Each version's Avro stays in `avro/v<n>/` for good. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export interface Events {
   missions: MissionEvent;

@@ -35,7 +35,7 @@ export const WRITERS: Record<Topic, readonly KeyKind[]> = {
   proposals: ["worker"],
   votes: ["facts", "verifier"],
   keys: ["root"],
-  artifacts: ["operator", "person", "worker"],
+  artifacts: ["operator", "person", "worker", "orchestrator", "council"],
 };
 
 export function isJournal(topic: Topic): topic is Journal {

@@ -4,10 +4,9 @@ import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
-import { openDatabase } from "../../infra/files/sqlite.ts";
-import { fromStored } from "../../infra/log/embedded/deflation.ts";
 import { buildPrograms, built } from "../build.ts";
 import { printFigures, quantile } from "../figures.ts";
+import { bytesByEvent } from "./bytes.ts";
 
 const { steps } = new Command("bench:scale")
   .option("--steps <n>", "the larger size; the smaller is a tenth", Number, 1_000_000)
@@ -23,15 +22,6 @@ function run(program: string, ...args: (string | number)[]): Record<string, numb
   return JSON.parse(stdout);
 }
 
-/** `records` is what they take before deflation, as on Kafka. */
-function bytesOf(data: string): { records: number; file: number } {
-  const log = openDatabase(join(data, "log.db"));
-  let records = 0;
-  for (const row of log.prepare("select * from records").iterate()) records += row.seal.length + fromStored(row).length;
-  log.close();
-  return { records, file: statSync(join(data, "log.db")).size };
-}
-
 await buildPrograms();
 const folder = mkdtempSync(join(dirname(built("scale")), "scale-"));
 const data = join(folder, "gated");
@@ -45,16 +35,17 @@ try {
         restarts.map((restart) => restart[figure] ?? 0),
         0.5,
       );
-    const { records, file } = bytesOf(data);
+    const bytes = bytesByEvent(data);
     printFigures({
       steps: size,
       stepsPerSecond: (size - written) / seconds,
       ...memory,
       restartMs: median("restartMs"),
       restartRssMiB: median("rssMiB"),
-      recordBytesPerStep: records / size,
-      fileBytesPerStep: file / size,
+      recordBytesPerStep: Object.values(bytes).reduce((sum, each) => sum + each) / size,
+      fileBytesPerStep: statSync(join(data, "log.db")).size / size,
     });
+    printFigures(Object.fromEntries(Object.entries(bytes).map(([type, total]) => [type, Math.round(total / size)])));
     if (written === 0) {
       const begun = performance.now();
       const { ok } = run(CLI, "audit", "--data", data, "--json");
@@ -68,6 +59,7 @@ try {
     }
     written = size;
   }
+  for (const kind of ["approvals", "delegations"]) printFigures(run(built("long-task"), join(folder, kind), kind));
   for (const missions of [0, 10_000])
     printFigures(run(built("scale"), "wait", join(folder, `waiting-${missions}`), 0, missions));
 } finally {

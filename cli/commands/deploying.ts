@@ -9,6 +9,7 @@ export function addDeployingCommands(program: Command): void {
   command(program, "acls", "hold each Kafka user to its service's topics; needs an administrator")
     .argument("<service=user...>", "such as council=refunds-council")
     .action(async (pairs, flags) => (await import("../deploy/acls.ts")).grantAcls(pairs, flags));
+  addClockCommands(program.command("clock").description("recover from a clock that was wrong"));
   addRestoreCommands(program.command("restore").description("go on safely from a log that was put back from a backup"));
 }
 
@@ -50,6 +51,12 @@ function addKeyCommands(keys: Command): void {
     .addArgument(new Argument("<partition>").argParser(wholeNumber))
     .addArgument(new Argument("<offset>").argParser(wholeNumber))
     .action(async (journal, partition, offset, flags) => (await trust()).voidRecord(journal, partition, offset, flags));
+}
+
+function addClockCommands(clock: Command): void {
+  command(clock, "reset", "let the log's time go back, after a run on a clock that was far ahead").action(
+    async (flags) => (await import("../deploy/clock.ts")).resetClock(flags),
+  );
 }
 
 function addRestoreCommands(restore: Command): void {

@@ -1,9 +1,9 @@
 // `pawl policy`.
+
 import { pathToFileURL } from "node:url";
-import { type Payload, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
-import { digest } from "../../schemas/values/digest.ts";
-import { policyDocument } from "../../sdk/define/documents.ts";
-import { publishPolicy } from "../../sdk/runtime/client/operations.ts";
+import type { PolicyDocuments } from "../../sdk/define/documents.ts";
+import { policyDocuments } from "../../sdk/define/documents.ts";
+import { publishPolicy, versionOf } from "../../sdk/runtime/client/publishing.ts";
 import { loadColony } from "../colony-file.ts";
 import { act } from "../flags/acting.ts";
 import type { CommonFlags } from "../flags/common.ts";
@@ -24,7 +24,7 @@ export async function publish(file: string, flags: PolicyFlags): Promise<void> {
   });
 }
 
-async function load(file: string, { policy }: PolicyFlags): Promise<{ document: Payload; version: string }> {
-  const document = policyDocument(await loadColony(file), policy === undefined ? undefined : pathToFileURL(policy));
-  return { document, version: digest(document.text, POLICY_HASH_DIGITS) };
+async function load(file: string, { policy }: PolicyFlags): Promise<{ document: PolicyDocuments; version: string }> {
+  const document = policyDocuments(await loadColony(file), policy === undefined ? undefined : pathToFileURL(policy));
+  return { document, version: versionOf(document.policy) };
 }

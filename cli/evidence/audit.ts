@@ -33,12 +33,18 @@ export async function audit(bundle: string | undefined, flags: PinFlags): Promis
   printList("Set aside, and acted on by no service:", report.setAside);
   printList("Problems:", report.problems);
   print();
-  const checked = `${counted(report.records, "record")} checked, ${counted(report.decisions, "decision")} recomputed`;
+  const checked = `${counted(report.records, "record")} checked, ${counted(report.decisions - report.notRecomputed, "decision")} recomputed`;
   print(
     report.ok
       ? `The audit is clean: ${checked}.`
       : `The audit failed, with ${counted(report.problems.length, "problem")}: ${checked}.`,
   );
+  if (report.notRecomputed > 0) {
+    print(
+      `${counted(report.notRecomputed, "earlier decision")} not recomputed: only their signatures, chains and guarantees were checked. ` +
+        "The release that wrote format 1 (commit a0df676) can recompute them, from a bundle that it exported.",
+    );
+  }
   if (!report.pinned.root)
     print("The root is not pinned (--root): a log forged whole, under another root key, would pass too.");
   if (!report.pinned.head)

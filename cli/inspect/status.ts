@@ -13,6 +13,7 @@ export async function showStatus(client: Client, { json }: CommonFlags): Promise
   printTable([
     ["Log", client.host.hub.log.location],
     ["Policy", policy ?? "none, so nothing is allowed"],
+    ...(status.clock ? [["Stopped", status.clock]] : []),
     ["Missions", totals(missions)],
     ["Proposals", totals(proposals)],
     ...(queuedCommands > 0 ? [["Queued", `${counted(queuedCommands, "command")} that no council has read yet`]] : []),

@@ -2,7 +2,7 @@
 import { counted } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Colony } from "../../sdk/define/colony.ts";
-import { policyDocument } from "../../sdk/define/documents.ts";
+import { policyDocuments } from "../../sdk/define/documents.ts";
 import type { Client } from "../../sdk/runtime/client/client.ts";
 import { planNamed } from "../../sdk/runtime/client/starting.ts";
 import { connect } from "../../sdk/runtime/connect.ts";
@@ -32,7 +32,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   const options = logOptions(flags);
   if (flags.remote && !options.brokers) throw new InputError("--remote needs Kafka: give --brokers and --registry.");
   const colony = await loadColony(file);
-  const policy = policyDocument(colony);
+  const policy = policyDocuments(colony);
   const plan = planNamed(colony, flags.plan);
   const input = flags.input === undefined ? undefined : await readInput(flags.input, plan.input, flags);
   try {
@@ -40,7 +40,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
     if (!input) await new Lifetime(await connect(options, "guest")).close();
     const session = await openClientSession(await connect(options, "owner"));
     try {
-      checkSameColony(session.client, policy);
+      checkSameColony(session.client, policy.catalog);
       const batch = input ? await fileBatch(session, colony, input, flags) : unfinishedBatch(session.client);
       const reportRefusals = watchQueuedCommands(session.client);
       warnOfSharedModels(session.host, colony, policy);

@@ -1,9 +1,8 @@
 // `pawl dev`. Its two tokens are printed once, are kept nowhere, and end with the process.
+
 import { userInfo } from "node:os";
-import type { Policy } from "../../policy/policy.ts";
-import { unpack } from "../../schemas/events/parts.ts";
 import type { Colony } from "../../sdk/define/colony.ts";
-import { policyDocument } from "../../sdk/define/documents.ts";
+import { checkedPolicy } from "../../sdk/define/documents.ts";
 import { startDevelopment } from "../../sdk/runtime/development.ts";
 import { loadColony } from "../colony-file.ts";
 import { logOptions } from "../flags/common.ts";
@@ -38,7 +37,7 @@ export async function dev(file: string, flags: GatewayFlags & { as?: string }): 
 }
 
 function approvalRoles(colony: Colony): Set<string> {
-  const { actions, undos, results } = unpack(policyDocument(colony)) as unknown as Policy;
+  const { actions, undos, results } = checkedPolicy(colony);
   const approvals = [actions, undos, results]
     .flatMap((rules) => Object.values(rules))
     .flatMap((each) => each.approvals);

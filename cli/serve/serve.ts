@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createLogger } from "../../infra/telemetry/logger.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { policyDocument } from "../../sdk/define/documents.ts";
+import { policyDocuments } from "../../sdk/define/documents.ts";
 import { OPERATOR } from "../../sdk/runtime/client/client.ts";
 import { clusterOptions, connect, dataFolderOf, type LogOptions } from "../../sdk/runtime/connect.ts";
 import { Lifetime } from "../../sdk/runtime/lifetime.ts";
@@ -28,7 +28,7 @@ export async function serve(services: string, file: string, flags: ServeFlags): 
     throw new InputError("Services run apart only on Kafka: give --brokers and --registry, or serve all.");
   }
   const colony = await loadColony(file);
-  const policy = names.includes("council") ? policyDocument(colony) : undefined;
+  const policy = names.includes("council") ? policyDocuments(colony) : undefined;
   const gateway = names.includes("gateway") ? await gatewayOptions(flags) : undefined;
 
   const monitor = await monitorOf(flags);

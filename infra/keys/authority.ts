@@ -112,6 +112,13 @@ export class Authority {
     await this.#write(root, this.#genesis().logId, { type: "RestoreDeclared", at, open });
   }
 
+  async resetClock(at: number): Promise<void> {
+    await this.#write(this.#requireRoot("The clock cannot be reset"), this.#genesis().logId, {
+      type: "ClockReset",
+      at,
+    });
+  }
+
   #certify(root: Signer, key: KeyObject, { principal, kind, roles }: Identity): Promise<void> {
     const { publicKey } = signerOf(key);
     return this.#write(root, this.#genesis().logId, { type: "KeyCertified", publicKey, principal, kind, roles });

@@ -1,4 +1,5 @@
 // Whom a log trusts, as read from its `keys` topic.
+
 import { type KeyObject, verify } from "node:crypto";
 import { FORMAT_VERSION, type InboxEntry, type Of } from "../../schemas/batches.ts";
 import { LogError } from "../../schemas/errors.ts";
@@ -6,7 +7,7 @@ import { KeyEvent } from "../../schemas/events/keys.ts";
 import type { KeyKind } from "../../schemas/topics.ts";
 import type { Log, StoredRecord } from "../log/port.ts";
 import { decode } from "../stream/codec.ts";
-import { type OpenedSeal, openSeal, type PartitionAddress } from "../stream/seal.ts";
+import { formatIn, type OpenedSeal, openSeal, type PartitionAddress } from "../stream/seal.ts";
 import { keyIdOf, publicKeyObject } from "./signer.ts";
 
 export type Genesis = Of<KeyEvent, "LogCreated">;
@@ -34,8 +35,12 @@ export function isSignedBy(key: KeyObject, seal: OpenedSeal): boolean {
 
 export class Keyring {
   genesis: Genesis | undefined;
+  /** The format in which the log was created. */
+  firstFormat: number | undefined;
   /** The latest, if the log was ever restored from a backup. */
   restore: Restore | undefined;
+  /** When an operator last said that the clocks are right, and that journals which are ahead may go back. */
+  clockResetAt: number | undefined;
   readonly certificates = new Map<string, Certificate>();
   /** Offsets in `keys` of records that the root did not sign. */
   readonly setAside: number[] = [];
@@ -89,6 +94,7 @@ export class Keyring {
         `${this.#log.location} holds format ${seal.format}, and this release reads up to ${FORMAT_VERSION}. Upgrade Pawl.`,
       );
     }
+    this.firstFormat ??= seal.format;
     return event;
   }
 
@@ -106,6 +112,8 @@ export class Keyring {
       if (certificate) certificate.ends ??= new Map(event.ends.map((end) => [placeOf(end), end.offset]));
     } else if (event.type === "RestoreDeclared") {
       this.restore = event;
+    } else if (event.type === "ClockReset") {
+      this.clockResetAt = event.at;
     } else {
       this.#voided.add(`${placeOf(event)}/${event.offset}`);
     }
@@ -114,7 +122,7 @@ export class Keyring {
 
 function eventOf(record: StoredRecord): KeyEvent | undefined {
   try {
-    return KeyEvent.parse((decode("keys", record.body).entries[0] as InboxEntry).event);
+    return KeyEvent.parse((decode("keys", formatIn(record.seal), record.body).entries[0] as InboxEntry).event);
   } catch {
     return undefined;
   }

@@ -1,5 +1,7 @@
 // The rows of a cache in SQLite. Each has a checksum, because a damaged counter would otherwise be believed.
+
 import { crc32 } from "node:zlib";
+import { FORMAT_VERSION } from "../../schemas/batches.ts";
 import { bufferOf, type Database, errorCode, firstValue, type Statement } from "../files/sqlite.ts";
 import type { Rows } from "./table.ts";
 
@@ -12,13 +14,15 @@ export function isDamage(error: unknown): boolean {
 
 /** Leaves the rows as they are if they were saved under `layout`, and otherwise starts with none. */
 export function createRows(database: Database, layout: number): void {
+  // A cache may hold parts of events, so none outlasts a change of format.
+  const version = 1_000 * FORMAT_VERSION + layout;
   const columns = firstValue(database, "select count(*) from pragma_table_info('cells')");
-  if (columns === 0 || firstValue(database, "pragma user_version") !== layout) {
+  if (columns === 0 || firstValue(database, "pragma user_version") !== version) {
     database.exec(`
       begin;
       drop table if exists cells;
       create table cells (name text, key text, value text not null, checksum integer, primary key (name, key)) without rowid;
-      pragma user_version = ${layout};
+      pragma user_version = ${version};
       commit;`);
   } else if (columns === 3) {
     // Format 1 saved no checksums. Its rows get theirs when they next change.

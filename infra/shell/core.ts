@@ -1,18 +1,21 @@
 // The pure part of a service that owns a journal. Running, recovering and auditing all drive it through this file.
-import type { Events, Observations } from "../../schemas/batches.ts";
+
+import type { Events, JournalEntry, Observations } from "../../schemas/batches.ts";
 import type { Journal, Topic } from "../../schemas/topics.ts";
 import type { Delivery } from "../stream/delivery.ts";
+import type { LargeValues } from "./large-values.ts";
 import type { Tables } from "./store.ts";
 import type { Timers } from "./timers.ts";
 
 export interface LogPartition {
   logId: string;
   partition: number;
+  values: LargeValues;
 }
 
 /** One of: an event, perhaps with what the shell observed of it; a timer; an observation alone. */
 export interface Input<J extends Journal, Reads extends Topic = Topic> {
-  /** Never less than the last input's. */
+  /** Never less than the last input's, unless an operator has reset the clock. */
   at: number;
   cause: Delivery<Reads> | null;
   timer: string | null;
@@ -36,6 +39,36 @@ export interface Core<J extends Journal, State extends CoreState> {
   /** Changes nothing. Each event is evolved as soon as it is yielded, so the rest of the decision sees its effect. */
   decide(state: State, input: Input<J>): Iterable<Events[J]>;
   evolve(state: State, event: Events[J], at: number): void;
+  /** The journal's time went back by `byMs`, to `at`. This corrects the times in the state, other than its timers. */
+  rewind?(state: State, byMs: number, at: number): void;
+  /** Whether it reads or stores large values. */
+  usesLargeValues?: true;
+}
+
+/** The `timer` of the one kind of entry whose time may be before the last entry's. */
+export const CLOCK_RESET = "clock:reset";
+
+/** Call at each entry that has the timer `CLOCK_RESET`. */
+export function rewind<J extends Journal, State extends CoreState>(
+  core: Core<J, State>,
+  state: State,
+  from: number,
+  to: number,
+): void {
+  state.timers.bringForward(from - to);
+  core.rewind?.(state, from - to, to);
+}
+
+/** Applies an entry that was decided before. */
+export function fold<J extends Journal, State extends CoreState>(
+  core: Core<J, State>,
+  state: State,
+  { at, timer, events }: JournalEntry<J>,
+  lastAt: number,
+): void {
+  if (timer === CLOCK_RESET) rewind(core, state, lastAt, at);
+  else if (timer !== null) state.timers.clear(timer);
+  for (const event of events) core.evolve(state, event, at);
 }
 
 /** Decides and evolves. An entry is never empty, so that every input leaves its mark. */
@@ -44,6 +77,7 @@ export function step<J extends Journal, State extends CoreState>(
   state: State,
   input: Input<J>,
 ): Events[J][] {
+  if (input.timer === CLOCK_RESET) return [{ type: "Noted" }];
   if (input.timer !== null) state.timers.clear(input.timer);
   const events: Events[J][] = [];
   for (const event of core.decide(state, input)) {

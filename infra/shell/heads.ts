@@ -1,5 +1,7 @@
 // Each journal records how much of the others it has read. That shows a lost tail, which a chain alone cannot.
+
 import type { Head } from "../../schemas/batches.ts";
+import { FORMAT_VERSION } from "../../schemas/batches.ts";
 import { JOURNALS, type Journal, WRITERS } from "../../schemas/topics.ts";
 import { isSignedBy } from "../keys/keyring.ts";
 import type { Cursor } from "../stream/chain.ts";
@@ -30,7 +32,9 @@ async function latestHeads(hub: Hub, journal: Journal, partition: number): Promi
     const signer = seal && hub.keyring.certificates.get(seal.keyId);
     if (!signer || seal.count === 0 || !WRITERS[journal].includes(signer.kind) || !isSignedBy(signer.key, seal))
       continue;
-    return (decode(journal, record.body).heads ?? []).map((head) => ({ ...head, witness: journal }));
+    // The reader of that journal reports a newer format.
+    if (seal.format > FORMAT_VERSION) return [];
+    return (decode(journal, seal.format, record.body).heads ?? []).map((head) => ({ ...head, witness: journal }));
   }
   return [];
 }

@@ -1,4 +1,5 @@
 // The shell around a core, for one partition: it folds the journal, claims it, and then turns inputs into entries.
+
 import type { Events, JournalEntry, Observations } from "../../schemas/batches.ts";
 import { LogError } from "../../schemas/errors.ts";
 import { isJournal, type Journal, type Topic } from "../../schemas/topics.ts";
@@ -9,8 +10,10 @@ import type { Outbox } from "../stream/outbox.ts";
 import type { CheckedRecord } from "../stream/record-checker.ts";
 import { RecordWriter } from "../stream/record-writer.ts";
 import type { Cancel } from "../time/clock.ts";
+import { clockProblem, isFarAhead, isReset } from "../time/skew.ts";
+import type { Artifacts } from "./artifacts.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { type Core, type CoreState, step } from "./core.ts";
+import { CLOCK_RESET, type Core, type CoreState, fold, rewind, step } from "./core.ts";
 import { HEAD_HASH_DIGITS, headsSeenOf, lostTail } from "./heads.ts";
 import type { Host } from "./host.ts";
 import { Merge } from "./merge.ts";
@@ -52,6 +55,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
   readonly #hooks: Hooks<J>;
   readonly #controller = new AbortController();
   readonly #outbox: Outbox;
+  readonly #artifacts: Artifacts | undefined;
   readonly #positions: Positions;
   readonly #times: Table<number>;
   readonly #checkpoints: Checkpoints;
@@ -60,7 +64,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
   #caughtUp = false;
   #alarm: { at: number; cancel: Cancel } | undefined;
 
-  constructor({ hub, openStore }: Host, core: Core<J, State>, owner: PartitionOwner, hooks: Hooks<J> = {}) {
+  constructor({ hub, openStore, artifacts }: Host, core: Core<J, State>, owner: PartitionOwner, hooks: Hooks<J> = {}) {
     this.#hub = hub;
     this.#core = core;
     this.#owner = owner;
@@ -69,7 +73,10 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     const store = openStore(hub.cacheName(core.journal, owner.partition), core.layout);
     this.#positions = new Positions(store);
     this.#times = store.resident("shell.times");
-    this.state = core.open(store, { logId: hub.logId, partition: owner.partition });
+    this.#artifacts = core.usesLargeValues && artifacts;
+    // A large value must be durable before the entry that refers to it.
+    const values = artifacts.forCore(owner.credential, (stored) => this.#outbox.sendAfter(stored));
+    this.state = core.open(store, { logId: hub.logId, partition: owner.partition, values });
     this.#checkpoints = new Checkpoints(hub, store, () => this.synced());
     this.ready = orFail(hub, this.#controller.signal, this.#start());
     const reader = { name: core.journal, partition: owner.partition, topics: core.reads };
@@ -108,6 +115,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     const feed = this.#hub.feed(journal, partition);
     const witnesses = await headsSeenOf(this.#hub, journal, partition);
     const end = await this.#hub.log.end(journal, partition);
+    await this.#artifacts?.catchUp();
     await feed.follow(this.#positions.cursor(journal), { onRecord: (reading) => this.#readOwn(reading), signal });
     await feed.passed(end - 1);
     if (signal.aborted) return;
@@ -134,6 +142,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     author.heads = () => reads.filter(isJournal).map((topic) => this.#headOf(topic));
     this.#author = author;
     this.#hub.logger.info({ journal, partition, epoch: epoch + 1 }, "claimed");
+    this.#checkClock();
     this.#hooks.onClaimed?.();
     this.#fireDue();
 
@@ -147,8 +156,10 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     const consumer = {
       topics: core.reads,
       early: true,
-      hold: (delivery: Delivery) =>
-        this.#outbox.backlog > MAX_BACKLOG ? this.#outbox.settled() : this.#hooks.hold?.(delivery),
+      hold: (delivery: Delivery) => {
+        if (this.#outbox.backlog > MAX_BACKLOG) return this.#outbox.settled();
+        return this.#artifacts?.awaitReferences(delivery.event) ?? this.#hooks.hold?.(delivery);
+      },
       onEvent: (delivery: Delivery) => {
         if (core.takes(delivery)) this.#take(delivery, this.#hooks.observe?.(delivery) ?? null);
       },
@@ -171,25 +182,24 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
   }
 
   #fold(delivery: Delivery): void {
-    const { at, cause, timer } = delivery.entry as JournalEntry;
+    const entry = delivery.entry as JournalEntry<J>;
     if (delivery.opensEntry) {
-      if (cause) this.#positions.take(cause);
-      if (timer !== null) this.state.timers.clear(timer);
-      this.#times.set("last", at);
+      if (entry.cause) this.#positions.take(entry.cause);
+      fold(this.#core, this.state, entry, this.#lastAt);
+      this.#times.set("last", entry.at);
     }
-    this.#core.evolve(this.state, delivery.event as Events[J], at);
     this.#positions.take(delivery);
   }
 
   #take(cause: Delivery | null, observed: Observations[J] | null): void {
+    this.#checkClock();
     this.#write(cause, null, observed);
     this.#fireDue();
   }
 
-  #write(cause: Delivery | null, timer: string | null, observed: Observations[J] | null): void {
+  #write(cause: Delivery | null, timer: string | null, observed: Observations[J] | null, at = this.#now()): void {
     const author = this.#author;
     if (!author) throw new Error("Broken invariant: a decision before the claim");
-    const at = this.#now();
     this.#times.set("last", at);
     let events: Events[J][];
     try {
@@ -232,6 +242,7 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     this.#alarm = undefined;
     if (this.closed) return;
     try {
+      this.#checkClock();
       const now = this.#now();
       this.#times.set("last", now);
       this.state.timers.collect(now);
@@ -241,8 +252,23 @@ export class JournalShell<J extends Journal, State extends CoreState> implements
     }
   }
 
+  get #lastAt(): number {
+    return this.#times.get("last") ?? 0;
+  }
+
   #now(): number {
-    return Math.max(this.#hub.clock.now(), this.#times.get("last") ?? 0);
+    return Math.max(this.#hub.clock.now(), this.#lastAt);
+  }
+
+  /** Throws if the journal's time is far ahead of the clock, unless an operator has allowed it to go back. */
+  #checkClock(): void {
+    const now = this.#hub.clock.now();
+    if (!isFarAhead(this.#lastAt, now)) return;
+    if (!isReset(this.#hub.keyring.clockResetAt, now))
+      throw new LogError(`${this.#core.journal}: ${clockProblem(this.#lastAt, now)}`, { code: "clock_behind" });
+    rewind(this.#core, this.state, this.#lastAt, now);
+    this.#times.set("last", now);
+    this.#write(null, CLOCK_RESET, null, now);
   }
 
   #headOf(topic: Journal) {

@@ -173,6 +173,8 @@ export class Merge {
   async #excuseOne(): Promise<void> {
     const waited = this.#blocked();
     if (waited.length > 0) {
+      // On an exclusive log, the cause may not be on disk yet, where a topic that is still catching up cannot see it.
+      if (this.#hub.log.exclusive) await this.#hub.synced();
       const ends = await this.#ends();
       await this.#conditions.until(
         () =>

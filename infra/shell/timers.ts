@@ -36,6 +36,10 @@ export class Timers {
     this.#due.delete(key);
   }
 
+  bringForward(byMs: number): void {
+    for (const [key, at] of [...this.#times.entries()]) if (at !== AT_ONCE) this.set(key, Math.max(1, at - byMs));
+  }
+
   /** Finds the timers that are due. Most are cleared long before, so a scan now and then is cheaper than a heap. */
   collect(now: number): void {
     const due: [string, number][] = [];

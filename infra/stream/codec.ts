@@ -1,16 +1,25 @@
 // Batches to Avro and back. A record's seal names its format, so reading needs no schema registry.
+
 import type avro from "avsc";
+import EARLIER_FORMATS from "../../schemas/avro/earlier.json" with { type: "json" };
 import { avroSchemaOf } from "../../schemas/avro.ts";
-import { BATCHES, type Batch } from "../../schemas/batches.ts";
+import { BATCHES, type Batch, FORMAT_VERSION } from "../../schemas/batches.ts";
 import { isJournal, type Topic } from "../../schemas/topics.ts";
+import { upcast } from "../../schemas/upcast.ts";
 import { avroType } from "./avro-types.ts";
 
 const draft = Buffer.allocUnsafeSlow(262_144);
-const types = new Map<Topic, avro.Type>();
+const types = new Map<string, avro.Type>();
 
-function typeOf(topic: Topic): avro.Type {
-  const type = types.get(topic) ?? avroType(avroSchemaOf(topic));
-  types.set(topic, type);
+function typeOf(topic: Topic, format = FORMAT_VERSION): avro.Type {
+  const key = `${topic} ${format}`;
+  const known = types.get(key);
+  if (known) return known;
+  const earlier: Record<number, Record<Topic, object>> = EARLIER_FORMATS;
+  const schema = format === FORMAT_VERSION ? avroSchemaOf(topic) : earlier[format]?.[topic];
+  if (!schema) throw new Error(`there is no format ${format}`);
+  const type = avroType(schema);
+  types.set(key, type);
   return type;
 }
 
@@ -22,12 +31,13 @@ export function encode(topic: Topic, { entries, heads = [] }: Batch): Buffer {
   return length < 0 ? type.toBuffer(value) : Buffer.from(draft.subarray(0, length));
 }
 
-/** Throws if `body` is not a batch of this topic. */
-export function decode(topic: Topic, body: Buffer): Batch {
-  return typeOf(topic).fromBuffer(body);
+/** Gives today's events, whichever format the record's seal names. Throws if `body` is not a batch of this topic. */
+export function decode(topic: Topic, format: number, body: Buffer): Batch {
+  const batch: Batch = typeOf(topic, format).fromBuffer(body);
+  return format === FORMAT_VERSION ? batch : upcast(topic, batch);
 }
 
 /** For an inbox, whose writers are not trusted: also throws if a value is out of its bounds. */
-export function decodeChecked(topic: Topic, body: Buffer): Batch {
-  return BATCHES[topic].parse(decode(topic, body)) as Batch;
+export function decodeChecked(topic: Topic, format: number, body: Buffer): Batch {
+  return BATCHES[topic].parse(decode(topic, format, body)) as Batch;
 }

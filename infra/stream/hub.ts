@@ -119,7 +119,7 @@ export class Hub implements LogConnection {
       send: (event, after = []) => {
         const checked = INBOX_EVENTS[topic].safeParse(event);
         if (!checked.success) throw new InputError(z.prettifyError(checked.error));
-        outbox.add(author, { at: this.clock.now(), after, event });
+        outbox.add(author, { at: this.clock.now(), after, event: checked.data });
         return { topic, writer: author.id, number: author.numbered };
       },
       synced: () => outbox.settled(),

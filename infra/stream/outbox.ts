@@ -45,6 +45,7 @@ export class Outbox {
   #added = 0;
   #settled = 0;
   #sending = false;
+  #awaitedWrites = 0;
   /** Set while all that is pending can wait. */
   #cancelLinger: Cancel | undefined;
 
@@ -71,6 +72,16 @@ export class Outbox {
     if (log.exclusive) this.#feed.deliverEarly(deliveries);
   }
 
+  /** Sends nothing more until `written` resolves. An exclusive log commits all its topics together, and need not wait. */
+  sendAfter(written: Promise<void>): void {
+    if (this.#connection.log.exclusive) return;
+    this.#awaitedWrites++;
+    written.then(() => {
+      this.#awaitedWrites--;
+      this.#requestFlush();
+    }, this.#connection.fail);
+  }
+
   /** Resolves once every entry added so far is confirmed, or its author is fenced. */
   settled(): Promise<void> {
     const added = this.#added;
@@ -90,6 +101,7 @@ export class Outbox {
   prepare(): (() => void)[] {
     const { log, fail } = this.#connection;
     const cuts: EncodedBatch[] = [];
+    if (this.#awaitedWrites > 0) return [];
     // An exclusive log takes everything in one commit. Elsewhere order needs one write in flight.
     while (this.#pending.length > 0 && !this.#cancelLinger && (log.exclusive || !this.#sending)) {
       this.#sending = true;

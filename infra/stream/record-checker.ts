@@ -79,7 +79,7 @@ export class RecordChecker {
     if (linked.kind === "broken") throw this.halt(record.offset, linked.reason);
     if (linked.kind === "void") return { cursor: before, deliveries: [], void: true };
     try {
-      const batch = decode(this.#address.topic, record.body);
+      const batch = decode(this.#address.topic, seal.format, record.body);
       return { cursor: linked.cursor, deliveries: this.#deliveries(batch, seal, "", signer), heads: batch.heads };
     } catch (error) {
       throw this.halt(record.offset, `it is authentic but cannot be decoded: ${messageOf(error)}`);
@@ -88,7 +88,7 @@ export class RecordChecker {
 
   #readInbox(cursor: Cursor, seal: OpenedSeal, signer: Certificate, record: StoredRecord): CheckedRecord {
     try {
-      const batch = decodeChecked(this.#address.topic, record.body);
+      const batch = decodeChecked(this.#address.topic, seal.format, record.body);
       return { cursor, deliveries: this.#deliveries(batch, seal, writerOf(seal), signer) };
     } catch (error) {
       const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);

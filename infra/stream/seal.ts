@@ -62,7 +62,7 @@ export function openSeal(address: PartitionAddress, record: LogRecord): OpenedSe
   if (headerBytes !== FIXED_BYTES && headerBytes !== FIXED_BYTES + HASH_BYTES) return undefined;
   const header = record.seal.subarray(0, headerBytes);
   return {
-    format: header.readUInt16BE(0),
+    format: formatIn(header),
     keyId: keyIdIn(header),
     session: header.toString("base64url", 10, 16),
     epoch: header.readUInt32BE(16),
@@ -73,6 +73,10 @@ export function openSeal(address: PartitionAddress, record: LogRecord): OpenedSe
     digest: digestOf(address, header, record.body),
     signature: record.seal.subarray(headerBytes),
   };
+}
+
+export function formatIn(seal: Buffer): number {
+  return seal.readUInt16BE(0);
 }
 
 export function keyIdIn(seal: Buffer): string {

@@ -1,5 +1,6 @@
 // Turns expressions into functions. Types are checked at load, so here every variable is dynamic, which lets a
 // nullable or mixed field hold whatever it holds.
+
 import {
   type ASTNode,
   TypeError as CelTypeError,
@@ -9,6 +10,7 @@ import {
 } from "@marcbachmann/cel-js";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Policy } from "../policy.ts";
+import { entry } from "../policy.ts";
 import { dateOf, Zone } from "../zone.ts";
 import { ADDITIONS } from "./functions.ts";
 import { walk } from "./syntax.ts";
@@ -50,6 +52,7 @@ export class Evaluator {
   compile(source: string): Program & { tree: ASTNode } {
     const parsed = this.#environment.parse(source);
     walk(parsed.ast, redirect);
+    walk(parsed.ast, composeText);
     const { error } = parsed.check();
     if (error) throw error;
     const program: Program = (variables) => {
@@ -106,16 +109,35 @@ function redirect(node: ASTNode): void {
   }
 }
 
+/** Literals are put in the same Unicode form as values: see `Conversion`. */
+function composeText(node: ASTNode): void {
+  if (node.op === "value" && typeof node.args === "string") Object.assign(node, { args: node.args.normalize() });
+}
+
 export function isCelError(thrown: unknown): thrown is ParseError | CelTypeError | EvaluationError {
   return thrown instanceof EvaluationError || thrown instanceof CelTypeError || thrown instanceof ParseError;
 }
 
-/** Why an expression failed, on one line. */
+/** Why an expression does not load, on one line. */
 export function causeOf(thrown: unknown): string {
   if (!isCelError(thrown)) return messageOf(thrown);
-  const node = thrown.node;
-  if (thrown instanceof EvaluationError && thrown.code === "no_such_key" && node?.input) {
-    return `${node.input.slice(node.start, node.end)} is absent`;
-  }
   return thrown.summary.replaceAll("pure_", "").replaceAll("google.protobuf.", "");
+}
+
+const FAILURES: Record<string, string> = {
+  no_such_key: "is absent",
+  optional_value_missing: "is absent",
+  division_by_zero: "divides by zero",
+  modulo_by_zero: "divides by zero",
+  numeric_overflow: "is too large a number",
+  index_out_of_range: "is past the end of the list",
+  invalid_regular_expression: "has an invalid regular expression",
+};
+
+/** Why an expression failed. An audit compares this, so it holds none of cel-js's wording. */
+export function failureOf(thrown: unknown): string {
+  if (!isCelError(thrown)) return messageOf(thrown);
+  const { node, code } = thrown;
+  const part = node?.input ? node.input.slice(node.start, node.end) : "a part of it";
+  return `${part} ${entry(FAILURES, code) ?? "was given a value of the wrong type or form"}`;
 }

@@ -1,6 +1,5 @@
 // JSON to CEL and back. A field is converted when a rule first reads it, and by its schema, never by its value.
 import { isJsonObject, type Json, type JsonObject } from "../../schemas/values/json.ts";
-import { isArtifact } from "../../schemas/values/template.ts";
 import { entry } from "../policy.ts";
 import type { CelShape } from "./shape.ts";
 
@@ -56,30 +55,60 @@ export function lazyMap(names: readonly string[], compute: (name: string) => unk
   );
 }
 
+/** A list whose items are computed when they are read, so that its size or its last item costs the same at any length. */
+export function lazyList(length: number, compute: (index: number) => unknown): unknown[] {
+  const items = new Map<string | symbol, unknown>();
+  const isIndex = (key: string | symbol) => typeof key === "string" && /^\d+$/.test(key) && Number(key) < length;
+  return new Proxy([], {
+    has: (list, key) => isIndex(key) || key in list,
+    get(list, key) {
+      if (!isIndex(key)) return key === "length" ? length : Reflect.get(list, key);
+      if (!items.has(key)) items.set(key, compute(Number(key)));
+      return items.get(key);
+    },
+  });
+}
+
+export interface Conversion {
+  /** For a value that may refer to large values. */
+  open?: ((value: Json) => Json) | undefined;
+  /** Otherwise text is put in Unicode's composed form, so that two ways to write one letter are equal. */
+  textAsGiven?: boolean | undefined;
+}
+
 /** `path` names the value in an error. */
-export function toCel(json: Json, shape: CelShape, path: string): unknown {
+export function toCel(stored: Json, shape: CelShape, path: string, how: Conversion): unknown {
+  const json = how.open ? how.open(stored) : stored;
   if (typeof json === "number" && shape.integral) {
     if (!Number.isSafeInteger(json)) throw new Error(`${path} is ${json}, but its schema says an integer`);
     return BigInt(json);
   }
-  if (Array.isArray(json)) return toCelList(json, shape.item(), path);
-  if (isArtifact(json)) throw new Error(`${path} is so large that it is stored apart, where rules cannot read it`);
+  if (typeof json === "string") return how.textAsGiven ? json : json.normalize();
+  if (Array.isArray(json))
+    return lazyList(json.length, (index) => toCel(json[index] ?? null, shape.item(), `${path}[${index}]`, how));
   if (!isJsonObject(json)) return json;
+  const members = how.textAsGiven ? json : withComposedKeys(json);
   const field = (name: string) => {
-    const value = entry(json, name);
-    return value === undefined ? undefined : toCel(value, shape.field(name), `${path}.${name}`);
+    const value = entry(members, name);
+    return value === undefined ? undefined : toCel(value, shape.field(name), `${path}.${name}`, how);
   };
-  return new LazyMap(() => Object.keys(json), field);
+  return new LazyMap(() => Object.keys(members), field);
 }
 
-function toCelList(items: Json[], shape: CelShape, path: string): unknown[] {
-  const list = new Array<unknown>(items.length);
-  for (const [index, item] of items.entries()) {
-    const convert = () => toCel(item, shape, `${path}[${index}]`);
-    if (isArtifact(item)) Object.defineProperty(list, index, { enumerable: true, get: convert });
-    else list[index] = convert();
-  }
-  return list;
+const composed = new WeakMap<JsonObject, JsonObject>();
+
+function withComposedKeys(json: JsonObject): JsonObject {
+  const known = composed.get(json);
+  if (known) return known;
+  const keys = Object.keys(json);
+  const isComposed = keys.every((key) => key === key.normalize());
+  const members = isComposed
+    ? json
+    : Object.fromEntries(Object.entries(json).map(([key, value]) => [key.normalize(), value]));
+  // With both forms of one key, a rule would see one value and the target might use the other.
+  if (!isComposed && Object.keys(members).length < keys.length) throw new Error("it has one key in two Unicode forms");
+  if (!isComposed || keys.length > 100) composed.set(json, members);
+  return members;
 }
 
 export function toJson(value: unknown): Json {
@@ -113,7 +142,7 @@ export function toBoolean(value: unknown): boolean {
 
 /** The name of a lock, or a `per` value. 17 and "17" are the same name. */
 export function toName(value: unknown): string {
-  if (typeof value === "string") return value;
+  if (typeof value === "string") return value.normalize();
   if (typeof value === "bigint" || Number.isSafeInteger(value)) return String(value);
   throw new Error(`expected a string or an integer, got ${describe(value)}`);
 }

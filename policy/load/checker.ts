@@ -48,6 +48,8 @@ export interface CheckedExpression {
   needs: string[] | undefined;
 }
 
+/** How long a chain of `let`s may be, each of which reads the next. */
+const MAX_LET_DEPTH = 50;
 const TEXT: Field = { type: "string" };
 const RESERVED = new Set(["input", "output", "receipt", "mission", "task", "facts", "effects", "caps", "now"]);
 
@@ -59,6 +61,7 @@ export class ExpressionChecker {
   readonly #variables: Map<string, () => string>;
   readonly #lets = new Map<string, CheckedExpression>();
   readonly #resolving: string[] = [];
+  readonly #depths = new Map<string, number>();
 
   constructor(loading: Loading, declared: Declarations) {
     this.#loading = loading;
@@ -104,8 +107,17 @@ export class ExpressionChecker {
       return undefined;
     }
     this.#resolving.push(name);
-    const checked = this.check(written.source, written.place, ANY_VALUE);
+    const tooDeep = this.#resolving.length > MAX_LET_DEPTH;
+    const checked = this.check(tooDeep ? "dyn(0)" : written.source, written.place, ANY_VALUE);
     this.#resolving.pop();
+    const below = checked.needs ? referencesOf(this.#types.environment.parse(checked.source).ast) : [];
+    const depth = 1 + Math.max(0, ...below.map(({ variable }) => this.#depths.get(variable) ?? 0));
+    this.#depths.set(name, depth);
+    if (tooDeep || depth === MAX_LET_DEPTH + 1)
+      written.place.report(
+        `${name} is in a chain of more than ${MAX_LET_DEPTH} lets, each of which reads the next`,
+        "key",
+      );
     this.#lets.set(name, checked);
     if (!this.#register(name, checked.type)) {
       written.place.report(`${name} cannot name a let: it is taken, or is not a word of letters, digits and _`, "key");

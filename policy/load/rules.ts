@@ -11,6 +11,9 @@ import { approvalKeys, readApprovals, readPanels, verifyKeys } from "./oversight
 import { suggest } from "./suggest.ts";
 import { cel, celOrList, duration, durationAt, name } from "./values.ts";
 
+/** Each verdict lists what it adds to every cap, and must fit in a record. */
+const MAX_CAPS = 100;
+
 const requirement = z.strictObject({
   name,
   check: cel("Must be true"),
@@ -36,7 +39,7 @@ export const resultKeys = z.strictObject({
 
 /** These keys apply only to effects: an action and its undo. */
 const gateKeys = resultKeys.extend({
-  caps: z.array(capKeys).describe("Limits on totals, across proposals.").optional(),
+  caps: z.array(capKeys).max(MAX_CAPS).describe("Limits on totals, across proposals.").optional(),
   hours: hoursKeys.describe("When it may be done.").optional(),
   lock: celOrList("Names of resources that one effect at a time may touch").optional(),
   validFor: duration("An approval that is not acted on by then lapses. Default: 30s.").optional(),
@@ -87,7 +90,8 @@ export function readRules(layers: Layer[], target: Target, loading: Loading): { 
     })),
     caps: caps.map(({ rule }) => rule),
     hours: hours.at(-1) ?? null,
-    locks: readLocks(layers, checker),
+    ...(hours[0] && hours[1] && { defaultHours: hours[0] }),
+    ...readLocks(layers, checker),
     approvals: readApprovals(under(layers, "approval"), checker),
     panels,
     validForMs: durationOf(under(layers, "validFor")) ?? 30_000,
@@ -157,11 +161,10 @@ function checkNames(named: Layer<{ name: string }>[]): void {
   }
 }
 
-function readLocks(layers: Layer[], checker: ExpressionChecker): string[] {
-  const locks = under(layers, "lock").flatMap(([written, place]) => eachOf(written, place));
-  return locks.map(([written, place]) => {
-    const { source, needs = [] } = checker.check(written, place, LOCK);
-    if (needs.length > 0) place.report(`a lock is taken before facts are fetched, so it cannot read facts.${needs[0]}`);
-    return source;
-  });
+function readLocks(layers: Layer[], checker: ExpressionChecker): Pick<Rules, "locks" | "locksReadFacts"> {
+  const locks = under(layers, "lock")
+    .flatMap(([written, place]) => eachOf(written, place))
+    .map(([written, place]) => checker.check(written, place, LOCK));
+  const readsFacts = locks.some(({ needs }) => needs?.length);
+  return { locks: locks.map(({ source }) => source), ...(readsFacts && { locksReadFacts: true }) };
 }

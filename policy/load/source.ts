@@ -2,6 +2,7 @@
 import {
   type Document,
   isAlias,
+  isCollection,
   isMap,
   isNode,
   isScalar,
@@ -10,12 +11,15 @@ import {
   parseDocument,
   type Scalar,
   visit,
+  type YAMLMap,
 } from "yaml";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import type { Problem } from "./location.ts";
 
 const MAX_CHARACTERS = 1_000_000;
 const MAX_ALIASES = 1000;
+/** In one map, such as `actions`, or one list. */
+const MAX_ENTRIES = 2_000;
 const QUOTE_HINT = "if this is a CEL expression, put it in quotes";
 const LOST_LETTER = "a letter here became \ufffd when the file was opened in the wrong encoding; type it again";
 const CAUSED_BY_BARE_CEL = new Set(["BLOCK_AS_IMPLICIT_KEY", "BLOCK_IN_FLOW", "UNEXPECTED_TOKEN"]);
@@ -43,7 +47,7 @@ export class PolicyText {
     this.#text = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
     this.#fileName = fileName;
     // The core schema keeps 09:30, 2026-12-25 and "no" as the strings that they look like.
-    const options = { lineCounter: this.#lines, schema: "core", merge: true, prettyErrors: false };
+    const options = { lineCounter: this.#lines, schema: "core", merge: true, prettyErrors: false, uniqueKeys: false };
     let faults: Located[];
     try {
       this.#document = parseDocument(this.#text, { ...options, logLevel: "error" });
@@ -86,6 +90,11 @@ export class PolicyText {
         if (node.tag) report(`YAML reads a leading "!" as a tag; ${QUOTE_HINT}`);
         if (isScalar(node) && node.value === "__proto__") report("__proto__ cannot be used as a name");
         if (isScalar(node) && node.source?.includes("\ufffd")) report(LOST_LETTER);
+        if (isCollection(node) && node.items.length > MAX_ENTRIES) {
+          report(`this has ${node.items.length} entries, and a map or a list may have ${MAX_ENTRIES}`);
+          return visit.BREAK;
+        }
+        if (isMap(node)) faults.push(...repeatedKeys(node));
         if (!isAlias(node)) return;
         const anchored = node.resolve(this.#document);
         if (!anchored) report(`there is no anchor &${node.source} above this alias`);
@@ -130,6 +139,18 @@ export class PolicyText {
     }
     return position;
   }
+}
+
+/** The parser's own check of this takes quadratic time. */
+function repeatedKeys({ items }: YAMLMap): Located[] {
+  const seen = new Set<string>();
+  return items.flatMap(({ key }) => {
+    if (!isScalar(key) || typeof key.value === "symbol") return [];
+    const name = String(key.value);
+    const isRepeated = seen.has(name);
+    seen.add(name);
+    return isRepeated ? [{ offset: startOf(key) ?? 0, cause: `the key ${name} is given twice` }] : [];
+  });
 }
 
 function startOf(node: unknown): number | undefined {

@@ -1,10 +1,13 @@
 // Audits a whole log: every signature, every chain, each journal's references to the others, and every decision.
+
 import { Keyring } from "../../infra/keys/keyring.ts";
 import { fingerprintOf } from "../../infra/keys/signer.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { InputError, LogError } from "../../schemas/errors.ts";
+import { temporaryStore } from "../../infra/shell/store.ts";
+import { InputError, LogError, messageOf } from "../../schemas/errors.ts";
 import { MAX_PARTITIONS } from "../../schemas/topics.ts";
 import { departures, formatHead, type LogHead, parseHead } from "./head.ts";
+import { largeValuesOf } from "./large-values.ts";
 import type { SignedLog } from "./pages.ts";
 import { type Notes, PartitionAudit } from "./partition-audit.ts";
 import { type Extent, placesOf, recordsIn } from "./partitions.ts";
@@ -21,6 +24,8 @@ export interface Audit {
   pinned: { root: boolean; head: boolean };
   records: number;
   decisions: number;
+  /** Those of the decisions that an earlier release made. They were checked against the guarantees, and not made again. */
+  notRecomputed: number;
   /** Each problem names a topic and an offset. */
   problems: string[];
   /** The records that no service acts on, because they are unreadable or not authorised. */
@@ -101,7 +106,7 @@ export async function audit({ log, head: stated }: AuditSource, survey: Survey):
   });
   for (const checker of audits) checker.goal = await endOf(log, checker);
   total = audits.reduce((sum, { goal }) => sum + goal, 0);
-  const decisions = await walkAll(source, audits, survey, notes);
+  const counts = await walkAll(source, audits, survey, notes);
   for (const offset of source.keyring.setAside) notes.setAside(`keys[0] offset ${offset}: the root did not sign it.`);
 
   const hashedUpTo = ({ marks }: LogHead) =>
@@ -118,7 +123,7 @@ export async function audit({ log, head: stated }: AuditSource, survey: Survey):
     head: formatHead(cut),
     pinned: { root: root !== undefined, head: survey.head !== undefined },
     records: recordsIn(cut),
-    decisions,
+    ...counts,
     problems: [...problems],
     setAside: [...setAside],
   };
@@ -137,22 +142,35 @@ export async function sourceOf(log: Log, threads: boolean): Promise<SignedLog> {
   return { log, keyring, logId, partitions, threads };
 }
 
-/** Checks each partition number in turn, and resolves with the number of decisions that were recomputed. */
-async function walkAll(source: SignedLog, audits: PartitionAudit[], survey: Survey, notes: Notes): Promise<number> {
+/** Checks each partition number in turn, and resolves with how many decisions were checked. */
+async function walkAll(source: SignedLog, audits: PartitionAudit[], survey: Survey, notes: Notes) {
   const { log, logId } = source;
   const isShared = ({ address }: PartitionAudit) => address.topic === "keys" || address.topic === "artifacts";
-  let decisions = 0;
+  const counts = { decisions: 0, notRecomputed: 0 };
+  /** Why the large values, without which no decision can be recomputed, could not be read. */
+  let unreadable: string | undefined;
   for (let partition = 0; partition < source.partitions; partition++) {
     const own = audits.filter((checker) => !isShared(checker) && checker.address.partition === partition);
     const limited = await Promise.all(own.map(async (checker) => ({ checker, limit: await endOf(log, checker) })));
-    const replays = survey.cores.map((core) => new JournalReplay(core, { logId, partition }, notes));
+    const store = temporaryStore("artifacts", 1);
+    const onUnreadable = (error: unknown) => {
+      unreadable = messageOf(error);
+    };
+    const values = survey.cores.length > 0 && (await largeValuesOf(source, store).catch(onUnreadable));
+    const replays = values
+      ? survey.cores.map((core) => new JournalReplay(core, { logId, partition, values }, notes, source.keyring))
+      : [];
     try {
       await new Walk(limited, replays, notes, survey.until).run();
       for (const replay of replays) replay.finish();
     } finally {
       for (const replay of replays) replay.stop();
+      store.close();
     }
-    for (const replay of replays) decisions += replay.decisions;
+    for (const replay of replays) {
+      counts.decisions += replay.decisions;
+      counts.notRecomputed += replay.notRecomputed;
+    }
     for (const checker of own) await checker.close();
   }
   // A key or an artifact is stored before any record that needs it, so the ends of these topics are read last.
@@ -162,7 +180,8 @@ async function walkAll(source: SignedLog, audits: PartitionAudit[], survey: Surv
     else await new Walk([{ checker, limit: 0 }], [], notes).run();
     await checker.close();
   }
-  return decisions;
+  if (unreadable && !audits.some((checker) => isShared(checker) && checker.damaged)) notes.problem(unreadable);
+  return counts;
 }
 
 const endOf = (log: Log, { address }: PartitionAudit) => log.end(address.topic, address.partition);

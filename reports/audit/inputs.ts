@@ -26,6 +26,11 @@ export class Inputs {
     return this.#waiting.get(writer)?.peek();
   }
 
+  /** The number of the writer's newest input that has not been taken. */
+  latest(writer: string): number | undefined {
+    return this.#waiting.get(writer)?.last()?.delivery.number;
+  }
+
   take(writer: string): void {
     const queue = this.#waiting.get(writer);
     this.#lastTaken = queue?.shift();

@@ -1,13 +1,17 @@
 // Runs a core again over its journal's recorded inputs, and compares each decision with the one on record.
-import { type Core, type CoreState, step } from "../../infra/shell/core.ts";
+import type { Keyring } from "../../infra/keys/keyring.ts";
+import type { LogPartition } from "../../infra/shell/core.ts";
+import { CLOCK_RESET, type Core, type CoreState, fold, rewind, step } from "../../infra/shell/core.ts";
 import { type Store, temporaryStore } from "../../infra/shell/store.ts";
 import type { Cursor } from "../../infra/stream/chain.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import { type CheckedRecord, recordName } from "../../infra/stream/record-checker.ts";
 import type { EventId, JournalEntry } from "../../schemas/batches.ts";
+import { FORMAT_VERSION } from "../../schemas/batches.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Journal, Topic } from "../../schemas/topics.ts";
 import { difference } from "./difference.ts";
+import { GuaranteeCheck } from "./guarantees.ts";
 import { Inputs } from "./inputs.ts";
 import type { Notes } from "./partition-audit.ts";
 
@@ -20,6 +24,7 @@ const OBSERVED_ALONE = new Set<string | undefined>(["Restarted", "CallEnded", "R
 export class JournalReplay {
   readonly journal: Journal;
   decisions = 0;
+  notRecomputed = 0;
   /** How many inputs have been offered that no entry has taken yet. */
   waiting = 0;
   readonly #core: Core<Journal, CoreState>;
@@ -28,16 +33,24 @@ export class JournalReplay {
   readonly #store: Store;
   readonly #state: CoreState;
   readonly #inputs: Map<Topic, Inputs>;
+  readonly #guarantees: GuaranteeCheck;
+  readonly #clockWasReset: boolean;
+  /** A dishonest service must not escape being recomputed by claiming to be an earlier core. */
+  #lowestCore: number;
+  #isEarlierCore = false;
   #lastAt = 0;
   #stopped = false;
 
-  constructor(core: AnyCore, place: { logId: string; partition: number }, notes: Notes) {
+  constructor(core: AnyCore, place: LogPartition, notes: Notes, keyring: Keyring) {
     this.journal = core.journal;
     this.#core = core as Core<Journal, CoreState>;
     this.#partition = place.partition;
     this.#notes = notes;
-    this.#store = temporaryStore(core.journal, core.version);
+    this.#store = temporaryStore(core.journal, core.layout);
     this.#state = core.open(this.#store, place);
+    this.#guarantees = new GuaranteeCheck(this.#store);
+    this.#clockWasReset = keyring.clockResetAt !== undefined;
+    this.#lowestCore = keyring.firstFormat === FORMAT_VERSION ? core.version : 0;
     this.#inputs = new Map(core.reads.map((topic) => [topic, new Inputs()]));
   }
 
@@ -52,24 +65,33 @@ export class JournalReplay {
   }
 
   holds({ topic, writer, number }: EventId): boolean {
-    return this.#inputs.get(topic)?.next(writer)?.delivery.number === number;
+    const inputs = this.#inputs.get(topic);
+    return this.#isEarlierCore
+      ? (inputs?.latest(writer) ?? 0) >= number
+      : inputs?.next(writer)?.delivery.number === number;
   }
 
-  /** Checks that this release's core decided the record. Call it before checking the record's entries. */
+  /** Notes which core decided the record. Call it before checking the record's entries. */
   begin({ core, offset }: Cursor): void {
-    const { version } = this.#core;
-    if (this.#stopped || core === version) return;
-    this.#fail(
-      offset - 1,
-      `it was decided by core ${core} and this release has ${version}: audit it with the release that wrote it`,
-    );
+    this.#isEarlierCore = core < this.#core.version;
+    if (!this.#stopped && core < this.#lowestCore)
+      this.#fail(offset - 1, "it names an earlier core than this log has already had");
+    this.#lowestCore = Math.max(this.#lowestCore, core);
+    if (!this.#stopped && core > this.#core.version)
+      this.#fail(offset - 1, "it was decided by a newer release: audit it with that one");
   }
 
   /** Once a decision differs, the recomputed state can no longer be trusted, so later entries are not checked. */
   check(entry: JournalEntry, offset: number): void {
     if (this.#stopped) return;
     try {
-      this.#decide(entry);
+      if (entry.timer === CLOCK_RESET && !this.#clockWasReset)
+        throw new Error("it resets the clock, and no operator did");
+      if (entry.timer !== CLOCK_RESET && entry.at < this.#lastAt)
+        throw new Error("its time is before the last entry's");
+      if (this.#isEarlierCore) this.#follow(entry);
+      else this.#decide(entry);
+      this.#lastAt = entry.at;
     } catch (error) {
       return this.#fail(offset, messageOf(error));
     }
@@ -95,16 +117,27 @@ export class JournalReplay {
     this.#store.close();
   }
 
+  /** This release does not hold the earlier core, so it takes the decision as recorded, and checks only the guarantees. */
+  #follow(entry: JournalEntry): void {
+    const { cause } = entry;
+    // An earlier core may not have read every kind of event that this one does.
+    const inputs = cause && this.#inputs.get(cause.topic);
+    for (; cause && (inputs?.next(cause.writer)?.delivery.number ?? cause.number) < cause.number; this.waiting--)
+      inputs?.take(cause.writer);
+    this.#guarantees.check(entry, cause && this.#take(cause));
+    fold(this.#core, this.#state, entry, this.#lastAt);
+    this.notRecomputed++;
+  }
+
   #decide(entry: JournalEntry): void {
     const { at, timer, observed } = entry;
     const { timers } = this.#state;
-    if (at < this.#lastAt) throw new Error("its time is before the last entry's");
-    this.#lastAt = at;
+    if (timer === CLOCK_RESET) rewind(this.#core, this.#state, this.#lastAt, at);
     if (entry.cause && (timer !== null || OBSERVED_ALONE.has(observed?.type)))
       throw new Error("it names a cause, and decides something else");
     if (entry.cause && timers.nextDue() !== undefined)
       throw new Error(`it takes an input before the timer ${timers.nextDue()}, which was due at once`);
-    if (timer !== null && (timers.get(timer) ?? Number.POSITIVE_INFINITY) > at)
+    if (timer !== null && timer !== CLOCK_RESET && (timers.get(timer) ?? Number.POSITIVE_INFINITY) > at)
       throw new Error(`its timer, ${timer}, was not due`);
     const cause = entry.cause && this.#take(entry.cause);
     const differs = difference(this.journal, entry, step(this.#core, this.#state, { at, cause, timer, observed }));

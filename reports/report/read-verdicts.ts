@@ -1,5 +1,7 @@
 // Turns one partition's `verdicts` journal and votes into rows, once its missions have been read.
+
 import type { Of } from "../../schemas/batches.ts";
+import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { type Cost, originOf, type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
@@ -33,9 +35,14 @@ export class VerdictsReader {
   take(event: VerdictEvent, at: number): void {
     const open = "proposal" in event ? this.#open.get(event.proposal) : undefined;
     switch (event.type) {
-      case "PolicyAdopted":
-        this.#inForce = unpack(event.policy) as unknown as Rubric;
+      case "PolicyAdopted": {
+        const catalog = event.catalog ? unpack(event.catalog) : this.#inForce?.catalog;
+        this.#inForce = { ...(unpack(event.policy) as object), catalog } as unknown as Rubric;
         this.#scratch.rubrics.set(event.hash, this.#inForce);
+        return;
+      }
+      case "CatalogAdopted":
+        if (this.#inForce) this.#inForce.catalog = unpack(event.catalog) as unknown as Catalog;
         return;
       case "ProposalAdmitted":
         this.#open.set(event.proposal, { name: event.name, value: event.value, at, approved: false, consented: false });

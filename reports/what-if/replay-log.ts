@@ -1,12 +1,15 @@
 // Feeds a log's verdicts to the what-if, under a policy file that is loaded against each catalog in the log.
+
 import type { Log } from "../../infra/log/port.ts";
+import { temporaryStore } from "../../infra/shell/store.ts";
 import { loadPolicy } from "../../policy/load.ts";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
-import { compile } from "../../services/council/policies.ts";
+import { type Payload, unpack } from "../../schemas/events/parts.ts";
+import { inForceOf } from "../../services/council/policies.ts";
 import { sourceOf } from "../audit/audit.ts";
 import { eventsOf } from "../audit/events.ts";
+import { largeValuesOf } from "../audit/large-values.ts";
 import type { SignedLog } from "../audit/pages.ts";
 import { type Change, type Totals, WhatIf } from "./what-if.ts";
 
@@ -17,7 +20,7 @@ export async function* replayUnderPolicy(
   totals: Totals,
 ): AsyncGenerator<Change, void> {
   const source = await sourceOf(log, true);
-  const load = (catalog: Catalog) => compile(pack(loadPolicy(text, name, catalog)));
+  const load = (catalog: Catalog) => inForceOf(loadPolicy(text, name, catalog));
   const latest = load(await latestCatalog(source));
   // The file may name actions or fields that an older release of the colony lacked.
   const policyFor = (catalog: Catalog) => {
@@ -28,8 +31,10 @@ export async function* replayUnderPolicy(
       throw error;
     }
   };
+  const store = temporaryStore("artifacts", 1);
+  const values = await largeValuesOf(source, store);
   for (let partition = 0; partition < source.partitions; partition++) {
-    const other = new WhatIf({ logId: source.logId, partition }, policyFor, totals);
+    const other = new WhatIf({ logId: source.logId, partition, values }, policyFor, totals);
     try {
       for await (const deliveries of eventsOf(source, "verdicts", partition)) {
         yield* deliveries.flatMap(({ event, entry }) => other.take(event, entry.at) ?? []);
@@ -39,17 +44,17 @@ export async function* replayUnderPolicy(
       other.close();
     }
   }
+  store.close();
 }
 
 /** Each policy is published to every partition, so reading the first partition is enough. */
 async function latestCatalog(source: SignedLog): Promise<Catalog> {
-  let policy: Payload | undefined;
+  let catalog: Payload | undefined;
   for await (const deliveries of eventsOf(source, "commands", 0)) {
     for (const { event, signer } of deliveries) {
-      if (event.type === "PublishPolicy" && signer.kind === "operator") policy = event.policy;
+      if ("catalog" in event && signer.kind === "operator") catalog = event.catalog ?? catalog;
     }
   }
-  const { catalog } = ((policy && unpack(policy)) ?? {}) as { catalog?: Catalog };
   if (!catalog) throw new InputError(`${source.log.location} holds no policy, so it has no verdict to replay.`);
-  return catalog;
+  return unpack(catalog) as unknown as Catalog;
 }

@@ -85,7 +85,7 @@ export class Trial {
     if (this.settled) return;
     if (this.#real.factsSince === null) {
       const gate = gateOf(policy, this.#real);
-      const locks = gate && !("code" in gate) ? gate.locks(subject) : [];
+      const locks = gate && !("code" in gate) && !gate.locksReadFacts ? gate.locks(subject, {}) : [];
       this.#blocked = "code" in locks ? undefined : this.#world.blocked(this.copy, locks);
       this.#asked = [];
       this.copy.factsSince = this.#world.serial;
@@ -115,11 +115,12 @@ export class Trial {
     const unfounded =
       gate.evidence && missingEvidence(this.#state, this.#real.mission, this.#real.cites, gate.evidence);
     if (unfounded) return refusal(unfounded);
-    const locks = gate.locks(subject);
+    const gathered = this.#gather(gate, subject, failure);
+    if ("verdict" in gathered && gate.locksReadFacts) return gathered;
+    const locks = gate.locks(subject, "facts" in gathered ? gathered.facts : {});
     if ("code" in locks) return refusal(locks);
     this.locks = locks;
     this.#blocked ??= this.#world.blocked(this.copy, locks);
-    const gathered = this.#gather(gate, subject, failure);
     if ("verdict" in gathered) return gathered;
     if (this.#blocked !== undefined && this.facts.length > 0)
       return unknown("facts_not_recorded", `${this.#blocked}, so its facts would have been fetched later`);

@@ -2,6 +2,7 @@
 //
 // The proposals, their times, the facts, the votes and the people's answers are as recorded: nobody can know what a
 // worker would have done with another verdict. An effect that only the other policy approves is taken to be applied.
+
 import type { LogPartition } from "../../infra/shell/core.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
@@ -12,10 +13,12 @@ import { evolve } from "../../services/council/evolve.ts";
 import { type InForce, inForce, subjectOf } from "../../services/council/policies.ts";
 import {
   type CouncilState,
+  isApproved,
   openState,
   type Proposal,
   type ProposalEndEvent,
   type ProposalEvent,
+  parkedOn,
   taskKey,
 } from "../../services/council/state.ts";
 import { APPROVED, type Ruling, refusal, Trial, waiting } from "./trial.ts";
@@ -85,7 +88,7 @@ export class WhatIf {
     const change = "proposal" in event ? this.#consider(event, at) : undefined;
     evolve(this.#real, event, at);
     this.#world.follow(event, at);
-    const adopted = event.type === "PolicyAdopted" && inForce(this.#real);
+    const adopted = (event.type === "PolicyAdopted" || event.type === "CatalogAdopted") && inForce(this.#real);
     if (adopted) {
       this.#policy = this.#policyFor(adopted.catalog);
       this.#totals.containmentDiffers = canonical(this.#policy.containment) !== canonical(adopted.containment);
@@ -97,9 +100,9 @@ export class WhatIf {
   /** Of the proposals that still wait when the journal ends, those that would not. */
   *undecided(): Generator<Change> {
     for (const [id, trial] of this.#trials) {
-      const { stage, parkedOn } = this.#real.proposals.must(id);
-      const on = stage === "votes" ? "votes" : parkedOn;
-      if (stage === "approved" || on === null || trial.ruling?.verdict === "waiting") continue;
+      const real = this.#real.proposals.must(id);
+      const on = real.waitsFor?.on === "votes" ? "votes" : parkedOn(real);
+      if (isApproved(real) || on === null || trial.ruling?.verdict === "waiting") continue;
       const change = this.#compare(trial, waiting(on, "it has no verdict yet"), this.#lastAt);
       if (change) yield change;
     }
@@ -129,7 +132,7 @@ export class WhatIf {
     if (event.type === "ProposalApproved" && trial.ruling?.verdict !== "refused")
       this.#world.lock(trial.copy, trial.locks);
     if (resumed || accepted || "wakes" in event) this.#world.unlock(trial.copy, trial.locks);
-    if (resumed && real.stage === "approved") trial.reopen();
+    if (resumed && isApproved(real)) trial.reopen();
     if ("wakes" in event) this.#end(trial, real, event, at);
     return change;
   }
@@ -139,7 +142,7 @@ export class WhatIf {
     if (event.type !== "ProposalFulfilled" || event.kind !== "result") return undefined;
     const { origin } = this.#real.tasks.must(taskKey(event));
     if (!this.#policy?.gates.result(origin.worker)) return undefined;
-    const unjudged = { facts: null, factsSince: null, undoes: null, votes: [], approvers: [], charges: [] };
+    const unjudged = { facts: null, factsSince: null, undoes: null, votes: [], consents: [], charges: [] };
     const { worker } = origin;
     return {
       ...event,

@@ -1,4 +1,5 @@
 // What the other policy's verdicts would have left behind: its counters, its locks and each mission's effects.
+
 import type { LogPartition } from "../../infra/shell/core.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf, type Table } from "../../infra/shell/table.ts";
@@ -6,8 +7,8 @@ import type { GateSubject, Usage } from "../../policy/gate.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import type { Charge, VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
+import { noteApplied } from "../../services/council/applied.ts";
 import { reserve, shortName, spend, usageFor } from "../../services/council/caps.ts";
-import { noteApplied } from "../../services/council/closing.ts";
 import { evolve } from "../../services/council/evolve.ts";
 import { subjectOf } from "../../services/council/policies.ts";
 import { type CouncilState, count, openState, type Proposal } from "../../services/council/state.ts";
@@ -61,7 +62,7 @@ export class OtherWorld {
 
   apply(proposal: Proposal, receipt: Payload, at: number): void {
     spend(this.#state, proposal, at);
-    if (proposal.kind === "action") noteApplied(this.#state, proposal, receipt);
+    if (proposal.kind === "action") noteApplied(this.#state, proposal, receipt, false);
   }
 
   /** Call after `apply` for an effect that was never made (+1), and in its place for one that would not have been (-1). */

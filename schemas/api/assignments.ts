@@ -1,12 +1,15 @@
 // The routes for workers in any language.
+
 import { z } from "zod";
-import { Name, Text } from "../events/parts.ts";
+import { Count, Name, Text } from "../events/parts.ts";
 import type { Contract } from "./contract.ts";
 import { MAX_WAIT_MS } from "./contracts.ts";
 import { Value } from "./shapes.ts";
 
 const id = Name.min(1).describe("The assignment's.");
 const cite = z.array(Name).max(1_000).default([]).describe("Evidence that this, and all that follows, rests on.");
+const spendCall = z.int().nonnegative().describe("New for each call to a model. A request can be sent again under it.");
+const Spent = z.strictObject({ tokens: Count.default(0), costMicros: Count.default(0) });
 const Done = z.object({});
 const forWorkers = { method: "POST", needs: "work" } as const;
 
@@ -71,6 +74,25 @@ export const ASSIGNMENT_CONTRACTS = {
     summary: "Ask for the task's value of this name. With `value`, keep that unless there is one",
     request: z.strictObject({ id, name: Name, value: Value.optional() }),
     response: z.object({ recorded: z.boolean(), value: Value.optional() }),
+  },
+  reserve: {
+    ...forWorkers,
+    path: "/v1/assignments/{id}/reserve",
+    summary: "Set the most that a call to a model can cost aside from the budgets, before making the call",
+    request: z.strictObject({ id, call: spendCall, model: Name.min(1), cost: Spent }),
+    response: Done,
+  },
+  spent: {
+    ...forWorkers,
+    path: "/v1/assignments/{id}/spent",
+    summary: "Report what that call really cost. Until then, its reservation stays charged",
+    request: z.strictObject({
+      id,
+      call: spendCall,
+      cost: Spent,
+      failure: Text.min(1).optional().describe("Why the call failed, if it did."),
+    }),
+    response: Done,
   },
   result: {
     ...forWorkers,

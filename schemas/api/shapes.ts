@@ -140,6 +140,7 @@ export const MissionRecords = component(
 export const ApiStatus = component(
   "Status",
   z.object({
+    clock: z.string().nullable().describe("Why nothing is being decided, if the log's time is far ahead of the clock."),
     policy: z.string().nullable(),
     missions: z.record(MissionStatus, Count),
     proposals: z.object({ applied: Count, failed: Count, refused: Count, open: Count }),

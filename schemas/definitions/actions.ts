@@ -114,7 +114,6 @@ export interface Action<Input = unknown, Receipt = unknown> {
   readonly kind: "action";
   readonly name: string;
   readonly description?: string | undefined;
-  /** The declared version and the input schema's fingerprint. */
   readonly version: string;
   readonly reversibility: Reversibility;
   /** Whether a model that makes the same call twice means it twice. */

@@ -1,4 +1,4 @@
-// What a colony offers, as data. It is logged with the policy, so that a verdict can be recomputed without the colony.
+// What a colony offers, as data. Each release publishes it, so that the council needs none of the colony's code.
 import type { JsonObject } from "../values/json.ts";
 
 /** As `z.toJSONSchema` writes it. `{}` is "anything". */
@@ -7,8 +7,10 @@ export type JsonSchema = JsonObject;
 export type Reversibility = "reversible" | "compensable" | "irreversible";
 
 export interface CatalogAction {
-  /** The declared version and a fingerprint of the input schema. An approval is bound to it. */
+  /** An approval is bound to it. */
   version: string;
+  /** Its repeats are meant. */
+  repeatable?: boolean;
   reversibility: Reversibility;
   input: JsonSchema;
   receipt: JsonSchema;

@@ -81,7 +81,14 @@ export const Step = z.discriminatedUnion("kind", [
   }),
   step("fork", { blocks: z.array(Index).min(1), join: Join }),
   /** Each round's output is the next one's argument. */
-  step("loop", { state: Template, block: Index, max: Positive, onMax: z.enum(["fail", "break"]) }),
+  step("loop", {
+    state: Template,
+    block: Index,
+    max: Positive,
+    onMax: z.enum(["fail", "break"]),
+    /** A model draws each round's steps, so an effect that an earlier round made is not made again. */
+    redrawn: z.boolean().optional(),
+  }),
   step("every", {
     periodMs: Positive,
     from: Template,

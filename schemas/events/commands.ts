@@ -1,13 +1,30 @@
 // What operators and people ask for.
+
 import { z } from "zod";
+import { digest } from "../values/digest.ts";
 import { ReportFindings } from "./findings.ts";
+import type { Payload } from "./parts.ts";
 import { Budget, CheckedPayload, checkedPayload, event, Name, named, PauseKind, Person, Text } from "./parts.ts";
 
-const Document = checkedPayload(800_000);
+/** For a plan, or for a policy and a catalog together. */
+export const MAX_DOCUMENT_BYTES = 800_000;
+const Document = checkedPayload(MAX_DOCUMENT_BYTES);
 
 export const Command = z.discriminatedUnion("type", [
   event("PublishPlan", "Makes a plan known under the hash of its text.", { plan: Document }),
-  event("PublishPolicy", "Puts a policy in force for every later verdict.", { policy: Document }),
+  event("PublishPolicy", "Puts a policy in force for every later verdict.", {
+    policy: Document,
+    /** The contracts that the policy was written for, if they take effect with it. */
+    catalog: Document.nullable().default(null),
+  }),
+  event("PublishCatalog", "Puts a release's contracts in force, and leaves the policy as it is.", {
+    catalog: Document,
+  }),
+  event("ClaimMissionId", "Reserves an id, in the partition of its hash, for a start in another partition.", {
+    id: Name.min(1),
+    /** Of the start's scope and input. */
+    digest: Name,
+  }),
   event("StartMission", "Starts a mission, unless one of that id and input exists.", {
     mission: Name.min(1),
     scope: Name,
@@ -70,3 +87,8 @@ export const Command = z.discriminatedUnion("type", [
   ReportFindings,
 ]);
 export type Command = z.infer<typeof Command>;
+
+/** What tells one start of an id from another. */
+export function startDigest({ scope, input }: { scope: string; input: Payload }): string {
+  return digest(`${scope}\n${input.text}`);
+}

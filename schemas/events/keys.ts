@@ -30,5 +30,6 @@ export const KeyEvent = z.discriminatedUnion("type", [
     /** False once the operator has said that no lost work will be run again. */
     open: z.boolean(),
   }),
+  event("ClockReset", "The clocks are right, so a journal whose time is ahead of them may go back.", { at: Time }),
 ]);
 export type KeyEvent = z.infer<typeof KeyEvent>;

@@ -9,7 +9,6 @@ import {
   EvidenceIds,
   event,
   InputRefused,
-  NamedValue,
   Noted,
   named,
   Payload,
@@ -49,6 +48,10 @@ export type Lead = z.infer<typeof Lead>;
 export const Hold = named("Hold", z.enum(["colony", "mission", "debt", "intake", "concurrency"]));
 export type Hold = z.infer<typeof Hold>;
 
+/** For a task within loops whose steps a model draws afresh: the path of the outermost such loop, and of its own round. */
+export const Round = named("Round", z.object({ loop: z.string(), path: z.string() }));
+export type Round = z.infer<typeof Round>;
+
 /** What a grant gives its holder. */
 export const grant = {
   ...task,
@@ -64,6 +67,9 @@ export const grant = {
   budget: Allowance.nullable(),
   /** What its input rests on. */
   evidence: EvidenceIds,
+  /** The holder kept the last attempt's code in memory while it was parked, and that code goes on. */
+  continues: z.boolean().default(false),
+  round: Round.nullable(),
 };
 
 export const MissionEvent = z.discriminatedUnion("type", [
@@ -78,6 +84,10 @@ export const MissionEvent = z.discriminatedUnion("type", [
   }),
   event("HostDropped", "A process left or let a lease run out, and is granted nothing until it announces again.", {
     holder: z.string(),
+  }),
+  event("MissionIdClaimed", "Only a start with this scope and input may use the id, in any partition.", {
+    id: z.string(),
+    digest: z.string(),
   }),
   event("MissionStarted", "A mission began, pinned to its plan.", {
     mission,
@@ -161,7 +171,6 @@ export const MissionEvent = z.discriminatedUnion("type", [
     scope: z.string(),
     /** Counts this task's attempts from 1. */
     number: Count,
-    recorded: z.array(NamedValue),
     /** Why the last attempt that failed did. */
     lastFailure: z.string().nullable(),
     /** How many attempts have failed, by any worker. */
@@ -180,6 +189,8 @@ export const MissionEvent = z.discriminatedUnion("type", [
     how: AttemptEnding,
     reason: z.string(),
     awaits: z.array(z.string()),
+    /** Its holder keeps its code in memory. */
+    suspended: z.boolean().default(false),
   }),
   event("TaskEscalated", "A worker used its attempts, and another takes the task over.", {
     ...task,

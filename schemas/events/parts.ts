@@ -71,9 +71,6 @@ function isCanonical(text: string): boolean {
   }
 }
 
-export const NamedValue = named("NamedValue", z.object({ name: z.string(), value: Payload }));
-export type NamedValue = z.infer<typeof NamedValue>;
-
 /** Who did something. An operator's key vouches for any person; a person's key only for its own. */
 export const Person = named("Person", z.object({ name: Name.min(1), roles: z.array(Name).max(100) }));
 export type Person = z.infer<typeof Person>;

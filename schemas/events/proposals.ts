@@ -21,6 +21,10 @@ export const WorkerEvent = z.discriminatedUnion("type", [
     /** The action, the fact or the model; or else the worker. */
     name: Name,
     version: Name,
+    /** A digest of the schema that the worker checked the value with. */
+    contract: Name.default(""),
+    /** For an action: a digest of the types that this schema gives the value's fields. */
+    fieldTypes: Name.default(""),
     value: CheckedPayload,
     /** The key that the worker named, if any. */
     label: Name.nullable(),
@@ -59,7 +63,8 @@ export const WorkerEvent = z.discriminatedUnion("type", [
   }),
   event("AttemptAbandoned", "The attempt ends without a result.", {
     ...attempt,
-    how: named("Abandonment", z.enum(["failed", "parked", "lost"])),
+    /** `suspended` is parked, with its code kept in memory. `evicted` answers a grant to go on with code that is gone. */
+    how: named("Abandonment", z.enum(["failed", "parked", "lost", "suspended", "evicted"])),
     reason: Text,
     /** The proposals that a parked attempt was waiting for. */
     awaits: Names,

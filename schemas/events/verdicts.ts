@@ -28,6 +28,8 @@ const ending = {
   kind: ProposalKind,
   /** It had been parked, so its task may be waiting for this. */
   wakes: z.boolean(),
+  /** Other tasks that asked for the same effect, and may be waiting too. */
+  alsoWakes: z.array(z.string()).default([]),
   /** What it cited, and what its task's input rests on. */
   evidence: EvidenceIds,
 };
@@ -70,8 +72,11 @@ export const VerdictEvent = z.discriminatedUnion("type", [
   event("PolicyAdopted", "This policy is in force from here on.", {
     hash: z.string(),
     policy: Payload,
+    /** The contracts that take effect with it, if any. */
+    catalog: Payload.nullable(),
     by: z.string(),
   }),
+  event("CatalogAdopted", "These contracts are in force from here on.", { catalog: Payload, by: z.string() }),
   event("PauseSet", "The colony, a mission or an action was paused or resumed.", {
     kind: PauseKind,
     name: z.string(),
@@ -124,7 +129,7 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     replaces: z.string().nullable(),
     cites: EvidenceIds,
   }),
-  event("ProposalMatched", "An earlier proposal of the task asked for the same, so this one shares its outcome.", {
+  event("ProposalMatched", "An earlier proposal asked for the same, so this one shares its outcome.", {
     ...proposal,
     task: z.string(),
     earlier: z.string(),
@@ -133,6 +138,8 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     /** Null while the earlier one is open. */
     outcome: Payload.nullable(),
     parkedOn: Wait.nullable(),
+    /** Where the earlier one is, if it is another task's. */
+    original: named("EffectAddress", z.object({ task: z.string(), place: Count })).nullable(),
   }),
   event("LocksRequested", "The proposal joined the queue of each lock. It holds them while it is first in all.", {
     ...proposal,
@@ -170,6 +177,8 @@ export const VerdictEvent = z.discriminatedUnion("type", [
   }),
   event("ConsentRequested", "A person must approve this exact value.", {
     ...proposal,
+    /** Tells this consent from others that the proposal needs. */
+    name: z.string().default(""),
     facts: Payload,
     role: z.string().nullable(),
     needed: Count,
@@ -195,7 +204,7 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     ...proposal,
     why: named(
       "Resumption",
-      z.enum(["unblocked", "votes", "person", "hours", "pause", "restart", "policy", "withheld", "unsent"]),
+      z.enum(["unblocked", "votes", "person", "hours", "pause", "restart", "policy", "withheld", "unsent", "locks"]),
     ),
   }),
   event("ProposalApproved", "The verdict that lets the executor act: on this input, once, until then.", {
@@ -205,6 +214,8 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     action: z.string(),
     version: z.string(),
     input: Payload,
+    /** A digest of the types that the input's fields were judged with. */
+    fieldTypes: z.string().default(""),
     /** For an undo, the receipt of the effect that it undoes. */
     undoes: Payload.nullable(),
     policy,
@@ -299,7 +310,7 @@ export const endsAttempt = (code: string) => code === "budget_exhausted" || code
 /** What the council's process saw that a pure core cannot. */
 export const CouncilObservation = z.discriminatedUnion("type", [
   event("Restarted", "A new owner has claimed the journal.", {}),
-  event("ValueRejected", "The input's value fails its schema, which is user code.", {
+  event("ValueRejected", "The input's value does not fit its contract.", {
     code: z.string(),
     reason: z.string(),
   }),

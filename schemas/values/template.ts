@@ -10,15 +10,15 @@ export type ValueSource = "step" | "block" | "gathered";
 export type Lookup = (source: ValueSource, number: number) => Json;
 
 /** Fills a template in. A reference to a field that is not there is left out of an object, and null elsewhere. */
-export function fill(template: Json, lookup: Lookup): Json | undefined {
-  if (Array.isArray(template)) return template.map((item) => fill(item, lookup) ?? null);
+export function fill(template: Json, lookup: Lookup, memberOf = member): Json | undefined {
+  if (Array.isArray(template)) return template.map((item) => fill(item, lookup, memberOf) ?? null);
   if (!isJsonObject(template)) return template;
   const reference = template[REFERENCE];
   if (Array.isArray(reference)) {
     const [source, number, ...path] = reference;
-    return path.reduce<Json | undefined>(member, lookup(source as ValueSource, Number(number)));
+    return path.reduce<Json | undefined>(memberOf, lookup(source as ValueSource, Number(number)));
   }
-  const members = Object.entries(template).map(([key, value]) => [key, fill(value, lookup)]);
+  const members = Object.entries(template).map(([key, value]) => [key, fill(value, lookup, memberOf)]);
   return Object.fromEntries(members.filter(([, value]) => value !== undefined));
 }
 
@@ -35,13 +35,13 @@ export function sourcesOf(template: Json): [ValueSource, number][] {
 /** The key of an artifact reference: `{ "$pawl": [hash, ...path] }` stands for part of a stored value. */
 export const ARTIFACT = "$pawl";
 
-/** A reference to a stored list also has its `length`, so that a plan can fan out over it unread. */
+/** Action inputs and facts are never stored apart, so they are not escaped, and may hold any other list under this key. */
 export function isArtifact(value: Json | undefined): value is JsonObject & { [ARTIFACT]: Json[] } {
-  return isJsonObject(value) && Array.isArray(value[ARTIFACT]);
+  const reference = isJsonObject(value) && value[ARTIFACT];
+  return Array.isArray(reference) && /^[0-9a-f]{32}$/.test(String(reference[0]));
 }
 
 export function member(value: Json | undefined, key: Json): Json | undefined {
   if (typeof value !== "object" || value === null) return undefined;
-  if (isArtifact(value) && !(key === "length" && "length" in value)) return { [ARTIFACT]: [...value[ARTIFACT], key] };
   return Object.hasOwn(value, String(key)) ? (value as JsonObject)[String(key)] : undefined;
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Accepted, Action, EffectContext, List, Performer } from "../../schemas/definitions/actions.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { digest } from "../../schemas/values/digest.ts";
-import { canonical, type Stored } from "../../schemas/values/json.ts";
-import { Callback, check, Milliseconds, PartName, plainJsonSchema, Schema } from "./checks.ts";
+import type { Stored } from "../../schemas/values/json.ts";
+import { plainJsonSchema } from "../../schemas/values/json-schema.ts";
+import { Callback, check, Milliseconds, PartName, Schema } from "./checks.ts";
 
 type Undo<Input, Receipt> = Performer<Input, unknown, EffectContext & { receipt: LoggedReceipt<Receipt> | null }>;
 /** `accepted(…)` is never a receipt: that comes later, from a lookup or from `settle`. */
@@ -86,8 +86,7 @@ export function action<Input extends z.ZodType, Receipt>(
 ): Action<z.input<Input>, LoggedReceipt<Receipt>> {
   check("action", Shape, definition);
   const { name, input, receipt, reversibility, compensate, version = 1 } = definition;
-  const schema = plainJsonSchema(input);
-  if (!schema)
+  if (!plainJsonSchema(input))
     throw new InputError(
       `action("${name}"): input must describe plain JSON, with no transform, Date or bigint, so that what is judged is what is performed`,
     );
@@ -98,7 +97,7 @@ export function action<Input extends z.ZodType, Receipt>(
   const made: Action = {
     kind: "action",
     name,
-    version: `${version}+${digest(canonical(schema), 8)}`,
+    version: String(version),
     reversibility,
     repeatable: definition.repeatable ?? false,
     input,

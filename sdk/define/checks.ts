@@ -1,6 +1,5 @@
 // Checks a definition when it is made, so that a mistake is reported by name at start-up and not in mid-mission.
 import { z } from "zod";
-import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { validate } from "../../schemas/values/validation.ts";
 
@@ -30,45 +29,4 @@ export function madeBy(factory: string) {
 export function check(factory: string, shape: z.ZodType, definition: { name?: unknown } | undefined): void {
   const checked = validate(shape, definition);
   if (!checked.ok) throw new InputError(`${factory}(${JSON.stringify(definition?.name) ?? ""}): ${checked.problem}`);
-}
-
-/** The schema of what `schema` gives. Undefined where that is not plain JSON, as with a transform or a Date. */
-export function plainJsonSchema(schema: z.ZodType): JsonSchema | undefined {
-  try {
-    return toJsonSchema(schema, { io: "output", unrepresentable: "throw" });
-  } catch {
-    return undefined;
-  }
-}
-
-/** The schema of the value as the log has it. `side` says which end of a transform is logged. */
-export function loggedSchema(schema: z.ZodType | undefined, side: "input" | "output"): JsonSchema {
-  return schema ? (plainJsonSchema(schema) ?? toJsonSchema(schema, { io: side, unrepresentable: "any" })) : {};
-}
-
-/** What the schema takes, with its wording: for a model, or a sender that has no colony at hand. */
-export function describedSchema(schema: z.ZodType): JsonSchema {
-  const written = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
-  return JSON.parse(JSON.stringify({ ...written, $schema: undefined }, meant));
-}
-
-/** Leaves out the bounds that zod gives every integer. */
-const meant = (_key: string, value: unknown) =>
-  typeof value === "number" && Math.abs(value) >= Number.MAX_SAFE_INTEGER ? undefined : value;
-
-const inRange = (_key: string, value: unknown) =>
-  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? undefined : value;
-
-function toJsonSchema(
-  schema: z.ZodType,
-  options: { io: "input" | "output"; unrepresentable: "any" | "throw" },
-): JsonSchema {
-  const written = z.toJSONSchema(schema, {
-    ...options,
-    // Wording and computed defaults are left out, or they would change an action's version.
-    override({ jsonSchema }) {
-      for (const key of ["description", "title", "examples", "default"]) delete jsonSchema[key];
-    },
-  });
-  return JSON.parse(JSON.stringify({ ...written, $schema: undefined }, inRange));
 }

@@ -1,28 +1,48 @@
-// A colony as the log keeps it: its policy with the catalog, and each plan with its workers' capabilities.
+// A colony as the log keeps it: its policy, its catalog, and each plan with its workers' capabilities.
+
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { decodeText } from "../../infra/files/text.ts";
 import { checkLimit, loadPolicy } from "../../policy/load.ts";
+import type { Policy } from "../../policy/policy.ts";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import type { PlanGraph, WorkerSpec } from "../../schemas/definitions/plan.ts";
 import type { Worker } from "../../schemas/definitions/workers.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
+import { MAX_DOCUMENT_BYTES } from "../../schemas/events/commands.ts";
 import { type Capability, type Payload, pack } from "../../schemas/events/parts.ts";
+import { describedSchema, loggedSchema } from "../../schemas/values/json-schema.ts";
 import { type Plan, withDelegates } from "../plans/plan.ts";
 import { budgetOf } from "./budget.ts";
-import { describedSchema, loggedSchema } from "./checks.ts";
 import type { Colony, PolicySource } from "./colony.ts";
 
+const MAX_ACTIONS = 2_000;
+
+export interface PolicyDocuments {
+  policy: Payload;
+  catalog: Payload;
+}
+
 /** Throws an InputError that names the file and line of each problem. */
-export function policyDocument(colony: Colony, source: PolicySource = colony.policy): Payload {
+export function checkedPolicy(colony: Colony, source: PolicySource = colony.policy): Policy {
   const { text, name } = readSource(source, colony.folder);
+  const { size } = colony.parts.actions;
+  if (size > MAX_ACTIONS)
+    throw new InputError(`too_large: the colony has ${size} actions, and may have ${MAX_ACTIONS}`);
   const policy = loadPolicy(text, name, catalogOf(colony));
   for (const worker of colony.parts.workers.values()) {
     for (const { on, name: target, check } of capabilityOf(worker).limits)
       checkLimit(policy, { kind: on, name: target }, worker.name, check);
   }
-  return pack(policy);
+  return policy;
+}
+
+export function policyDocuments(colony: Colony, source?: PolicySource): PolicyDocuments {
+  const { catalog, ...rules } = checkedPolicy(colony, source);
+  const documents = { policy: pack(rules), catalog: pack(catalog) };
+  if (Buffer.byteLength(documents.policy.text + documents.catalog.text) <= MAX_DOCUMENT_BYTES) return documents;
+  throw new InputError(`too_large: the policy and the colony's schemas may take ${MAX_DOCUMENT_BYTES} bytes together`);
 }
 
 export function planDocument(plan: Plan): Payload {
@@ -73,8 +93,9 @@ function catalogOf({ name, parts, plans }: Colony): Catalog {
   return {
     colony: name,
     missionInput: plans.every(({ input }) => input === plans[0].input) ? loggedSchema(plans[0].input, "input") : {},
-    actions: each(parts.actions, ({ version, reversibility, input, receipt }) => ({
+    actions: each(parts.actions, ({ version, repeatable, reversibility, input, receipt }) => ({
       version,
+      repeatable,
       reversibility,
       input: loggedSchema(input, "output"),
       receipt: loggedSchema(receipt, "output"),

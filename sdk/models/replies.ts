@@ -1,10 +1,11 @@
 // Reads a model's reply as a value. A reply that is not plainly one value is thrown away, never repaired.
+
 import type { z } from "zod";
 import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import { checkDigits } from "../../schemas/values/json.ts";
+import { describedSchema } from "../../schemas/values/json-schema.ts";
 import { type Checked, validate } from "../../schemas/values/validation.ts";
-import { describedSchema } from "../define/checks.ts";
 import { withoutAbsentNulls } from "./nulls.ts";
 import { strictSchema, underValue } from "./provider-schemas.ts";
 

@@ -1,11 +1,12 @@
 // A worker's facts and actions as a model's tools: a read is recorded as evidence, and a write becomes a proposal.
+
 import type { ToolResultPart } from "ai";
 import { reasonOf } from "../../infra/secrets/redact.ts";
 import type { Action, Fact } from "../../schemas/definitions/actions.ts";
 import type { Worker, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { RECORD_FACT } from "../../schemas/records.ts";
 import type { Json } from "../../schemas/values/json.ts";
-import { describedSchema } from "../define/checks.ts";
+import { describedSchema } from "../../schemas/values/json-schema.ts";
 import type { ToolCall } from "./generate.ts";
 import { withoutAbsentNulls } from "./nulls.ts";
 import { underValue } from "./provider-schemas.ts";

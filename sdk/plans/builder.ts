@@ -92,9 +92,12 @@ export interface Steps {
   ): Join extends "all"
     ? { -readonly [K in keyof Branches]: Ref<Filled<ReturnType<Branches[K]>>> }
     : Ref<Joined<Join, Filled<ReturnType<Branches[number]>>>>;
-  /** Each round returns the next one's state, and the loop gives the last. Reaching `max` fails it, unless `onMax` is `break`. */
+  /**
+   * Each round returns the next one's state, and the loop gives the last. Reaching `max` fails it, unless `onMax` is `break`.
+   * Set `redrawn` where a model chooses each round's steps: an effect that an earlier round made is then not made again.
+   */
   loop<State = null>(
-    options: Named & { max: number; state?: State; onMax?: "fail" | "break" },
+    options: Named & { max: number; state?: State; onMax?: "fail" | "break"; redrawn?: boolean },
     // biome-ignore lint/suspicious/noConfusingVoidType: a block with no `return` has this type
     body: (state: Ref<Filled<State>>) => NoInfer<Template<Filled<State>>> | (null extends State ? void : never),
   ): Ref<Filled<State>>;

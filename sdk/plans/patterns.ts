@@ -80,26 +80,29 @@ export function patternsOn(p: Steps): Patterns {
         misorder(steps, workers, (input) => ({ input, earlier: [] })),
       );
       const state = null as Revision | null;
-      const last = p.loop({ name: "revision", max: maxRevisions + 1, state, onMax: "break" }, (previous) => {
-        const { steps } = p.run(checked, { goal, previous }, { role: "plan" });
-        const ran = p.each(
-          steps,
-          { name: "step", max: maxSteps, concurrency: 1, join: "untilFailure" },
-          (next, earlier) => {
-            if (watcher) {
-              const view = p.run(watcher, { goal, next, earlier }, { role: "coordinate" });
-              p.when(view.stale, () => p.fail("the plan is stale: ", view.reason));
-            }
-            return p.match(
-              next.worker,
-              byName(workers, (worker) => p.run(worker, { input: next.input, earlier })),
-            );
-          },
-        );
-        const revision = { steps, outputs: ran.outputs, failure: ran.failure, previous };
-        p.when(ran.complete, () => p.break(revision));
-        return revision;
-      }) as Ref<Revision>;
+      const last = p.loop(
+        { name: "revision", max: maxRevisions + 1, state, onMax: "break", redrawn: true },
+        (previous) => {
+          const { steps } = p.run(checked, { goal, previous }, { role: "plan" });
+          const ran = p.each(
+            steps,
+            { name: "step", max: maxSteps, concurrency: 1, join: "untilFailure" },
+            (next, earlier) => {
+              if (watcher) {
+                const view = p.run(watcher, { goal, next, earlier }, { role: "coordinate" });
+                p.when(view.stale, () => p.fail("the plan is stale: ", view.reason));
+              }
+              return p.match(
+                next.worker,
+                byName(workers, (worker) => p.run(worker, { input: next.input, earlier })),
+              );
+            },
+          );
+          const revision = { steps, outputs: ran.outputs, failure: ran.failure, previous };
+          p.when(ran.complete, () => p.break(revision));
+          return revision;
+        },
+      ) as Ref<Revision>;
       p.match(last.failure, { null: () => null }, () =>
         p.fail(`no plan held after ${maxRevisions} revisions: `, last.failure as Ref<string>),
       );
@@ -115,7 +118,7 @@ export function patternsOn(p: Steps): Patterns {
         ({ orders }) => misorder(orders, members, (input) => input),
       );
       const state: { orders: Order[]; reports: Settled<unknown>[]; result?: unknown } = { orders: [], reports: [] };
-      const last = p.loop({ name: "round", max: maxRounds, state }, (before) => {
+      const last = p.loop({ name: "round", max: maxRounds, state, redrawn: true }, (before) => {
         const told = { goal, orders: before.orders, reports: before.reports };
         const { orders, result } = p.run(checked, told, { role: "coordinate", thread: supervisor.name });
         p.match(orders.length, { 0: () => p.break({ result }) }, () => null);

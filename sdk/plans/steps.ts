@@ -73,8 +73,8 @@ export function stepsOn(draft: PlanDraft): Steps {
     },
 
     loop(options: StepOptions<"loop", 0>, body: (state: unknown) => unknown) {
-      const { max, state, onMax = "fail" } = options;
-      const fields = { state: templateOf(state), max, onMax };
+      const { max, state, onMax = "fail", redrawn } = options;
+      const fields = { state: templateOf(state), max, onMax, redrawn };
       return draft.step("loop", options, () => ({ kind: "loop", ...fields, block: draft.block(body, "loop") }));
     },
 

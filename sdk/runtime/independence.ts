@@ -1,12 +1,14 @@
 // Says when a policy is put in force, and not first in mid-mission, that a verifier's votes will not count.
+
 import type { Host } from "../../infra/shell/host.ts";
 import { entry, type Policy } from "../../policy/policy.ts";
 import { sharedModel } from "../../schemas/definitions/models.ts";
-import { type Payload, unpack } from "../../schemas/events/parts.ts";
+import { unpack } from "../../schemas/events/parts.ts";
 import type { Colony } from "../define/colony.ts";
+import type { PolicyDocuments } from "../define/documents.ts";
 
 /** Not an error, since other verifiers may make up the quorum, or judge what other workers propose. */
-export function warnOfSharedModels({ hub }: Host, { parts }: Colony, policy: Payload): void {
+export function warnOfSharedModels({ hub }: Host, { parts }: Colony, { policy }: PolicyDocuments): void {
   const { actions, results } = unpack(policy) as unknown as Policy;
   for (const worker of parts.workers.values()) {
     const gates = [entry(results, worker.name), ...worker.may.map(({ target }) => entry(actions, target.name))];

@@ -1,7 +1,7 @@
 import type { Message } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Colony, PolicySource } from "../define/colony.ts";
-import { policyDocument } from "../define/documents.ts";
+import { policyDocuments } from "../define/documents.ts";
 import {
   type Acting,
   type Approval,
@@ -9,11 +9,11 @@ import {
   approvals,
   cancel,
   type PauseTarget,
-  publishPolicy,
   type Settlement,
   setPause,
   settle,
 } from "./client/operations.ts";
+import { publishPolicy } from "./client/publishing.ts";
 import { type MissionResult, type ResultOptions, resultOf } from "./client/results.ts";
 import { Starter, type StartOptions } from "./client/starting.ts";
 import { type Status, statusOf } from "./client/status.ts";
@@ -107,7 +107,7 @@ export async function openSession(colony: Colony, options: OpenOptions): Promise
   checkColony(colony);
   if (options.remote && !options.brokers)
     throw new InputError("Services can run elsewhere only on Kafka: give brokers and a registry.");
-  const policy = policyDocument(colony);
+  const policy = policyDocuments(colony);
   return serve(await connect(options, "owner"), colony, policy, options.remote ? [] : SERVICES, options);
 }
 
@@ -138,14 +138,15 @@ export function runtimeOf<Input, Output>(
     approvals: () => approvals(client()),
     approve: (id, acting = {}) => done(answer(client(), id, "approve", acting)),
     reject: (id, acting = {}) => done(answer(client(), id, "reject", acting)),
-    change: (id, input, acting = {}) => done(answer(client(), id, { change: input }, acting)),
+    change: (id, input, acting = {}) =>
+      done(answer(client(), id, { change: input, actions: colony.parts.actions }, acting)),
     cancel: (mission, acting = {}) => done(cancel(client(), mission, acting)),
     pause: (target = {}) => done(setPause(client(), true, target)),
     resume: (target = {}) => done(setPause(client(), false, target)),
     settle: (reference, settlement) => done(settle(client(), "target", reference, settlement, settlement)),
     resolve: (id, settlement) => done(settle(client(), "person", id, settlement, settlement)),
     async setPolicy(source) {
-      const policy = policyDocument(colony, source);
+      const policy = policyDocuments(colony, source);
       warnOfSharedModels(session().host, colony, policy);
       return (await publishPolicy(client(), policy)).version;
     },

@@ -6,11 +6,11 @@ import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { View } from "../../views/overview/state.ts";
 import type { Client } from "./client/client.ts";
 
-/** Throws if the log holds the policy of a colony other than the one that `policy` was loaded for. */
-export function checkSameColony(client: Client, policy: Payload): void {
-  const [logged] = client.views.flatMap(policiesOf);
-  if (!logged || logged.text === policy.text) return;
-  const [theirs, ours] = [catalogOf(logged), catalogOf(policy)];
+/** Throws if the log holds the catalog of another colony. */
+export function checkSameColony(client: Client, catalog: Payload): void {
+  const [logged] = client.views.flatMap(catalogsOf);
+  if (!logged || logged.text === catalog.text) return;
+  const [theirs, ours] = [parsed(logged), parsed(catalog)];
   if (theirs.colony === undefined ? sharesParts(theirs, ours) : theirs.colony === ours.colony) return;
   const owner = theirs.colony ?? `with the workers ${Object.keys(theirs.workers).join(", ")}`;
   throw new InputError(
@@ -20,18 +20,15 @@ export function checkSameColony(client: Client, policy: Payload): void {
   );
 }
 
-/** The policy in force, and those that the council has yet to read. */
-function policiesOf(view: View): Payload[] {
-  const current = view.policy.get("current");
-  const unread = [...view.unread.values()].flatMap((command) =>
-    command.type === "PublishPolicy" ? [command.policy] : [],
-  );
-  return current ? [view.policies.must(current.hash)] : unread;
+/** The catalog in force, or else those that the council has yet to read. */
+function catalogsOf(view: View): Payload[] {
+  const current = view.catalog.get("current");
+  return current
+    ? [current]
+    : [...view.unread.values()].flatMap((command) => ("catalog" in command && command.catalog) || []);
 }
 
-function catalogOf(policy: Payload): Catalog {
-  return (unpack(policy) as unknown as { catalog: Catalog }).catalog;
-}
+const parsed = (catalog: Payload) => unpack(catalog) as unknown as Catalog;
 
 /** For a log that does not name its colony. Workers and actions come and go, but not all at once. */
 function sharesParts(theirs: Catalog, ours: Catalog): boolean {

@@ -35,7 +35,7 @@ export function startService(name: ServiceName, host: Host, parts: Parts, option
       const reader = new RecordReader(host);
       return together([await startVerifiers(host, withRecords(failingClosed(parts), reader)), reader]);
     },
-    council: () => startCouncil(host, parts),
+    council: () => startCouncil(host),
     orchestrator: () => startOrchestrator(host),
     ledger: () => startLedger(host),
   };

@@ -1,10 +1,11 @@
 // One process's part in a colony: some or all of the services, and a client.
+
 import type { Host } from "../../infra/shell/host.ts";
 import { InputError } from "../../schemas/errors.ts";
-import type { Payload } from "../../schemas/events/parts.ts";
 import type { Colony } from "../define/colony.ts";
+import type { PolicyDocuments } from "../define/documents.ts";
 import { Client } from "./client/client.ts";
-import { publishPolicy } from "./client/operations.ts";
+import { publishPolicy } from "./client/publishing.ts";
 import { warnOfSharedModels } from "./independence.ts";
 import { Lifetime } from "./lifetime.ts";
 import { checkSameColony } from "./same-colony.ts";
@@ -57,13 +58,13 @@ export async function hostServices(
 export async function serve(
   host: Host,
   colony: Colony,
-  policy: Payload,
+  policy: PolicyDocuments,
   names: readonly ServiceName[],
   options: ServiceOptions,
 ): Promise<Session> {
   const session = await openClientSession(host);
   const { client, lifetime } = session;
-  await lifetime.starting((async () => checkSameColony(client, policy))());
+  await lifetime.starting((async () => checkSameColony(client, policy.catalog))());
   warnOfSharedModels(host, colony, policy);
   // The policy is on record before the council starts, so that no proposal left from the last run meets the old one.
   client.replyTimeoutMs = 0;

@@ -7,7 +7,7 @@ import { memoryStores } from "../../infra/shell/store.ts";
 import { createLogger } from "../../infra/telemetry/logger.ts";
 import { VirtualClock } from "../../infra/time/virtual-clock.ts";
 import type { Colony } from "../define/colony.ts";
-import { policyDocument } from "../define/documents.ts";
+import { policyDocuments } from "../define/documents.ts";
 import { attach } from "../runtime/connect.ts";
 import { type Audit, auditLog } from "../runtime/reports/audit.ts";
 import { SERVICES, type ServiceName, type ServiceOptions } from "../runtime/services.ts";
@@ -52,7 +52,7 @@ export class SimulatedWorld {
 
   /** Starts a process that hosts the colony's services, with its policy in force. */
   async boot(colony: Colony, options: ProcessOptions = {}): Promise<Session> {
-    const policy = policyDocument(colony);
+    const policy = policyDocuments(colony);
     const host = await this.connect(this.#options.mode ?? "owner", options.through);
     return serve(host, colony, policy, options.services ?? SERVICES, options);
   }

@@ -1,16 +1,18 @@
 // The door: a proposal gets in only from the holder of a live grant that covers it, and with a valid value.
+
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { proposalId } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
 import { ONE_CALL, overBudget, reserveSpend } from "./budgets.ts";
+import { effectKey } from "./effects.ts";
 import { type AskedProposal, fulfilled, inputRefused, refused, restsOn } from "./endings.ts";
 import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { admitAndJudge } from "./judging.ts";
 import { looping } from "./loops.ts";
 import { inForce } from "./policies.ts";
-import { effectKey, matchEarlier } from "./repeats.ts";
+import { matchEarlier } from "./repeats.ts";
 import { type CouncilDecision, type CouncilGrant, type CouncilState, type CouncilTask, taskKey } from "./state.ts";
 
 type ProposedEvent = Of<WorkerEvent, "Proposed">;
@@ -30,7 +32,17 @@ export function* admit(
   const task = state.tasks.must(taskKey(grant));
   const proposal = proposalId(state.partition, attempt, index);
   const evidence = restsOn(kind, cites, task.origin);
-  const asked: AskedProposal = { mission, proposal, task: grant.task, kind, name, value, wasParked: false, evidence };
+  const asked: AskedProposal = {
+    mission,
+    proposal,
+    task: grant.task,
+    kind,
+    name,
+    value,
+    wasParked: false,
+    evidence,
+    sharers: [],
+  };
   const objection = outsideCapability(state, event, grant, task, at) ?? invalid(event, observed);
   if (objection) return yield refused(state, asked, objection);
   if (kind === "spend") return yield* reserveSpend(state, asked, at);
@@ -46,7 +58,7 @@ export function* admit(
   const gated = kind === "result" && (inForce(state)?.gates.result(name) ?? state.halts.get(mission));
   if (!isCall && !gated) return yield fulfilled(state, asked, value);
 
-  const place = kind === "action" ? task.effects.length + 1 : null;
+  const place = kind === "action" ? task.effects + 1 : null;
   const key = place === null ? "" : effectKey(state, grant, place);
   const request = { mission, proposal, task: grant.task, kind, name, version, value, cites };
   yield* admitAndJudge(state, { ...request, proposer: from.signer.principal, key, place, label }, at);

@@ -1,4 +1,5 @@
 // What comes back to a waiting proposal: facts, votes, the executor's word, or only the passing of time.
+
 import type { Identity } from "../../infra/keys/keyring.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
@@ -9,7 +10,15 @@ import { noteOutcome } from "./breakers.ts";
 import { failed, fulfilled, inputRefused, refused } from "./endings.ts";
 import { advance, parked, pauseOver, resume, whyObsolete } from "./judging.ts";
 import { conflictOf, tally } from "./quorum.ts";
-import { type CouncilDecision, type CouncilState, type CountedVote, nameOf, type Proposal } from "./state.ts";
+import {
+  type CouncilDecision,
+  type CouncilState,
+  type CountedVote,
+  isApproved,
+  nameOf,
+  type Proposal,
+  parkedOn,
+} from "./state.ts";
 
 /** An approval that lapses, or whose call surely never landed, is decided afresh this many times. */
 const MAX_UNSENT = 5;
@@ -23,14 +32,15 @@ export function* onFacts(
   if (signer.kind !== "facts")
     return yield inputRefused(signer, event.mission, "not_permitted", "this key may vote, but not supply facts");
   const proposal = state.proposals.get(event.proposal);
-  if (proposal?.stage !== "facts" || proposal.request !== event.request) return;
+  if (proposal?.waitsFor?.on !== "facts" || proposal.request !== event.request) return;
+  const { names } = proposal.waitsFor;
   const unavailable = (reason: string) => refused(state, proposal, { code: "fact_unavailable", reason });
   if (proposal.kind === "read") yield* noteOutcome(state, `fact:${proposal.name}`, event.problem, at);
   if (event.problem !== null) return yield unavailable(event.problem);
 
   const fetched = unpack(event.facts);
   const facts = proposal.facts ? (unpack(proposal.facts) as JsonObject) : {};
-  for (const name of proposal.asked) {
+  for (const name of names) {
     const value = isJsonObject(fetched) && Object.hasOwn(fetched, name) ? fetched[name] : undefined;
     if (value === undefined) return yield unavailable(`${name} was asked for and not supplied`);
     facts[name] = value;
@@ -55,7 +65,7 @@ export function* onVote(
   const vote = { verifier: signer.principal, opinion, reason: clip(event.reason, 1_000), model };
   const discounted = discount(proposal, vote) ?? null;
   yield { type: "VoteNoted", ...nameOf(proposal ?? event), ...vote, fault, cost, discounted };
-  if (proposal?.stage !== "votes" || !proposal.panel) return;
+  if (proposal?.waitsFor?.on !== "votes" || !proposal.panel) return;
   const votes = tally(proposal, proposal.panel);
   if (votes.kind === "refused") yield refused(state, proposal, votes);
   if (votes.kind === "agreed") yield* resume(state, proposal, "votes", at);
@@ -63,7 +73,7 @@ export function* onVote(
 
 function discount(proposal: Proposal | undefined, vote: CountedVote): string | undefined {
   if (proposal?.panel?.shadow.includes(vote.verifier)) return "it is a shadow";
-  if (!proposal || proposal.stage === "approved") return "it came after the verdict";
+  if (!proposal || isApproved(proposal)) return "it came after the verdict";
   const { panel, votes } = proposal;
   if (votes.some(({ verifier }) => verifier === vote.verifier)) return "it has already voted";
   if (panel && ![...panel.by, ...panel.veto].includes(vote.verifier)) return "it is not on the panel";
@@ -76,7 +86,7 @@ export function* onEffect(
   at: number,
 ): CouncilDecision {
   const proposal = state.proposals.get(event.proposal);
-  if (proposal?.stage !== "approved") return;
+  if (!proposal || !isApproved(proposal)) return;
   const failure = failureIn(event, proposal);
   if (failure !== undefined) yield* noteOutcome(state, `action:${proposal.name}`, failure, at);
   switch (event.type) {
@@ -85,14 +95,14 @@ export function* onEffect(
     case "EffectFailed":
       return yield failed(proposal, event.code, event.reason);
     case "EffectAccepted":
-      if (proposal.parkedOn !== "target")
+      if (parkedOn(proposal) !== "target")
         yield parked(proposal, "target", `the target accepted it as ${event.reference}`);
       return;
     case "EffectUnknown":
-      if (proposal.parkedOn !== "unknown") yield parked(proposal, "unknown", event.reason);
+      if (parkedOn(proposal) !== "unknown") yield parked(proposal, "unknown", event.reason);
       return;
     case "EffectDoubted":
-      if (proposal.parkedOn === "unknown") yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
+      if (parkedOn(proposal) === "unknown") yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
       return;
     case "EffectSkipped": {
       if (event.why === "withheld") return yield* resume(state, proposal, "withheld", at);
@@ -105,19 +115,21 @@ export function* onEffect(
 }
 
 /** For the action's breaker: why the target failed, null if it worked, and undefined if the event says neither. */
-function failureIn(event: EffectEvent, { parkedOn }: Proposal): string | null | undefined {
+function failureIn(event: EffectEvent, proposal: Proposal): string | null | undefined {
   if (event.type === "EffectApplied" || event.type === "EffectAccepted") return null;
-  if (event.type === "EffectFailed" || (event.type === "EffectUnknown" && parkedOn !== "unknown")) return event.reason;
+  if (event.type === "EffectFailed" || (event.type === "EffectUnknown" && parkedOn(proposal) !== "unknown"))
+    return event.reason;
   return event.type === "EffectSkipped" && event.why === "absent" ? "the request never landed" : undefined;
 }
 
 export function* onDeadline(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
   const refuse = (code: string, reason: string) => refused(state, proposal, { code, reason });
-  if (proposal.parkedOn === "hours") return yield* resume(state, proposal, "hours", at);
-  if (proposal.parkedOn === "person") return yield refuse("approval_expired", "nobody approved it in time");
+  const { waitsFor } = proposal;
+  if (waitsFor?.on === "hours") return yield* resume(state, proposal, "hours", at);
+  if (waitsFor?.on === "person") return yield refuse("approval_expired", "nobody approved it in time");
   if (proposal.kind === "read") yield* noteOutcome(state, `fact:${proposal.name}`, "it gave no answer in time", at);
-  if (proposal.stage === "facts")
-    return yield refuse("fact_unavailable", `no verifier supplied ${proposal.asked.join(", ")} in time`);
+  if (waitsFor?.on === "facts")
+    return yield refuse("fact_unavailable", `no verifier supplied ${waitsFor.names.join(", ")} in time`);
   const votes = proposal.panel && tally(proposal, proposal.panel);
   if (votes?.kind !== "open") return;
   const missing = votes.missing.join(", ");
@@ -128,18 +140,19 @@ export function* onDeadline(state: CouncilState, proposal: Proposal, at: number)
 export function* review(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
   const obsolete = whyObsolete(state, proposal);
   const paused = pauseOver(state, proposal) !== undefined;
-  const { stage, parkedOn, key } = proposal;
-  if (stage === "approved") {
+  const { waitsFor, key } = proposal;
+  const on = waitsFor?.on;
+  if (waitsFor && "withheld" in waitsFor) {
     // Only the executor knows whether it was sent, so nothing is freed here.
     const withheld = paused || obsolete !== undefined;
-    if (withheld !== proposal.withheld) yield { type: "ApprovalWithheld", ...nameOf(proposal), key, withheld };
+    if (withheld !== waitsFor.withheld) yield { type: "ApprovalWithheld", ...nameOf(proposal), key, withheld };
   } else if (obsolete) {
     yield refused(state, proposal, obsolete);
-  } else if (stage === "stale") {
+  } else if (on === "restart") {
     yield* resume(state, proposal, "restart", at);
-  } else if (parkedOn === "hours" || (parkedOn === "pause" && !paused)) {
-    yield* resume(state, proposal, parkedOn, at);
-  } else if (stage === "deciding" && (parkedOn === null || parkedOn === "lock")) {
+  } else if (on === "hours" || (on === "pause" && !paused)) {
+    yield* resume(state, proposal, on, at);
+  } else if (on === undefined || on === "lock") {
     yield* advance(state, proposal, at);
   }
 }

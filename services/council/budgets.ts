@@ -55,6 +55,11 @@ export function charge(state: CouncilState, spender: TaskAddress, cost: Cost, si
   if (state.tasks.get(key)) addCost(state.tasks.edit(key).used, cost, sign);
 }
 
+/** What a judge spent counts against the mission, and against the task if the proposal is still open. */
+export function chargeVote(state: CouncilState, { mission, proposal, cost }: Of<VerdictEvent, "VoteNoted">): void {
+  if (cost && state.missions.get(mission)) charge(state, state.proposals.get(proposal) ?? { mission, task: "" }, cost);
+}
+
 export function evolveSpend(state: CouncilState, event: Of<VerdictEvent, "SpendReserved" | "SpendSettled">): void {
   const mission = state.missions.edit(event.mission);
   if (event.type === "SpendReserved") {

@@ -1,9 +1,11 @@
 // Counters for caps. An amount is reserved with the verdict, and only the proposal's end spends or frees it.
+
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Usage } from "../../policy/gate.ts";
 import { MAX_NAME_LENGTH } from "../../schemas/events/parts.ts";
 import type { Charge } from "../../schemas/events/verdicts.ts";
 import { digest } from "../../schemas/values/digest.ts";
+import type { CapCounter } from "./state.ts";
 import { type CouncilState, count, type Proposal } from "./state.ts";
 
 /** A name made from a model's input can be any length. */
@@ -12,7 +14,7 @@ export function shortName(name: string): string {
 }
 
 function keyFor(state: CouncilState, { mission }: Proposal, counter: string): string {
-  return keyOf(state.missions.must(mission).scope, counter);
+  return keyOf(state.missions.must(mission).scope, counter).normalize();
 }
 
 /** What other proposals have used or reserved of each counter. The proposal's own reservations are left out. */
@@ -22,11 +24,13 @@ export function usageFor(state: CouncilState, proposal: Proposal): Usage {
     const counter = state.counters.get(keyFor(state, proposal, name));
     if (!counter) return 0;
     let used = counter.reserved;
-    for (const own of proposal.charges) if (own.counter === name) used -= own.amount;
-    for (const [at, amount, serial] of counter.applied) {
+    for (const own of proposal.charges) if (own.counter.normalize() === name.normalize()) used -= own.amount;
+    for (const row of counter.applied) {
+      const [, amount, serial] = row;
       // The target's own figure may or may not include what was applied after it was asked for.
       const sinceFacts = since.kind === "facts-requested" && serial > (proposal.factsSince ?? serial);
-      if (since.kind === "ever" || (since.kind === "time" && at >= since.at) || sinceFacts) used += amount;
+      if (since.kind === "ever" || (since.kind === "time" && timeOf(state, row) >= since.at) || sinceFacts)
+        used += amount;
     }
     return used;
   };
@@ -52,11 +56,22 @@ export function spend(state: CouncilState, proposal: Proposal, at: number): void
   for (const { counter: name, amount, keepMs, sliceMs } of proposal.charges) {
     if (amount === 0) continue;
     const { applied } = state.counters.edit(keyFor(state, proposal, name));
-    while (keepMs !== null && (applied[0]?.[0] ?? at) < at - keepMs) applied.shift();
+    while (keepMs !== null && applied[0] && timeOf(state, applied[0]) < at - keepMs) applied.shift();
     // A merged amount takes the later time, so it leaves a window late and never early.
     const last = applied.at(-1);
-    const merges = last && sliceMs > 0 && Math.floor(last[0] / sliceMs) === Math.floor(at / sliceMs);
+    const merges = last && sliceMs > 0 && Math.floor(timeOf(state, last) / sliceMs) === Math.floor(at / sliceMs);
     if (merges) applied[applied.length - 1] = [at, last[1] + amount, serial];
     else applied.push([at, amount, serial]);
   }
+}
+
+/** Counters cannot be gone through, so amounts that were applied while the clock was ahead are corrected as they are read. */
+export function rewindCounters(state: CouncilState, at: number): void {
+  state.counts.set("appliedAtReset", state.counts.get("applied") ?? 0);
+  state.counts.set("resetAt", at);
+}
+
+function timeOf(state: CouncilState, [at, , serial]: CapCounter["applied"][number]): number {
+  const isBeforeReset = serial <= (state.counts.get("appliedAtReset") ?? 0);
+  return isBeforeReset ? Math.min(at, state.counts.must("resetAt")) : at;
 }

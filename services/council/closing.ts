@@ -2,15 +2,9 @@
 // undone, one at a time and the last first, each through the gate.
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
-import type { Payload } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { admitAndJudge } from "./judging.ts";
-import { actionIn, inForce } from "./policies.ts";
-import type { CouncilDecision, CouncilState, Proposal } from "./state.ts";
-
-/** The bound on what rules can read as `effects.<action>`. Past it, a rule that reads them fails closed. */
-const MAX_EFFECTS_SEEN = 100;
-const MAX_EFFECTS_LENGTH = 1_000_000;
+import type { CouncilDecision, CouncilState } from "./state.ts";
 
 export function* clear(state: CouncilState, id: string, at: number): CouncilDecision {
   const mission = state.missions.get(id);
@@ -32,25 +26,4 @@ export function watchSettling(state: CouncilState, id: string): void {
 export function* settled(state: CouncilState, mission: string): CouncilDecision {
   const step = state.missions.get(mission)?.settling[0];
   if (step) yield { type: "MissionSettled", mission, ...step };
-}
-
-export function noteApplied(state: CouncilState, effect: Proposal, receipt: Payload): void {
-  const mission = state.missions.edit(effect.mission);
-  let seen = mission.applied.find(({ action }) => action === effect.name);
-  if (!seen) {
-    seen = { action: effect.name, length: 0, effects: [] };
-    mission.applied.push(seen);
-  }
-  seen.length += effect.value.text.length + receipt.text.length;
-  seen.effects?.push({ input: effect.value, receipt });
-  if ((seen.effects?.length ?? 0) > MAX_EFFECTS_SEEN || seen.length > MAX_EFFECTS_LENGTH) seen.effects = null;
-  if (actionIn(inForce(state), effect.name)?.reversibility !== "compensable") return;
-  state.undoable.set(keyOf(effect.mission, ++mission.undoable), { effect, receipt });
-}
-
-export function popUndoable(state: CouncilState, id: string): { effect: Proposal; receipt: Payload } {
-  const key = keyOf(id, state.missions.edit(id).undoable--);
-  const top = state.undoable.must(key);
-  state.undoable.delete(key);
-  return top;
 }

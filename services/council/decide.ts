@@ -12,7 +12,7 @@ import { settleSpend } from "./budgets.ts";
 import { clear, settled } from "./closing.ts";
 import { addDebt, restore } from "./debt.ts";
 import { passRetraction } from "./evidence.ts";
-import { evolve } from "./evolve.ts";
+import { evolve, rewindTimes } from "./evolve.ts";
 import { followMissions, isFollowed } from "./missions.ts";
 import { onCommand } from "./people.ts";
 import { type CouncilDecision, type CouncilState, openState } from "./state.ts";
@@ -21,21 +21,23 @@ const reads = ["effects", "missions", "commands", "votes", "proposals"] as const
 
 const INPUTS = new Set<Delivery<(typeof reads)[number]>["event"]["type"]>([
   ...(["EffectApplied", "EffectFailed", "EffectSkipped", "EffectAccepted", "EffectUnknown", "EffectDoubted"] as const),
-  ...(["PublishPolicy", "CancelMission", "AnswerRequest", "SetPause", "SettleEffect"] as const),
+  ...(["PublishPolicy", "PublishCatalog", "CancelMission", "AnswerRequest", "SetPause", "SettleEffect"] as const),
   ...(["RetractEvidence", "RecordFix"] as const),
   ...(["FactsFetched", "VoteCast", "Proposed", "SpendReported", "WorkaroundReported"] as const),
 ]);
 
 export const council: Core<"verdicts", CouncilState> = {
   journal: "verdicts",
-  version: 1,
-  layout: 2,
+  version: 2,
+  layout: 3,
   reads,
   open: openState,
   takes: ({ event, topic }) =>
     topic === "missions" ? isFollowed(event as MissionEvent) : (INPUTS as Set<string>).has(event.type),
   decide,
   evolve,
+  rewind: rewindTimes,
+  usesLargeValues: true,
 };
 
 function* decide(state: CouncilState, { at, cause, timer, observed }: Input<"verdicts">): CouncilDecision {

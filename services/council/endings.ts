@@ -8,11 +8,12 @@ import type { CouncilState, Objection, Proposal, ProposalOrigin } from "./state.
 /** A proposal, whether or not it was admitted. */
 export type AskedProposal = Pick<
   Proposal,
-  "mission" | "proposal" | "task" | "kind" | "name" | "value" | "wasParked" | "evidence"
+  "mission" | "proposal" | "task" | "kind" | "name" | "value" | "wasParked" | "evidence" | "sharers"
 >;
 
-function ending({ mission, proposal, task, kind, wasParked, evidence }: AskedProposal) {
-  return { mission, proposal, task, kind, wakes: wasParked, evidence };
+function ending({ mission, proposal, task, kind, wasParked, evidence, sharers }: AskedProposal) {
+  const alsoWakes = wasParked ? [...new Set(sharers.map((sharer) => sharer.task))] : [];
+  return { mission, proposal, task, kind, wakes: wasParked, alsoWakes, evidence };
 }
 
 export function refused(

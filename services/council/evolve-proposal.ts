@@ -1,20 +1,24 @@
 // How each event about one proposal changes the state.
+
 import { AT_ONCE } from "../../infra/shell/timers.ts";
+import { fieldTypesOf } from "../../policy/field-types.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { originOf } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { charge, ONE_CALL } from "./budgets.ts";
+import { noteApplied, popUndoable } from "./applied.ts";
+import { charge, chargeVote, ONE_CALL } from "./budgets.ts";
 import { reserve, spend } from "./caps.ts";
-import { noteApplied, popUndoable, watchSettling } from "./closing.ts";
+import { watchSettling } from "./closing.ts";
+import { addEffect, endEffect, noteMatch } from "./effects.ts";
 import { restsOn } from "./endings.ts";
 import { noteEvidence } from "./evidence.ts";
 import { alertSuccessors, joinQueues, leaveQueues } from "./locks.ts";
 import { noteCall } from "./loops.ts";
-import { policyHash } from "./policies.ts";
-import { addEffect, endEffect, noteMatch } from "./repeats.ts";
+import { actionIn, inForce, policyHash } from "./policies.ts";
 import {
   type CouncilState,
   count,
+  isApproved,
   type Proposal,
   type ProposalEndEvent,
   type ProposalEvent,
@@ -26,6 +30,7 @@ export function evolveProposal(state: CouncilState, event: ProposalEvent, at: nu
   if (event.type === "ProposalAdmitted") return open(state, event);
   if (event.type === "ProposalMatched") return noteMatch(state, event);
   if ("wakes" in event) return end(state, event, at);
+  if (event.type === "VoteNoted") chargeVote(state, event);
   // A vote may come after the end.
   if (state.proposals.get(event.proposal)) update(state, state.proposals.edit(event.proposal), event);
 }
@@ -42,13 +47,15 @@ function open(state: CouncilState, event: Of<VerdictEvent, "ProposalAdmitted">):
   const undone = kind === "undo" ? popUndoable(state, mission) : undefined;
   const { origin } =
     undone?.effect ?? (replaces === null ? state.tasks.must(taskKey(event)) : state.proposals.must(replaces));
+  const action = kind === "action" ? actionIn(inForce(state), name) : undefined;
+  const fieldTypes = undone?.effect.fieldTypes ?? (action ? fieldTypesOf(action.input, value) : "");
   // biome-ignore format: grouped as in the type
   state.proposals.set(proposal, {
     mission, proposal, task, kind, name, version, value, proposer, key, place, cites,
-    turn: count(state, "turns"), origin, evidence: restsOn(kind, cites, origin), abandoned: false, undoes: undone?.receipt ?? null,
-    stage: "deciding", parkedOn: null, wasParked: false,
+    turn: count(state, "turns"), origin, evidence: restsOn(kind, cites, origin), fieldTypes, abandoned: false, undoes: undone?.receipt ?? null,
+    waitsFor: null, wasParked: false,
     policy: null, locks: [], facts: null, factsSince: null,
-    asked: [], request: 0, charges: [], panel: null, votes: [], consent: null, approvers: [], withheld: false, unsent: 0,
+    request: 0, charges: [], panel: null, votes: [], consents: [], sharers: [], relocks: 0, unsent: 0,
   });
   state.missions.edit(mission).open.push(proposal);
   addEffect(state, event);
@@ -60,17 +67,20 @@ function open(state: CouncilState, event: Of<VerdictEvent, "ProposalAdmitted">):
 function update(state: CouncilState, proposal: Proposal, event: ProposalEvent): void {
   const deadline = `deadline:${proposal.proposal}`;
   const policy = policyHash(state) ?? null;
+  const { waitsFor } = proposal;
+  const withheld = waitsFor !== null && "withheld" in waitsFor && waitsFor.withheld;
   switch (event.type) {
     case "LocksRequested":
-      proposal.policy = policy;
+      // Facts that only served to name the locks are fetched again once those are held.
+      Object.assign(proposal, { policy, facts: null, factsSince: null });
       return joinQueues(state, proposal, event.locks);
     case "FactsRequested":
-      Object.assign(proposal, { stage: "facts", policy, request: event.request });
-      proposal.asked = event.facts.map(({ name }) => name);
+      Object.assign(proposal, { policy, request: event.request });
+      proposal.waitsFor = { on: "facts", names: event.facts.map(({ name }) => name) };
       proposal.factsSince ??= state.counts.get("applied") ?? 0;
       return state.timers.set(deadline, event.deadline);
     case "FactsNoted":
-      Object.assign(proposal, { stage: "deciding", facts: event.facts });
+      Object.assign(proposal, { waitsFor: null, facts: event.facts });
       return state.timers.clear(deadline);
     case "CapsReserved":
       return reserve(state, proposal, event.charges);
@@ -78,7 +88,7 @@ function update(state: CouncilState, proposal: Proposal, event: ProposalEvent): 
       proposal.panel = event.panel;
       if (event.deadline === null) return;
       endRound(state, proposal);
-      proposal.stage = "votes";
+      proposal.waitsFor = { on: "votes" };
       return state.timers.set(deadline, event.deadline);
     case "VoteNoted": {
       const { verifier, opinion, reason, model } = event;
@@ -86,38 +96,50 @@ function update(state: CouncilState, proposal: Proposal, event: ProposalEvent): 
         proposal.votes.push({ verifier, opinion, reason, model });
       return;
     }
-    case "ConsentRequested":
-      proposal.consent = { role: event.role, needed: event.needed, barred: event.barred };
+    case "ConsentRequested": {
+      const { name, role, needed, barred } = event;
+      const approvers = proposal.consents.find((consent) => consent.name === name)?.approvers ?? [];
+      proposal.consents = proposal.consents.filter((consent) => consent.name !== name);
+      proposal.consents.push({ name, role, needed, barred, approvers });
       return;
-    case "ConsentGiven":
-      proposal.approvers = proposal.approvers.filter(({ name }) => name !== event.by);
-      proposal.approvers.push({ name: event.by, roles: event.roles });
+    }
+    case "ConsentGiven": {
+      const consent = proposal.consents.at(-1);
+      if (!consent) throw new Error(`Broken invariant: ${proposal.proposal} asked for no consent`);
+      consent.approvers = consent.approvers.filter(({ name }) => name !== event.by);
+      consent.approvers.push({ name: event.by, roles: event.roles });
       return;
-    case "ProposalParked":
+    }
+    case "ProposalParked": {
+      const { on } = event;
       // An unknown effect keeps its locks, and whoever waits for a lock keeps its turn.
-      if (event.on === "unknown" || event.on === "lock") alertSuccessors(state, proposal);
-      else if (event.on === "target") leaveQueues(state, proposal);
+      if (on === "unknown" || on === "lock") alertSuccessors(state, proposal);
+      else if (on === "target") leaveQueues(state, proposal);
       else endRound(state, proposal);
-      Object.assign(proposal, { parkedOn: event.on, wasParked: true });
+      proposal.waitsFor = on === "unknown" || on === "target" ? { on, withheld } : { on };
+      proposal.wasParked = true;
       if (event.until !== null) state.timers.set(deadline, event.until);
       return;
+    }
     case "ProposalResumed":
-      if (event.why === "unblocked") alertSuccessors(state, proposal);
-      else endRound(state, proposal);
       if (event.why === "unsent") proposal.unsent++;
-      proposal.parkedOn = null;
+      if (event.why === "locks") proposal.relocks++;
+      if (event.why !== "unblocked") return endRound(state, proposal);
+      alertSuccessors(state, proposal);
+      proposal.waitsFor = isApproved(proposal) ? { on: "executor", withheld } : null;
       return;
     case "ProposalApproved":
-      Object.assign(proposal, { stage: "approved", policy: event.policy, facts: null, withheld: false });
+      Object.assign(proposal, { policy: event.policy, facts: null });
+      proposal.waitsFor = { on: "executor", withheld: false };
       return;
     case "ApprovalWithheld":
-      proposal.withheld = event.withheld;
+      if (waitsFor && "withheld" in waitsFor) waitsFor.withheld = event.withheld;
   }
 }
 
 function endRound(state: CouncilState, proposal: Proposal): void {
   leaveQueues(state, proposal);
-  Object.assign(proposal, { stage: "deciding", policy: null, facts: null, factsSince: null });
+  Object.assign(proposal, { waitsFor: null, policy: null, facts: null, factsSince: null });
   state.timers.clear(`deadline:${proposal.proposal}`);
 }
 
@@ -131,7 +153,8 @@ function end(state: CouncilState, event: ProposalEndEvent, at: number): void {
   reserve(state, proposal, []);
   endRound(state, proposal);
   endEffect(state, proposal, event);
-  if (fulfilled && event.kind === "action") noteApplied(state, proposal, event.value);
+  if (fulfilled && event.kind === "action")
+    noteApplied(state, proposal, event.value, actionIn(inForce(state), proposal.name)?.reversibility === "compensable");
 
   state.proposals.delete(event.proposal);
   state.timers.clear(`review:${event.proposal}`);

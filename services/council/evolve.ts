@@ -1,28 +1,36 @@
 // How events about the policy, missions and grants change the state. Those about one proposal are in `evolve-proposal.ts`.
+
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { NO_COST } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { forgetApplied, popUndoable } from "./applied.ts";
 import { evolveSpend } from "./budgets.ts";
-import { popUndoable, watchSettling } from "./closing.ts";
+import { rewindCounters } from "./caps.ts";
+import { watchSettling } from "./closing.ts";
 import { evolveDebt, reviewHalts } from "./debt.ts";
+import { countEffects, forgetRefusals, standingEffects } from "./effects.ts";
 import { noteRetraction } from "./evidence.ts";
 import { evolveProposal, noteIndex } from "./evolve-proposal.ts";
-import { forgetRefusals, unmatchEffects } from "./repeats.ts";
-import { type CouncilState, type CouncilTask, type Proposal, pauseKey, taskKey } from "./state.ts";
+import { adopted } from "./policies.ts";
+import { type CouncilState, isApproved, type Proposal, pauseKey, taskKey } from "./state.ts";
 
 export function evolve(state: CouncilState, event: VerdictEvent, at: number): void {
   if ("proposal" in event) return evolveProposal(state, event, at);
   switch (event.type) {
     case "RestartNoted": {
-      const cutOff = reviewAll(state, ({ stage }) => stage === "facts" || stage === "votes");
-      for (const { proposal } of cutOff) state.proposals.edit(proposal).stage = "stale";
+      const cutOff = reviewAll(state, ({ waitsFor }) => waitsFor?.on === "facts" || waitsFor?.on === "votes");
+      for (const { proposal } of cutOff) state.proposals.edit(proposal).waitsFor = { on: "restart" };
       return;
     }
-    case "PolicyAdopted":
-      state.policies.set("current", { hash: event.hash, policy: event.policy });
-      reviewAll(state, ({ parkedOn }) => parkedOn === "hours");
+    case "PolicyAdopted": {
+      const catalog = event.catalog ?? state.policies.must("current").catalog;
+      state.policies.set("current", { ...adopted(event.policy, catalog), hash: event.hash });
+      reviewAll(state, ({ waitsFor }) => waitsFor?.on === "hours");
       return reviewHalts(state);
+    }
+    case "CatalogAdopted":
+      return state.policies.set("current", adopted(state.policies.must("current").policy, event.catalog));
     case "HaltSet":
       if (event.halted) state.halts.set(event.mission ?? "", event.reason);
       else state.halts.delete(event.mission ?? "");
@@ -66,6 +74,7 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
       return state.timers.set(`clear:${event.mission}`, AT_ONCE);
     case "MissionCleared":
       while (state.missions.must(event.mission).undoable > 0) popUndoable(state, event.mission);
+      forgetApplied(state, event.mission);
       state.halts.delete(event.mission);
       return state.missions.delete(event.mission);
     case "GrantNoted":
@@ -74,9 +83,9 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
       for (const attempt of event.attempts) state.grants.edit(String(attempt)).expiresAt = event.expiresAt;
       return;
     case "GrantRevoked": {
-      const task = state.tasks.edit(taskKey(state.grants.must(String(event.attempt))));
-      task.attempt = null;
-      forgetRefusals(task, event.how);
+      const grant = state.grants.must(String(event.attempt));
+      state.tasks.edit(taskKey(grant)).attempt = null;
+      forgetRefusals(state, grant, event.how);
       return state.grants.delete(String(event.attempt));
     }
     case "TaskForgotten":
@@ -84,7 +93,7 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
   }
 }
 
-const dependsOnPauses = ({ stage, parkedOn }: Proposal) => stage === "approved" || parkedOn === "pause";
+const dependsOnPauses = (proposal: Proposal) => isApproved(proposal) || proposal.waitsFor?.on === "pause";
 
 /** Has each chosen proposal reviewed, the oldest first. */
 function reviewAll(state: CouncilState, chosen: (proposal: Proposal) => boolean): Proposal[] {
@@ -116,10 +125,11 @@ function noteGrant(state: CouncilState, event: Of<VerdictEvent, "GrantNoted">): 
   const known = state.tasks.get(taskKey(event));
   // A worker that takes the task over has its own budget, and has repeated nothing.
   const { used, calls } = known?.origin.worker === worker ? known : { used: { ...NO_COST }, calls: [] };
-  const { done = false, effects = [], declined = [] } = known ?? {};
-  const task: CouncilTask = { origin, attempt, done, effects, unmatched: [], declined, budget, used, calls };
-  unmatchEffects(task);
-  state.tasks.set(taskKey(event), task);
+  const { done = false, effects = countEffects(state, event), declined = [] } = known ?? {};
+  // Code that starts from the top has not yet proposed any of the earlier effects again.
+  const unmatched = event.continues && known ? known.unmatched : standingEffects(state, event, effects);
+  const { round } = event;
+  state.tasks.set(taskKey(event), { origin, attempt, done, effects, round, unmatched, declined, budget, used, calls });
   state.grants.set(String(attempt), { mission, task: path, holder, expiresAt, lastIndex: 0 });
 }
 
@@ -132,4 +142,19 @@ function forgetTask(state: CouncilState, event: Of<VerdictEvent, "TaskForgotten"
     state.proposals.edit(id).abandoned = true;
     state.timers.set(`review:${id}`, AT_ONCE);
   }
+}
+
+/** See `Core.rewind`. */
+export function rewindTimes(state: CouncilState, byMs: number, at: number): void {
+  rewindCounters(state, at);
+  for (const [attempt] of state.grants.entries()) state.grants.edit(attempt).expiresAt -= byMs;
+  for (const [name, breaker] of state.breakers.entries()) {
+    if (breaker.openUntil !== null) state.breakers.edit(name).openUntil = breaker.openUntil - byMs;
+  }
+  const recent = state.debtChanges.get("recent");
+  if (recent)
+    state.debtChanges.set(
+      "recent",
+      recent.map(([time, units]) => [Math.min(time, at), units]),
+    );
 }

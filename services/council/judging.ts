@@ -1,5 +1,6 @@
 // A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
+import { fieldsChanged, fieldTypesOf } from "../../policy/field-types.ts";
 
 import type { Consent, FactRequest, Facts, Gate, GateSubject, PassedAssessment } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
@@ -23,6 +24,8 @@ import {
 } from "./state.ts";
 
 const MAX_LOCKS = 100;
+/** How often the facts that name a proposal's locks may change while it takes them. */
+const MAX_RELOCKS = 5;
 const READ_TIMEOUT_MS = 30_000;
 
 export function* admitAndJudge(
@@ -70,9 +73,16 @@ export function pauseOver(state: CouncilState, { kind, mission, name }: Proposal
   );
 }
 
-export function hasConsent({ approvers }: Proposal, { role, needed }: Pick<Consent, "role" | "needed">): boolean {
+export function hasConsent(
+  { consents }: Proposal,
+  { role, needed }: Pick<Consent, "role" | "needed">,
+  name = "",
+): boolean {
+  const approvers = consents.find((consent) => consent.name === name)?.approvers ?? [];
   return approvers.filter(({ roles }) => role === null || roles.includes(role)).length >= needed;
 }
+
+const factsOf = ({ facts }: Proposal) => (facts ? (unpack(facts) as Facts) : {});
 
 /** Takes the round as far as it can go now. */
 export function* advance(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
@@ -86,8 +96,7 @@ export function* advance(state: CouncilState, proposal: Proposal, at: number): C
     return yield* resume(state, proposal, "policy", at);
 
   const subject = subjectOf(state, proposal, at);
-  const facts = proposal.facts ? (unpack(proposal.facts) as Facts) : {};
-  if (proposal.kind === "read") return yield* read(state, proposal, policy, subject, facts);
+  if (proposal.kind === "read") return yield* read(state, proposal, policy, subject, factsOf(proposal));
   const gate = gateOf(policy, proposal);
   if (gate === undefined) return yield fulfilled(state, proposal, proposal.value);
   if ("code" in gate) return yield refused(state, proposal, gate);
@@ -95,12 +104,19 @@ export function* advance(state: CouncilState, proposal: Proposal, at: number): C
   const objection =
     unfounded ?? (proposal.kind === "action" ? breakerObjection(state, `action:${proposal.name}`, at) : undefined);
   if (objection) return yield refused(state, proposal, objection);
+  // Locks that read facts need them twice: to learn their names, and again while they are held.
+  const needsNames = gate.locksReadFacts && proposal.locks.length === 0;
+  if (needsNames && !(yield* fetchFacts(state, proposal, gate, subject))) return;
   if (!(yield* acquireLocks(state, proposal, gate, subject))) return;
-
-  const requests = gate.nextFacts(subject, facts);
-  if ("code" in requests) return yield refused(state, proposal, requests);
-  if (requests.length > 0) return yield factsRequested(state, proposal, requests, at + gate.factsTimeoutMs);
-
+  if (!(yield* fetchFacts(state, proposal, gate, subject))) return;
+  const facts = factsOf(proposal);
+  if (gate.locksReadFacts && !sameLocks(gate.locks(subject, facts), proposal.locks)) {
+    if (proposal.relocks < MAX_RELOCKS) return yield* resume(state, proposal, "locks", at);
+    return yield refused(state, proposal, {
+      code: "fact_unavailable",
+      reason: "the facts that name its locks keep changing",
+    });
+  }
   const assessment = gate.assess(subject, facts, usageFor(state, proposal));
   if (assessment.kind === "refuse") yield refused(state, proposal, assessment.refusal);
   else if (assessment.kind === "hold") yield parked(proposal, "hours", assessment.reason, assessment.until);
@@ -108,14 +124,38 @@ export function* advance(state: CouncilState, proposal: Proposal, at: number): C
 }
 
 /** Undefined for a result of which the policy asks nothing. */
-export function gateOf(policy: InForce, { kind, name, version }: Proposal): Gate | Objection | undefined {
+export function gateOf(
+  policy: InForce,
+  { kind, name, version, value, fieldTypes }: Proposal,
+): Gate | Objection | undefined {
   if (kind === "result") return policy.gates.result(name);
   const gate = kind === "undo" ? policy.gates.undo(name) : policy.gates.action(name);
   if (!gate) return { code: "no_policy", reason: `the policy does not list ${name}, so it is not allowed` };
-  const current = actionIn(policy, name)?.version;
-  if (current === version) return gate;
+  const { version: current, input = {} } = actionIn(policy, name) ?? {};
+  if (current === version)
+    return fieldTypes === fieldTypesOf(input, value)
+      ? gate
+      : { code: "action_changed", reason: fieldsChanged(name, version) };
   const reason = `${name} was proposed at version ${version}, and is now at version ${current}`;
   return { code: "action_changed", reason };
+}
+
+/** Returns whether the proposal has all its facts. */
+function* fetchFacts(
+  state: CouncilState,
+  proposal: Proposal,
+  gate: Gate,
+  subject: GateSubject,
+): Generator<VerdictEvent, boolean> {
+  const requests = gate.nextFacts(subject, factsOf(proposal));
+  if ("code" in requests) yield refused(state, proposal, requests);
+  else if (requests.length > 0) yield factsRequested(state, proposal, requests, subject.at + gate.factsTimeoutMs);
+  else return true;
+  return false;
+}
+
+function sameLocks(named: string[] | Objection, held: string[]): boolean {
+  return Array.isArray(named) && named.length === held.length && named.every((lock) => held.includes(shortName(lock)));
 }
 
 /** Returns whether the proposal now holds all its locks. */
@@ -126,7 +166,7 @@ function* acquireLocks(
   subject: GateSubject,
 ): Generator<VerdictEvent, boolean> {
   if (proposal.locks.length === 0) {
-    const locks = gate.locks(subject);
+    const locks = gate.locks(subject, factsOf(proposal));
     if ("code" in locks || locks.length > MAX_LOCKS) {
       const tooMany = { code: "too_large", reason: `it needs over ${MAX_LOCKS} locks` };
       yield refused(state, proposal, "code" in locks ? locks : tooMany);
@@ -136,8 +176,8 @@ function* acquireLocks(
     yield { type: "LocksRequested", ...nameOf(proposal), locks: locks.map(shortName) };
   }
   const stuck = stuckBehind(state, proposal);
-  if (stuck !== undefined && proposal.parkedOn === null) yield parked(proposal, "lock", stuck);
-  if (stuck === undefined && proposal.parkedOn === "lock")
+  if (stuck !== undefined && proposal.waitsFor === null) yield parked(proposal, "lock", stuck);
+  if (stuck === undefined && proposal.waitsFor?.on === "lock")
     yield { type: "ProposalResumed", ...nameOf(proposal), why: "unblocked" };
   return holdsLocks(state, proposal);
 }
@@ -201,26 +241,27 @@ function* pass(
     const votes = tally(proposal, panel);
     if (votes.kind === "refused") return yield refused(state, proposal, votes);
     if (votes.kind === "open")
-      return yield votesRequested(proposal, panel, subject, facts, subject.at + panel.timeoutMs);
-    if (panel.shadow.length > 0 && !proposal.panel) yield votesRequested(proposal, panel, subject, facts, null);
+      return yield votesRequested(state, proposal, panel, subject, facts, subject.at + panel.timeoutMs);
+    if (panel.shadow.length > 0 && !proposal.panel) yield votesRequested(state, proposal, panel, subject, facts, null);
   }
   if (consent && !hasConsent(proposal, consent)) {
     const { role, needed, expiresInMs } = consent;
     const expiresAt = expiresInMs === null ? null : subject.at + expiresInMs;
     const barred = [proposal.proposer, proposal.origin.worker, state.missions.must(proposal.mission).by ?? []].flat();
-    yield { type: "ConsentRequested", ...name, facts, role, needed, barred, expiresAt };
+    yield { type: "ConsentRequested", ...name, name: "", facts, role, needed, barred, expiresAt };
     const who = `${needed === 1 ? "a person" : `${needed} people`}${role === null ? "" : ` with the role ${role}`}`;
     return yield parked(proposal, "person", `${who} must approve it`, expiresAt);
   }
   if (proposal.kind === "result") return yield fulfilled(state, proposal, proposal.value);
-  const { key, name: action, version, value: input, undoes } = proposal;
+  const { key, name: action, version, value: input, fieldTypes, undoes } = proposal;
   const { scope } = subject.mission;
   if (proposal.kind === "action") yield* takeTrial(state, `action:${action}`, subject.at);
-  const effect = { scope, key, action, version, input, undoes };
+  const effect = { scope, key, action, version, input, fieldTypes, undoes };
   yield { type: "ProposalApproved", ...name, ...effect, policy: policyHash(state) ?? "", expiresAt: validUntil };
 }
 
 function votesRequested(
+  state: CouncilState,
   proposal: Proposal,
   panel: Panel,
   { value, mission, task }: GateSubject,
@@ -229,6 +270,6 @@ function votesRequested(
 ): VerdictEvent {
   // Not through `pack`: wrapping the values could take them past its limit of depth.
   const members = { facts: unpack(facts), kind: proposal.kind, mission, name: proposal.name, task, value };
-  const subject: Payload = { encoding: "json", text: JSON.stringify(members) };
+  const subject = state.values.storeText(JSON.stringify(members));
   return { type: "VotesRequested", ...nameOf(proposal), panel, subject, deadline };
 }

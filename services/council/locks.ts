@@ -5,7 +5,7 @@ import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { CouncilState, Proposal } from "./state.ts";
 
 function keysOf(state: CouncilState, { mission, locks }: Proposal): string[] {
-  return locks.map((lock) => keyOf(state.missions.must(mission).scope, lock));
+  return locks.map((lock) => keyOf(state.missions.must(mission).scope, lock).normalize());
 }
 
 export function holdsLocks(state: CouncilState, proposal: Proposal): boolean {
@@ -17,7 +17,7 @@ export function stuckBehind(state: CouncilState, proposal: Proposal): string | u
   for (const [index, key] of keysOf(state, proposal).entries()) {
     const queue = state.locks.must(key);
     const ahead = state.proposals.get(queue[queue.lastIndexOf(proposal.proposal) - 1] ?? "");
-    if (ahead?.parkedOn === "unknown" || ahead?.parkedOn === "lock") {
+    if (ahead?.waitsFor?.on === "unknown" || ahead?.waitsFor?.on === "lock") {
       return `the lock ${proposal.locks[index]} is held by ${queue[0]}, and an unknown effect stands in the way`;
     }
   }

@@ -20,7 +20,7 @@ export function* followMissions(state: CouncilState, event: MissionEvent, at: nu
     }
     case "AttemptGranted": {
       const { mission, task, attempt, worker, model, holder, expiresAt, input, capability, budget, evidence } = event;
-      const held = { holder, expiresAt, capability, budget };
+      const held = { holder, expiresAt, capability, budget, continues: event.continues, round: event.round };
       return yield { type: "GrantNoted", mission, task, attempt, worker, model, input, evidence, ...held };
     }
     case "LeasesExtended":

@@ -1,18 +1,19 @@
 // What people and operators ask of the council.
+
 import type { Identity } from "../../infra/keys/keyring.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { objectionTo } from "../../schemas/consent.ts";
-import { messageOf } from "../../schemas/errors.ts";
 import type { Command } from "../../schemas/events/commands.ts";
-import { clip, type Person, POLICY_HASH_DIGITS } from "../../schemas/events/parts.ts";
+import { clip, type Person } from "../../schemas/events/parts.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
-import { digest } from "../../schemas/values/digest.ts";
+import { adopt } from "./adoption.ts";
 import { addDebt, fix } from "./debt.ts";
+import { effectAt } from "./effects.ts";
 import { inputRefused, refused } from "./endings.ts";
 import { retract } from "./evidence.ts";
 import { advance, hasConsent, resume } from "./judging.ts";
-import { actionIn, compile, inForce } from "./policies.ts";
-import { type CouncilDecision, type CouncilState, nameOf, taskKey } from "./state.ts";
+import { actionIn, inForce } from "./policies.ts";
+import { type CouncilDecision, type CouncilState, isApproved, nameOf } from "./state.ts";
 
 export function* onCommand(
   state: CouncilState,
@@ -21,7 +22,8 @@ export function* onCommand(
   observed: CouncilObservation | null,
   at: number,
 ): CouncilDecision {
-  if (command.type === "PublishPolicy") return yield* adoptPolicy(state, command, signer);
+  if (command.type === "PublishPolicy" || command.type === "PublishCatalog")
+    return yield* adopt(state, command, signer);
   if (!("reason" in command || command.type === "AnswerRequest")) return;
   // A person's own key says who they are. An operator's key vouches for whomever the command names.
   const person = signer.kind === "person" ? { name: signer.principal, roles: signer.roles } : command.by;
@@ -48,23 +50,6 @@ export function* onCommand(
   }
 }
 
-function* adoptPolicy(
-  state: CouncilState,
-  { policy }: Of<Command, "PublishPolicy">,
-  signer: Identity,
-): CouncilDecision {
-  if (signer.kind !== "operator")
-    return yield inputRefused(signer, null, "not_permitted", "only an operator's key can publish a policy");
-  const hash = digest(policy.text, POLICY_HASH_DIGITS);
-  if (state.policies.get("current")?.policy.text === policy.text) return;
-  try {
-    compile(policy);
-  } catch (error) {
-    return yield inputRefused(signer, null, "invalid_policy", `the policy cannot be used: ${messageOf(error)}`);
-  }
-  yield { type: "PolicyAdopted", hash, policy, by: signer.principal };
-}
-
 function* answer(
   state: CouncilState,
   command: Of<Command, "AnswerRequest">,
@@ -74,12 +59,13 @@ function* answer(
   at: number,
 ): CouncilDecision {
   const proposal = state.proposals.get(command.proposal);
-  if (proposal?.parkedOn !== "person" || !proposal.consent) {
+  const consent = proposal?.consents.at(-1);
+  if (proposal?.waitsFor?.on !== "person" || !consent) {
     const reason = `${command.proposal} does not wait for a person`;
     return yield inputRefused(signer, proposal?.mission ?? null, "not_waiting", reason);
   }
   const objection =
-    objectionTo({ ...proposal, ...proposal.consent }, command, person) ??
+    objectionTo({ ...proposal, ...consent }, command, person) ??
     (observed?.type === "ValueRejected" ? observed : undefined);
   if (objection) return yield inputRefused(signer, proposal.mission, objection.code, objection.reason);
 
@@ -89,14 +75,14 @@ function* answer(
   if (command.answer === "approve") {
     const { name: by, roles } = person;
     yield { type: "ConsentGiven", ...nameOf(proposal), by, roles, signer: signer.principal, note: command.note };
-    if (hasConsent(proposal, proposal.consent)) yield* resume(state, proposal, "person", at);
+    if (hasConsent(proposal, consent, consent.name)) yield* resume(state, proposal, "person", at);
     return;
   }
   // The changed action is a new proposal, whose proposer is the person. It keeps the place of the old one.
   const { mission, task, kind, name, key, place, cites } = proposal;
   const [changed, value] = [`${proposal.proposal}-c`, command.input ?? proposal.value];
   const version = actionIn(inForce(state), name)?.version ?? proposal.version;
-  const label = state.tasks.get(taskKey(proposal))?.effects[(place ?? 0) - 1]?.label ?? null;
+  const label = effectAt(state, proposal, place ?? 0)?.label ?? null;
   const request = { mission, proposal: changed, task, kind, name, version, value, cites };
   yield { type: "ProposalAdmitted", ...request, proposer: person.name, key, place, label, replaces: proposal.proposal };
   const reason = `${person.name} changed it to ${clip(value.text, 300)}, which goes through the council in its place${note}`;
@@ -115,7 +101,7 @@ function* settle(
   const { applied, receipt, reason, source } = command;
   const proposal = state.proposals.get(command.proposal);
   // The target's word may come before its answer to the call does. A person's must wait until recovery has given up.
-  if (proposal?.stage !== "approved" || (source === "person" && proposal.parkedOn === null)) {
+  if (!proposal || !isApproved(proposal) || (source === "person" && proposal.waitsFor?.on === "executor")) {
     const why = `${command.proposal} is neither unknown nor accepted by its target`;
     return yield inputRefused(signer, proposal?.mission ?? null, "not_waiting", why);
   }

@@ -1,34 +1,46 @@
 // The policy in force, and how a proposal is put to it.
+
 import { compilePolicy } from "../../policy/compile.ts";
 import type { GateSubject, Gates } from "../../policy/gate.ts";
 import { entry, type Policy } from "../../policy/policy.ts";
-import { type Payload, unpack, unpackShared } from "../../schemas/events/parts.ts";
-import type { CouncilState, Proposal } from "./state.ts";
+import { type Payload, POLICY_HASH_DIGITS, unpack, unpackShared } from "../../schemas/events/parts.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import { appliedEffects } from "./applied.ts";
+import type { Adopted, CouncilState, Proposal } from "./state.ts";
 
 export interface InForce extends Pick<Policy, "catalog" | "containment"> {
   gates: Gates;
 }
 
 const CACHE_SIZE = 16;
-/** Keyed by the policy's text. Every partition adopts the same policy, and gates hold no state, so they can be shared. */
+/** By `Adopted.key`. Every partition adopts the same policy, and gates hold no state, so they can be shared. */
 const compiled = new Map<string, InForce>();
 
-/** Throws if the payload is not a policy. */
-export function compile(payload: Payload): InForce {
-  const cached = compiled.get(payload.text);
+export function adopted(policy: Payload, catalog: Payload): Adopted {
+  const hash = digest(policy.text, POLICY_HASH_DIGITS);
+  return { hash, key: hash + digest(catalog.text), policy, catalog };
+}
+
+/** Throws if the payloads are not a policy and a catalog. */
+export function compile({ key, policy, catalog }: Adopted): InForce {
+  const cached = compiled.get(key);
   if (cached) return cached;
-  const loaded = unpack(payload) as unknown as Policy;
-  const { catalog, containment } = loaded;
-  if (!catalog.actions || !containment.breakers || !containment.debt) throw new Error("parts of it are missing");
-  const policy = { catalog, containment, gates: compilePolicy(loaded) };
+  const made = inForceOf({ ...(unpack(policy) as object), catalog: unpack(catalog) } as unknown as Policy);
   if (compiled.size >= CACHE_SIZE) compiled.clear();
-  compiled.set(payload.text, policy);
-  return policy;
+  compiled.set(key, made);
+  return made;
+}
+
+export function inForceOf(policy: Policy): InForce {
+  const { catalog, containment } = policy;
+  const parts = [catalog?.actions, catalog?.facts, catalog?.workers, containment?.breakers, containment?.debt];
+  if (!parts.every(Boolean)) throw new Error("parts of it are missing");
+  return { catalog, containment, gates: compilePolicy(policy) };
 }
 
 export function inForce(state: CouncilState): InForce | undefined {
   const current = state.policies.get("current");
-  return current && compile(current.policy);
+  return current && compile(current);
 }
 
 export const policyHash = (state: CouncilState) => state.policies.get("current")?.hash;
@@ -48,9 +60,7 @@ export function subjectOf(state: CouncilState, proposal: Proposal, at: number): 
     limits: origin.capability.limits
       .filter((limit) => limit.on === on && limit.name === name)
       .map(({ check, worker, taskInput }) => ({ check, worker, taskInput: unpack(taskInput ?? origin.input) })),
-    effects(action) {
-      const { effects } = mission.applied.find((applied) => applied.action === action) ?? { effects: [] };
-      return effects?.map(({ input, receipt }) => ({ input: unpack(input), receipt: unpack(receipt) })) ?? null;
-    },
+    effects: (action) => appliedEffects(state, proposal.mission, action),
+    open: (value) => state.values.open(value),
   };
 }

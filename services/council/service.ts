@@ -2,17 +2,17 @@ import type { Host } from "../../infra/shell/host.ts";
 import { JournalShell } from "../../infra/shell/journal.ts";
 import { leased } from "../../infra/shell/leased.ts";
 import type { Running } from "../../infra/shell/running.ts";
-import type { Parts } from "../../schemas/definitions/workers.ts";
+import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { council } from "./decide.ts";
 import type { CouncilState } from "./state.ts";
-import { validation } from "./validation.ts";
+import { observeValue } from "./validation.ts";
 
-export async function startCouncil(host: Host, parts: Parts): Promise<Running> {
+export async function startCouncil(host: Host): Promise<Running> {
   const credential = await host.authority.credential({ principal: "council", kind: "council", roles: [] });
   return leased(host.hub, "council", (partition, onFenced) => {
     const hooks = {
-      ...validation(parts, host.artifacts, () => shell.state),
+      observe: (delivery: Delivery) => observeValue(shell.state, delivery),
       canWait,
       onClaimed: () => shell.observe({ type: "Restarted" }),
     };

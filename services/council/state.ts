@@ -1,11 +1,14 @@
 // What the council knows. Only `evolve` changes it.
+
 import type { LogPartition } from "../../infra/shell/core.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
+import type { Round } from "../../schemas/events/missions.ts";
 import type { Allowance, Capability, Cost, PauseKind, Payload, Person } from "../../schemas/events/parts.ts";
-import type { Charge, Panel, VerdictEvent, Wait } from "../../schemas/events/verdicts.ts";
+import type { Charge, Panel, VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { Wait } from "../../schemas/events/verdicts.ts";
 import type { Opinion } from "../../schemas/events/votes.ts";
 
 export interface CouncilMission {
@@ -18,8 +21,8 @@ export interface CouncilMission {
   closing: boolean;
   /** Its open proposals. */
   open: string[];
-  /** What rules see as `effects.<action>`. A list becomes null once it is too long to keep. */
-  applied: { action: string; length: number; effects: { input: Payload; receipt: Payload }[] | null }[];
+  /** How many effects of each action it has in `applied`. */
+  applied: [action: string, count: number][];
   /** The height of its stack of compensable effects. */
   undoable: number;
   /** Steps that wait for its open effects to end. */
@@ -53,6 +56,7 @@ export interface ProposalOrigin {
 /** One numbered effect of a task. */
 export interface TaskEffect {
   proposal: string;
+  key: string;
   action: string;
   /** Of the action and its input. */
   hash: string;
@@ -63,8 +67,15 @@ export interface TaskEffect {
   outcome: Payload | null;
   /** It ended with no effect, so it stands in the way of no other input. */
   noEffect: boolean;
-  /** It is void, and no attempt was dropped to wait for it. */
+  /** It had no effect, and no attempt was dropped to wait for it. */
   retryable: boolean;
+  /** It was retryable and the task was retried, so it holds its number and nothing else. */
+  forgotten: boolean;
+}
+
+export interface EffectAddress {
+  task: string;
+  place: number;
 }
 
 export interface CouncilTask {
@@ -73,8 +84,9 @@ export interface CouncilTask {
   attempt: number | null;
   /** Its result was accepted. It is kept until no grant can follow, so that its count never restarts. */
   done: boolean;
-  /** By number, from 1. Null where an effect holds no place. */
-  effects: (TaskEffect | null)[];
+  /** How many rows it has in `effects`. */
+  effects: number;
+  round: Round | null;
   /** The numbers of earlier effects that this attempt has not proposed again. */
   unmatched: number[];
   /** Inputs that a person turned down. */
@@ -101,19 +113,46 @@ export interface CountedVote {
   model: string | null;
 }
 
+/**
+ * What an open proposal waits for. A proposal that is being judged, or stands in a queue that moves, waits for nothing.
+ * `restart` awaited facts or votes when the council stopped. `withheld` says that the executor must not send it.
+ */
+export type Awaited =
+  | { on: "facts"; names: string[] }
+  | { on: "votes" | "restart" | "person" | "hours" | "pause" | "lock" }
+  | { on: "executor" | "target" | "unknown"; withheld: boolean };
+
+export interface RequestedConsent {
+  name: string;
+  role: string | null;
+  needed: number;
+  barred: string[];
+  approvers: Person[];
+}
+
+/** A policy, and the catalog that it is read with. */
+export interface Adopted {
+  /** Of the policy alone. */
+  hash: string;
+  /** Of both. */
+  key: string;
+  policy: Payload;
+  catalog: Payload;
+}
+
 export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces" | "label"> {
   /** Its position in the order of admission. */
   turn: number;
   origin: ProposalOrigin;
   /** What it cites, and what its task's input rests on. */
   evidence: string[];
+  /** For an effect: the types of its input's fields, by the catalog that it was admitted under. */
+  fieldTypes: string;
   /** Its task failed or was cancelled. */
   abandoned: boolean;
   /** For an undo: the receipt of the effect that it undoes. */
   undoes: Payload | null;
-  /** `stale` awaited facts or votes when the council stopped. */
-  stage: "deciding" | "facts" | "votes" | "stale" | "approved";
-  parkedOn: Wait | null;
+  waitsFor: Awaited | null;
   wasParked: boolean;
 
   // A round takes locks, then facts, then decides. Any wait ends the round, and drops all three.
@@ -123,16 +162,17 @@ export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "ty
   /** How many effects had been applied when this round first asked for facts. */
   factsSince: number | null;
 
-  /** The facts last asked for, and the number of that request. */
-  asked: string[];
+  /** The number of its last request for facts. */
   request: number;
   charges: Charge[];
   panel: Panel | null;
   votes: CountedVote[];
-  consent: { role: string | null; needed: number; barred: string[] } | null;
-  approvers: Person[];
-  /** The executor has been told not to send the approved effect. */
-  withheld: boolean;
+  /** The one that was asked for last comes last. */
+  consents: RequestedConsent[];
+  /** Effects of other tasks that were matched to it while it was open. */
+  sharers: EffectAddress[];
+  /** How often its facts named other locks than it held. */
+  relocks: number;
   /** How many of its approvals went unused. */
   unsent: number;
 }
@@ -148,11 +188,19 @@ export function openState(tables: Tables, place: LogPartition) {
     ...place,
     timers: new Timers(tables),
     /** One row, `current`. */
-    policies: tables.resident<{ hash: string; policy: Payload }>("policies"),
+    policies: tables.resident<Adopted>("policies"),
     /** Keyed by `pauseKey`: who paused it, and why. */
     pauses: tables.resident<string>("pauses"),
     missions: tables.paged<CouncilMission>("missions"),
     tasks: tables.resident<CouncilTask>("tasks"),
+    /** Each task's effects, by their number from 1. These three tables outlive the task. */
+    effects: tables.paged<TaskEffect>("effects"),
+    /** The numbers of a task's effects that have a label, by the label. */
+    labels: tables.paged<number[]>("labels"),
+    /** The effects made in a redrawn loop, by the loop and their hash, each with the last round that it answered. */
+    drawn: tables.paged<(EffectAddress & { round: string })[]>("drawn"),
+    /** What rules see as `effects.<action>`: by mission, action and index. */
+    applied: tables.paged<{ input: Payload; receipt: Payload }>("applied"),
     grants: tables.resident<CouncilGrant>("grants"),
     proposals: tables.resident<Proposal>("proposals"),
     /** The queue of each lock. */
@@ -183,6 +231,13 @@ export type TaskAddress = { mission: string; task: string };
 export type Objection = { code: string; reason: string; rules?: string[] };
 
 export const taskKey = ({ mission, task }: TaskAddress) => keyOf(mission, task);
+export const isApproved = ({ waitsFor }: Proposal) => waitsFor !== null && "withheld" in waitsFor;
+
+/** What it waits for, if that is slow enough for its worker to be dropped. */
+export function parkedOn({ waitsFor }: Proposal): Wait | null {
+  return Wait.options.find((on) => on === waitsFor?.on) ?? null;
+}
+
 export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === "colony" ? "" : name);
 export const nameOf = ({ mission, proposal }: { mission: string; proposal: string }) => ({ mission, proposal });
 

@@ -1,68 +1,89 @@
-// Checks proposed values against the colony's schemas. Those are user code, so the core gets only the result.
-import { type Artifacts, hasReferences } from "../../infra/shell/artifacts.ts";
-import type { Hooks } from "../../infra/shell/journal.ts";
+// Checks a value against its contract in the catalog. The wording is ajv's, so the core is given only the result.
+
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import type { Delivery } from "../../infra/stream/delivery.ts";
+import { fieldsChanged, fieldTypesOf } from "../../policy/field-types.ts";
+import { entry } from "../../policy/policy.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Parts } from "../../schemas/definitions/workers.ts";
+import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 import { messageOf } from "../../schemas/errors.ts";
-import { type Payload, unpack } from "../../schemas/events/parts.ts";
+import { clip, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
 import type { Json } from "../../schemas/values/json.ts";
-import { type Checked, misfit, validate } from "../../schemas/values/validation.ts";
+import { contractDigest } from "../../schemas/values/json-schema.ts";
+import { actionIn, inForce } from "./policies.ts";
 import type { CouncilState } from "./state.ts";
 
-const rejected = (code: string, reason: string | undefined): CouncilObservation | null =>
-  reason === undefined ? null : { type: "ValueRejected", code, reason };
+/** Ajv reads these otherwise than zod does. The worker and the executor check them, with the schema itself. */
+const LEFT_TO_ZOD = ["pattern", "format", "minLength", "multipleOf"];
+/** During a deploy, a worker may know a field more or fewer than the catalog does. */
+const FIELD_LISTS = ["required", "additionalProperties"];
 
-export function validation(
-  parts: Parts,
-  artifacts: Artifacts,
-  state: () => CouncilState,
-): Pick<Hooks<"verdicts">, "hold" | "observe"> {
-  /** A result that refers to artifacts is loaded whole before the core is given it. */
-  const loaded = new WeakMap<Delivery, Checked<Json>>();
-
-  function checkInput(name: string, input: Payload, version?: string): CouncilObservation | null {
-    const action = parts.actions.get(name);
-    if (action && (version ?? action.version) === action.version)
-      return rejected("invalid_input", misfit(action.input, input));
-    const held = action?.version ?? "none";
-    return rejected("action_changed", `${name} was proposed at version ${version}, and the council has ${held}`);
+export function observeValue(state: CouncilState, { event }: Delivery): CouncilObservation | null {
+  if (event.type === "AnswerRequest" && event.answer === "change" && event.input) {
+    const action = actionIn(inForce(state), state.proposals.get(event.proposal)?.name ?? "");
+    return action ? check("invalid_input", action.input, unpack(event.input), "") : null;
   }
+  if (event.type !== "Proposed" || event.problem !== null) return null;
+  if (event.kind === "result") return checkResult(state, event);
+  const action = event.kind === "action" ? actionIn(inForce(state), event.name) : undefined;
+  if (!action) return null;
+  const { name, version, value, contract, fieldTypes } = event;
+  if (action.version !== version)
+    return rejected(
+      "action_changed",
+      `${name} was proposed at version ${version}, and is now at version ${action.version}`,
+    );
+  if (fieldTypes !== "" && fieldTypes !== fieldTypesOf(action.input, value))
+    return rejected("action_changed", fieldsChanged(name, version));
+  return check("invalid_input", action.input, unpack(value), contract);
+}
 
-  function checkProposed(
-    { kind, name, version, value }: Of<WorkerEvent, "Proposed">,
-    whole: Checked<Json> | undefined,
-  ) {
-    if (kind !== "result") return kind === "action" ? checkInput(name, value, version) : null;
-    const worker = parts.workers.get(name);
-    if (!worker) return rejected("invalid_output", `the council's colony has no worker ${name}`);
-    if (whole && !whole.ok) return rejected("invalid_output", whole.problem);
-    const checked = worker.output && validate(worker.output, whole ? whole.value : unpack(value));
-    return rejected("invalid_output", checked && !checked.ok ? checked.problem : undefined);
+function checkResult(state: CouncilState, { name, value, contract }: Of<WorkerEvent, "Proposed">) {
+  let output: Json;
+  try {
+    output = state.values.load(value);
+  } catch (error) {
+    return rejected("invalid_output", messageOf(error));
   }
+  const worker = entry(inForce(state)?.catalog.workers ?? {}, name);
+  return worker ? check("invalid_output", worker.output, output, contract) : null;
+}
 
-  async function load(delivery: Delivery, value: Payload): Promise<void> {
-    try {
-      loaded.set(delivery, { ok: true, value: await artifacts.load(value) });
-    } catch (error) {
-      loaded.set(delivery, { ok: false, problem: messageOf(error) });
-    }
+const rejected = (code: string, reason: string): CouncilObservation => ({
+  type: "ValueRejected",
+  code,
+  reason: clip(reason, 1_000),
+});
+
+/** `contract` is the digest of the schema that the proposer used, or empty if it does not say. */
+function check(code: string, schema: JsonSchema, value: Json, contract: string): CouncilObservation | null {
+  try {
+    const validator = validatorFor(schema, contract);
+    if (!validator || validator(value)) return null;
+    const { instancePath = "", message = "", params = {} } = validator.errors?.at(-1) ?? {};
+    const field = instancePath.slice(1).replaceAll("/", ".");
+    return rejected(code, [field && `${field}:`, message, params.additionalProperty].filter(Boolean).join(" "));
+  } catch (error) {
+    return rejected(code, `its schema cannot be used: ${messageOf(error)}`);
   }
+}
 
-  return {
-    hold(delivery) {
-      const { event } = delivery;
-      const refers = event.type === "Proposed" && event.kind === "result" && hasReferences(event.value);
-      return refers && !loaded.has(delivery) ? load(delivery, event.value) : undefined;
-    },
-    observe(delivery) {
-      const { event } = delivery;
-      if (event.type === "Proposed") return event.problem === null ? checkProposed(event, loaded.get(delivery)) : null;
-      if (event.type !== "AnswerRequest" || event.answer !== "change" || !event.input) return null;
-      const proposal = state().proposals.get(event.proposal);
-      return proposal ? checkInput(proposal.name, event.input) : null;
-    },
-  };
+const compiled = new WeakMap<JsonSchema, { contract: string; exact?: ValidateFunction; lenient?: ValidateFunction }>();
+
+/** Undefined for a schema that takes anything. */
+function validatorFor(schema: JsonSchema, contract: string): ValidateFunction | undefined {
+  if (Object.keys(schema).length === 0) return undefined;
+  const known = compiled.get(schema) ?? { contract: contractDigest(schema) };
+  compiled.set(schema, known);
+  const kind = contract === "" || contract === known.contract ? "exact" : "lenient";
+  known[kind] ??= compileWithout(schema, kind === "exact" ? LEFT_TO_ZOD : [...LEFT_TO_ZOD, ...FIELD_LISTS]);
+  return known[kind];
+}
+
+function compileWithout(schema: JsonSchema, keywords: string[]): ValidateFunction {
+  const ajv = new Ajv2020({ strict: false, meta: false, validateSchema: false, logger: false, ownProperties: true });
+  for (const keyword of keywords) ajv.removeKeyword(keyword);
+  return ajv.compile(schema);
 }

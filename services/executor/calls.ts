@@ -5,12 +5,14 @@ import type { Host } from "../../infra/shell/host.ts";
 import { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
 import { withTimeout } from "../../infra/time/clock.ts";
+import { fieldsChanged, fieldTypesOf } from "../../policy/field-types.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { isFinalAnswer, isRefused, referenceOf } from "../../schemas/definitions/actions.ts";
 import type { Parts } from "../../schemas/definitions/workers.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { contractOf } from "../../schemas/values/json-schema.ts";
 import { misfit } from "../../schemas/values/validation.ts";
 import { AppliedEffects, type Sent } from "./applied.ts";
 import { type CallResult, doubt, resultOf, type TargetCall } from "./results.ts";
@@ -32,6 +34,11 @@ export function inspect(
     const reason = `${approval.action} was approved at version ${approval.version}, and the executor has ${action?.version ?? "none"}`;
     return { type: "ActionUnfit", code: "action_changed", reason };
   }
+  if (
+    approval.fieldTypes !== "" &&
+    approval.fieldTypes !== fieldTypesOf(contractOf(action.input).schema, approval.input)
+  )
+    return { type: "ActionUnfit", code: "action_changed", reason: fieldsChanged(action.name, action.version) };
   const problem = misfit(action.input, approval.input);
   if (problem) return { type: "ActionUnfit", code: "invalid_input", reason: problem };
   const recovery = {
@@ -123,10 +130,7 @@ export class TargetCaller {
   ): Promise<CallResult> {
     const action = this.#parts.actions.get(effect.action);
     const performer = effect.undoes ? action?.undo : action?.effect;
-    // Recovery outlives a harmless change of schema, but not a new declared version.
-    const same =
-      action?.version === effect.version ||
-      (action && declared(action.version) === declared(effect.version) && !misfit(action.input, effect.input));
+    const same = action?.version === effect.version && !misfit(action.input, effect.input);
     if (!action || !performer || !same || (kind === "lookup" && !performer.lookup))
       return doubt(`this release has another version of ${effect.action}`);
     try {
@@ -201,6 +205,3 @@ export class TargetCaller {
     });
   }
 }
-
-/** A version is the declared version, a plus sign, and the fingerprint of the input schema. */
-const declared = (version: string) => version.split("+")[0];

@@ -4,7 +4,7 @@ import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { ExecutorObservation } from "../../schemas/events/effects.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
-import { evolve } from "./evolve.ts";
+import { evolve, rewindEffects } from "./evolve.ts";
 import { absent, canResend, doubt, lookupFailed, sendWindowMs, stillAccepted } from "./recovery.ts";
 import { isNewRestore, startInDoubt } from "./restore.ts";
 import { type ExecutorDecision, type ExecutorState, nameOf, type OpenEffectState, openState } from "./state.ts";
@@ -21,6 +21,7 @@ export const executor: Core<"effects", ExecutorState> = {
     type === "ProposalApproved" || type === "ApprovalWithheld" || type === "SettlementOrdered",
   decide,
   evolve,
+  rewind: rewindEffects,
 };
 
 function* decide(state: ExecutorState, { at, cause, timer, observed }: Input<"effects">): ExecutorDecision {

@@ -1,6 +1,8 @@
 // How each event changes the open effects and their timers.
+
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
+import { sendWindowMs } from "./recovery.ts";
 import { noteAbsence, noteRestore } from "./restore.ts";
 import type { ExecutorState, OpenEffectState } from "./state.ts";
 
@@ -61,4 +63,15 @@ function plan(state: ExecutorState, key: string, next: OpenEffectState["next"], 
   if (at === null) state.timers.clear(key);
   else state.timers.set(key, at);
   return Object.assign(state.effects.edit(key), { call: null, next: at === null ? null : next });
+}
+
+/** See `Core.rewind`. Each time moves the safe way: a key is taken to be older, and a send to be still on its way. */
+export function rewindEffects(state: ExecutorState, byMs: number, at: number): void {
+  for (const { key } of state.effects.values()) {
+    const effect = state.effects.edit(key);
+    effect.startedAt -= byMs;
+    effect.deadline = Math.min(effect.deadline, at + sendWindowMs(effect.recovery));
+  }
+  for (const [name, time] of state.times.entries())
+    if (name !== "restoredAt" && time > at) state.times.set(name, time - byMs);
 }

@@ -1,4 +1,5 @@
 // The orchestrator's core: which input goes to which rule.
+
 import type { Core, Input } from "../../infra/shell/core.ts";
 import { splitTimer } from "../../infra/shell/timers.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
@@ -8,11 +9,11 @@ import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { delegate } from "./delegation.ts";
 import { evolve } from "./evolve.ts";
+import { keep } from "./history.ts";
 import { announce, dispatch, expire, renew } from "./leases.ts";
-import { keepMessage, publishPlan, refusal, reviseObjective, startMission, stop } from "./missions.ts";
+import { claimId, keepMessage, publishPlan, refusal, reviseObjective, startMission, stop } from "./missions.ts";
 import { advance, onStepTimer } from "./plan/moves.ts";
 import { done, NOTHING, runningAt, stepEnded } from "./plan/step-instance.ts";
-import { keep } from "./recorded.ts";
 import { nameOf, type OrchestratorDecision, type OrchestratorState, openState } from "./state.ts";
 import { fail, finish, lose, onProposalEnded } from "./tasks.ts";
 
@@ -22,18 +23,19 @@ type Cause = Delivery<(typeof reads)[number]>;
 const INPUTS = new Set<Cause["event"]["type"]>([
   ...(["PolicyAdopted", "HaltSet", "MissionSettled", "MissionStopped", "MissionCleared"] as const),
   ...(["HostAnnounced", "LeasesRenewed", "ValueRecorded", "TaskDelegated", "AttemptAbandoned"] as const),
-  ...(["PublishPlan", "StartMission", "SendMessage", "ReviseObjective"] as const),
+  ...(["PublishPlan", "ClaimMissionId", "StartMission", "SendMessage", "ReviseObjective"] as const),
 ]);
 
 export const orchestrator: Core<"missions", OrchestratorState> = {
   journal: "missions",
-  version: 1,
-  layout: 2,
+  version: 2,
+  layout: 3,
   reads,
   open: openState,
   takes,
   decide,
   evolve,
+  usesLargeValues: true,
 };
 
 function takes(delivery: Delivery): boolean {
@@ -77,6 +79,7 @@ function* onCommand(state: OrchestratorState, command: Command, { signer }: Caus
     signer.kind === "operator" || (command.type === "ReviseObjective" && signer.roles.includes("operator"));
   if (!isOperator) yield refusal(signer, null, "not_permitted", `only an operator's key can send ${command.type}`);
   else if (command.type === "PublishPlan") yield* publishPlan(state, command, signer);
+  else if (command.type === "ClaimMissionId") yield* claimId(state, command, signer);
   else if (command.type === "StartMission") yield* startMission(state, command, signer);
   else if (command.type === "SendMessage") yield* keepMessage(state, command, signer);
   else if (command.type === "ReviseObjective") yield* reviseObjective(state, command, signer);
@@ -136,13 +139,14 @@ function* onAttemptEvent(
   }
   if (event.type === "TaskDelegated") return yield* delegate(state, task, event, signer);
   if (event.type === "ValueRecorded") {
-    const problem = yield* keep(task, `record:${event.name}`, event.value);
+    const problem = yield* keep(state, task, `record:${event.name}`, event.value);
     if (problem) yield* finish(state, task, problem);
     return;
   }
   const { how, reason, awaits } = event;
   if (how === "failed") return yield* fail(state, task, how, reason);
   if (how === "lost") return yield* lose(state, task, event.attempt, reason);
-  yield { type: "AttemptEnded", ...nameOf(task), attempt: event.attempt, how, reason, awaits };
-  if (task.woken) yield { type: "TaskWoken", ...nameOf(task), failure: null };
+  const suspended = how === "suspended";
+  yield { type: "AttemptEnded", ...nameOf(task), attempt: event.attempt, how: "parked", reason, awaits, suspended };
+  if (task.woken || how === "evicted") yield { type: "TaskWoken", ...nameOf(task), failure: null };
 }

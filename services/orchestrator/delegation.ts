@@ -6,7 +6,14 @@ import type { Of } from "../../schemas/batches.ts";
 import { type Capability, pack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { refusal } from "./missions.ts";
-import { type OpenTask, type OrchestratorDecision, type OrchestratorState, planOf, specOf } from "./state.ts";
+import {
+  keyOfTask,
+  type OpenTask,
+  type OrchestratorDecision,
+  type OrchestratorState,
+  planOf,
+  specOf,
+} from "./state.ts";
 import { answerParent } from "./tasks.ts";
 
 const MAX_DEPTH = 8;
@@ -27,7 +34,7 @@ export function* delegate(
 ): OrchestratorDecision {
   const { mission, name, worker, input } = request;
   const path = `${parent.path}/${encodeURIComponent(name)}`;
-  const answered = parent.recorded.some((kept) => kept.name === `delegate:${name}`);
+  const answered = state.histories.has(keyOfTask(parent), `delegate:${name}`);
   if (answered || state.tasks.get(keyOf(mission, path))) return;
   const capability = narrow(state, parent, request);
   if ("code" in capability) {

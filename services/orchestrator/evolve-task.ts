@@ -12,15 +12,13 @@ import { dequeue, enqueue } from "./queues.ts";
 import { keyOfTask, type OpenTask, type OrchestratorState, stepOf, taskKey } from "./state.ts";
 
 export function evolveTask(state: OrchestratorState, event: Extract<MissionEvent, { task: string }>): void {
+  state.histories.evolve(event);
   if (event.type === "TaskOpened") return open(state, event);
-  if (event.type === "PlanAdopted") return;
+  if (event.type === "PlanAdopted" || event.type === "ValueKept") return;
   const task = state.tasks.edit(taskKey(event));
   switch (event.type) {
     case "AttemptGranted":
       return grant(state, task, event);
-    case "ValueKept":
-      task.recorded.push({ name: event.name, value: event.value });
-      return;
     case "AttemptEnded":
       return endAttempt(state, task, event);
     case "TaskEscalated":
@@ -53,14 +51,21 @@ function open(state: OrchestratorState, event: Of<MissionEvent, "TaskOpened">): 
   state.tasks.add(taskKey(event), {
     mission: id, path, worker, input, evidence, step, delegation, priority: mission.priority, memo,
     stage: "queued", turn: 0, previous: null, next: null, attempt: null, woken: false, awaits: [],
-    attempts: 0, ownFailures: 0, failures: 0, escalations: 0, losses: 0, lastFailure: null, recorded: [],
+    attempts: 0, ownFailures: 0, failures: 0, escalations: 0, losses: 0, lastFailure: null, suspendedOn: null,
   });
   enqueue(state, taskKey(event));
 }
 
 function grant(state: OrchestratorState, task: OpenTask, event: Of<MissionEvent, "AttemptGranted">): void {
   leaveStage(state, task);
-  Object.assign(task, { stage: "running", attempt: event.attempt, attempts: event.number, woken: false, awaits: [] });
+  Object.assign(task, {
+    stage: "running",
+    attempt: event.attempt,
+    attempts: event.number,
+    woken: false,
+    awaits: [],
+    suspendedOn: null,
+  });
   state.counts.set("attempts", event.attempt);
   state.attempts.set(String(event.attempt), { task: taskKey(event), holder: event.holder });
   state.hosts.edit(event.holder).busy++;
@@ -72,7 +77,7 @@ function grant(state: OrchestratorState, task: OpenTask, event: Of<MissionEvent,
 function endAttempt(
   state: OrchestratorState,
   task: OpenTask,
-  { how, reason, awaits }: Of<MissionEvent, "AttemptEnded">,
+  { attempt, how, reason, awaits, suspended }: Of<MissionEvent, "AttemptEnded">,
 ): void {
   if (how === "failed" || how === "refused") noteFailure(task, reason);
   if (how === "lost") {
@@ -80,6 +85,7 @@ function endAttempt(
     // The reason of a real failure is the one to act on, so a loss does not replace it.
     if (task.failures === 0) task.lastFailure = `the attempt was lost: ${reason}`;
   }
+  if (suspended) task.suspendedOn = state.attempts.must(String(attempt)).holder;
   if (how === "parked") {
     leaveStage(state, task);
     Object.assign(task, { stage: "parked", awaits });
@@ -97,8 +103,7 @@ function escalate(
 ): void {
   leaveStage(state, task);
   noteFailure(task, reason);
-  const recorded = task.recorded.filter(({ name }) => !name.startsWith("record:"));
-  Object.assign(task, { worker, ownFailures: 0, escalations: task.escalations + 1, recorded });
+  Object.assign(task, { worker, ownFailures: 0, escalations: task.escalations + 1, suspendedOn: null });
   state.missions.edit(task.mission).escalations++;
   enqueue(state, keyOfTask(task));
 }
@@ -128,6 +133,7 @@ function noteFailure(task: OpenTask, reason: string): void {
   task.ownFailures++;
   task.failures++;
   task.lastFailure = reason;
+  task.suspendedOn = null;
 }
 
 function requeue(state: OrchestratorState, task: OpenTask): void {

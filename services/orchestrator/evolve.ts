@@ -1,8 +1,10 @@
 // How events about missions, hosts and pauses change the state. Tasks are in `evolve-task.ts`, and blocks in `plan/`.
+
 import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { PlanGraph } from "../../schemas/definitions/plan.ts";
+import { startDigest } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
@@ -10,10 +12,6 @@ import { evolveTask } from "./evolve-task.ts";
 import { drop, endBlock, evolveStep, markAllChanged, openBlock, scheduleMoves } from "./plan/evolve.ts";
 import { nextMatch } from "./queues.ts";
 import { count, type OrchestratorState, pauseKey } from "./state.ts";
-
-export function startDigest({ scope, input }: { scope: string; input: Payload }): string {
-  return digest(keyOf(scope, input.text));
-}
 
 export function messageDigest({ message, payload }: { message: string; payload: Payload }): string {
   return digest(keyOf(message, payload.text));
@@ -50,6 +48,8 @@ function apply(state: OrchestratorState, event: MissionEvent, at: number): void 
       return;
     case "PauseNoted":
       return notePause(state, event);
+    case "MissionIdClaimed":
+      return state.claims.set(event.id, event.digest);
     case "MissionStarted":
       return start(state, event, at);
     case "ObjectiveSet":

@@ -1,9 +1,11 @@
 // Hosts announce their slots, a grant names one of them, and its lease runs from then on.
+
 import type { Of } from "../../schemas/batches.ts";
 import type { Hold } from "../../schemas/events/missions.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { briefOf } from "./briefs.ts";
 import { capabilityOf } from "./delegation.ts";
+import { roundOf } from "./plan/loops.ts";
 import { nextMatch } from "./queues.ts";
 import {
   nameOf,
@@ -31,7 +33,9 @@ export function* announce(
 export function* dispatch(state: OrchestratorState, at: number): OrchestratorDecision {
   const match = nextMatch(state);
   if (!match) return;
-  const { task, host } = match;
+  const { task } = match;
+  const keeper = state.hosts.get(task.suspendedOn ?? "");
+  const host = keeper && keeper.busy < keeper.slots ? keeper : match.host;
   const mission = state.missions.must(task.mission);
   const hold = holdOn(state, mission);
   if (hold) return yield { type: "TaskHeld", ...nameOf(task), hold };
@@ -50,7 +54,8 @@ export function* dispatch(state: OrchestratorState, at: number): OrchestratorDec
     evidence: task.evidence,
     scope: mission.scope,
     number: task.attempts + 1,
-    recorded: [...task.recorded],
+    continues: host === keeper,
+    round: roundOf(state, task),
     lastFailure: task.lastFailure,
     failures: task.failures,
     objective: mission.objective?.version ?? 0,

@@ -1,13 +1,15 @@
 // What comes to a mission from outside: its plan, its start, messages, a new objective, and an order to stop.
+
 import type { Identity } from "../../infra/keys/keyring.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { MAX_OBJECTIVE_BYTES, Objective, PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { Command } from "../../schemas/events/commands.ts";
+import { startDigest } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
-import { messageDigest, startDigest } from "./evolve.ts";
+import { messageDigest } from "./evolve.ts";
 import { missionClosing } from "./plan/moves.ts";
 import { failure, outcomeOf } from "./plan/step-instance.ts";
 import { type OrchestratorDecision, type OrchestratorState, planOf, type RunningMission } from "./state.ts";
@@ -29,6 +31,18 @@ export function* publishPlan(
   else yield refusal(signer, null, "invalid_plan", "the plan is not well formed");
 }
 
+/** Missions live in the partition of their scope. So that an id is one mission in all, it is first claimed in its own. */
+export function* claimId(
+  state: OrchestratorState,
+  { id, digest: asked }: Of<Command, "ClaimMissionId">,
+  signer: Identity,
+): OrchestratorDecision {
+  const earlier = state.started.get(id) ?? state.claims.get(id);
+  if (earlier === undefined) yield { type: "MissionIdClaimed", id, digest: asked };
+  else if (earlier !== asked)
+    yield refusal(signer, null, "id_taken", `mission ${id} was already started with other input`);
+}
+
 export function* startMission(
   state: OrchestratorState,
   command: Of<Command, "StartMission">,
@@ -36,9 +50,11 @@ export function* startMission(
 ): OrchestratorDecision {
   const { mission, scope, plan, input, by, priority } = command;
   const refuse = (code: string, reason: string) => refusal(signer, mission, code, reason);
+  const asked = startDigest(command);
   const earlier = state.started.get(mission);
-  if (earlier === startDigest(command)) return;
-  if (earlier) return yield refuse("id_taken", `mission ${mission} was already started with other input`);
+  if (earlier === asked) return;
+  if ((earlier ?? state.claims.get(mission) ?? asked) !== asked)
+    return yield refuse("id_taken", `mission ${mission} was already started with other input`);
   if (/\p{Cc}/u.test(mission + scope))
     return yield refusal(signer, null, "invalid_id", "an id or scope holds a control character");
   const graph = state.plans.get(plan);

@@ -1,11 +1,13 @@
 // What the orchestrator knows. Only `evolve` changes it.
+import type { LogPartition } from "../../infra/shell/core.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { PlanGraph } from "../../schemas/definitions/plan.ts";
 import type { Hold, Lead, MissionEvent, StepEnding } from "../../schemas/events/missions.ts";
-import type { Budget, Ending, NamedValue, Payload } from "../../schemas/events/parts.ts";
+import type { Budget, Ending, Payload } from "../../schemas/events/parts.ts";
+import { TaskHistories } from "../../views/task-history.ts";
 
 /** A value, and the evidence that it rests on. */
 export interface ValueWithEvidence {
@@ -103,7 +105,8 @@ export interface OpenTask
   escalations: number;
   losses: number;
   lastFailure: string | null;
-  recorded: NamedValue[];
+  /** While parked or queued: the host that keeps its last attempt in memory. */
+  suspendedOn: string | null;
 }
 
 export interface HostSlots {
@@ -114,12 +117,17 @@ export interface HostSlots {
   busy: number;
 }
 
-export function openState(tables: Tables) {
+export function openState(tables: Tables, { values }: LogPartition) {
   return {
+    values,
+    histories: new TaskHistories(tables),
     timers: new Timers(tables),
     plans: tables.paged<PlanGraph>("plans"),
-    /** For good: a digest of what each mission id was started with, and of each message that it was sent. */
+    /** For good: a digest of what each mission id was started with. */
     started: tables.paged<string>("started"),
+    /** Likewise for ids that hash to this partition, and may start in another. */
+    claims: tables.paged<string>("claims"),
+    /** For good: a digest of each message that a mission was sent. */
     messages: tables.paged<string>("messages"),
     /** The tasks of `once` workers, by what they were asked. */
     memos: tables.paged<{ task: string; result: StepResult | null }>("memos"),

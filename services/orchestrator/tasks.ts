@@ -1,10 +1,11 @@
 // How a task ends: with an accepted result, or once its workers have used their attempts.
+
 import { keyOf } from "../../infra/shell/table.ts";
 import { clip, originOf, type Payload } from "../../schemas/events/parts.ts";
 import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { keep } from "./history.ts";
 import { cancelled } from "./plan/moves.ts";
 import { NOTHING } from "./plan/step-instance.ts";
-import { keep } from "./recorded.ts";
 import {
   nameOf,
   type OpenTask,
@@ -23,6 +24,10 @@ export function* onProposalEnded(
   state: OrchestratorState,
   event: Extract<VerdictEvent, { wakes: boolean }>,
 ): OrchestratorDecision {
+  for (const sharer of event.alsoWakes) {
+    if (state.tasks.get(keyOf(event.mission, sharer)))
+      yield { type: "TaskWoken", mission: event.mission, task: sharer, failure: null };
+  }
   const task = state.tasks.get(taskKey(event));
   if (!task) return;
   const current = task.attempt === originOf(event.proposal).attempt;
@@ -52,7 +57,7 @@ export function* fail(
   } else if (task.attempt === null) {
     yield { type: "TaskWoken", ...nameOf(task), failure: reason };
   } else {
-    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how, reason, awaits: [] };
+    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how, reason, awaits: [], suspended: false };
   }
 }
 
@@ -66,13 +71,21 @@ function* giveUp(state: OrchestratorState, task: OpenTask, reason: string): Orch
   }
   yield* cancelChildren(state, task);
   if (task.attempt !== null)
-    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how: "escalated", reason, awaits: [] };
+    yield {
+      type: "AttemptEnded",
+      ...nameOf(task),
+      attempt: task.attempt,
+      how: "escalated",
+      reason,
+      awaits: [],
+      suspended: false,
+    };
   yield { type: "TaskEscalated", ...nameOf(task), from: task.worker, worker, reason };
 }
 
 export function* lose(state: OrchestratorState, task: OpenTask, attempt: number, reason: string): OrchestratorDecision {
   if (task.losses + 1 >= MAX_LOSSES) yield* finish(state, task, `${reason} (the last of ${MAX_LOSSES} lost attempts)`);
-  else yield { type: "AttemptEnded", ...nameOf(task), attempt, how: "lost", reason, awaits: [] };
+  else yield { type: "AttemptEnded", ...nameOf(task), attempt, how: "lost", reason, awaits: [], suspended: false };
 }
 
 /** `ending` is the accepted result, or why the task failed. */
@@ -108,7 +121,7 @@ export function* answerParent(
   name: string,
   outcome: Payload,
 ): OrchestratorDecision {
-  const problem = yield* keep(parent, `delegate:${name}`, outcome);
+  const problem = yield* keep(state, parent, `delegate:${name}`, outcome);
   if (problem) yield* finish(state, parent, problem);
   else yield { type: "TaskWoken", ...nameOf(parent), failure: null };
 }

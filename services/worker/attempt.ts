@@ -1,4 +1,5 @@
 // One leased try at a task: it runs the user's code once, and ends with a result, a failure, or a wait.
+
 import { LazyAbort } from "../../infra/async/abort.ts";
 import { asError, withStrayHandler } from "../../infra/async/strays.ts";
 import { reasonOf } from "../../infra/secrets/redact.ts";
@@ -12,14 +13,17 @@ import { clip, type Payload, pack, proposalId } from "../../schemas/events/parts
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { endsAttempt, type Wait } from "../../schemas/events/verdicts.ts";
 import { checkDigits } from "../../schemas/values/json.ts";
+import { contractOf } from "../../schemas/values/json-schema.ts";
 import { validate } from "../../schemas/values/validation.ts";
-import { History } from "./replay/history.ts";
+import type { HistoryEntry } from "../../views/task-history.ts";
+import { CHILD_PREFIX, History } from "./replay/history.ts";
 import { Replay } from "./replay/replay.ts";
 
 export type AttemptGrant = Of<MissionEvent, "AttemptGranted">;
+type Abandonment = Of<WorkerEvent, "AttemptAbandoned">["how"];
 type SentProposal = Of<WorkerEvent, "Proposed">;
 export type ProposalRequest = Pick<SentProposal, "kind" | "name" | "value"> &
-  Partial<Pick<SentProposal, "version" | "label" | "problem" | "evidence">>;
+  Partial<Pick<SentProposal, "version" | "contract" | "fieldTypes" | "label" | "problem" | "evidence">>;
 
 /** What an attempt needs of the process that runs it. */
 export interface AttemptHost {
@@ -29,6 +33,8 @@ export interface AttemptHost {
   store(value: unknown): Payload | Promise<Payload>;
   /** Routes news of a proposal to the attempt. */
   watch(proposal: string, attempt: Attempt): void;
+  /** Returns whether the attempt is kept in memory while it is parked. */
+  suspend(attempt: Attempt): boolean;
   onEnded(attempt: Attempt, watched: Iterable<string>): void;
 }
 
@@ -44,8 +50,12 @@ interface AwaitedProposal {
 /** What a dropped attempt waits on. It is never resumed by throwing, since user code might catch that and go on. */
 export const never = () => new Promise<never>(() => {});
 
+/** Code that has had fewer answers than this is cheaper to run again than to keep in memory while it is parked. */
+const WORTH_SUSPENDING = 16;
+
 export class Attempt {
-  readonly grant: AttemptGrant;
+  /** A suspended attempt goes on under a new grant. */
+  grant: AttemptGrant;
   readonly owner: AttemptHost;
   readonly ending = new LazyAbort();
   /** The evidence that its actions and result rest on. */
@@ -55,26 +65,29 @@ export class Attempt {
   #calls: AwaitedProposal[] = [];
   #index = 0;
   #busy = 0;
-  #delegations = 0;
+  #answers = 0;
+  #timeoutMs = 0;
+  /** What gives each awaited child's outcome to the code. */
+  readonly #children = new Map<string, (outcome: Payload) => void>();
+  /** While it is suspended: the news that has come for it. */
+  #unread: (() => void)[] | undefined;
   #cancelTimeout: Cancel | undefined;
   ended = false;
 
-  constructor(grant: AttemptGrant, owner: AttemptHost) {
+  constructor(grant: AttemptGrant, owner: AttemptHost, entries: HistoryEntry[]) {
     this.grant = grant;
     this.owner = owner;
-    const { mission, attempt, recorded, failures } = grant;
-    this.history = new History(recorded, failures, (name, value) => {
-      if (!this.ended) owner.send({ type: "ValueRecorded", mission, attempt, name, value });
+    const { mission, failures } = grant;
+    this.#answers = entries.length;
+    this.history = new History(entries, failures, (name, value) => {
+      if (!this.ended) owner.send({ type: "ValueRecorded", mission, attempt: this.grant.attempt, name, value });
     });
   }
 
   async run(worker: Worker, contextOf: (attempt: Attempt, brief: Brief | null) => WorkerContext): Promise<void> {
-    const { hub, artifacts } = this.owner.host;
-    this.#cancelTimeout = hub.clock.after(worker.timeoutMs, () => {
-      const awaited = this.#calls.map(({ what }) => what).join(", ");
-      const detail = awaited && `, and the council had not yet ended ${awaited}`;
-      this.#abandon("failed", `it took over ${worker.timeoutMs} ms${detail}`);
-    });
+    const { artifacts } = this.owner.host;
+    this.#timeoutMs = worker.timeoutMs;
+    this.#startTimeout();
     let output: unknown;
     try {
       const input = validate(worker.input, await artifacts.load(this.grant.input));
@@ -86,10 +99,22 @@ export class Attempt {
     } catch (error) {
       return this.#fail(asError(error));
     }
+    this.endIfSuspended();
+    // A result that waits needs no code: the verdict on it ends the task.
+    this.#answers = Number.NEGATIVE_INFINITY;
     this.history.flush();
     const result = await this.#result(worker, output);
     try {
-      await this.ask({ kind: "result", name: worker.name, evidence: [...this.cites], ...result }, true);
+      await this.ask(
+        {
+          kind: "result",
+          name: worker.name,
+          evidence: [...this.cites],
+          contract: worker.output ? contractOf(worker.output).digest : "",
+          ...result,
+        },
+        true,
+      );
     } catch (error) {
       return this.#abandon("failed", `what it cites cannot be sent: ${reasonOf(error)}`);
     }
@@ -117,8 +142,19 @@ export class Attempt {
   ask(request: ProposalRequest, wait: boolean, onParked?: () => void): Promise<Outcome | Pending> {
     if (this.ended) return never();
     const { mission, attempt } = this.grant;
-    const { kind, name, value, version = "", label = null, problem = null, evidence = [] } = request;
+    const {
+      kind,
+      name,
+      value,
+      version = "",
+      contract = "",
+      fieldTypes = "",
+      label = null,
+      problem = null,
+      evidence = [],
+    } = request;
     const index = this.#index + 1;
+    this.#answers++;
     this.owner.send({
       type: "Proposed",
       mission,
@@ -127,6 +163,8 @@ export class Attempt {
       kind,
       name,
       version,
+      contract,
+      fieldTypes,
       value,
       label,
       problem,
@@ -167,11 +205,41 @@ export class Attempt {
     }
   }
 
-  /** A child task's outcome comes in a later attempt. */
-  awaitChild(): Promise<never> {
-    this.#delegations++;
+  /** The outcome comes once the attempt is resumed. If it is dropped instead, the next finds it in the history. */
+  awaitChild(child: string): Promise<Payload> {
+    this.#answers++;
+    const outcome = new Promise<Payload>((resolve) => this.#children.set(child, resolve));
     this.#parkIfIdle();
-    return never();
+    return outcome;
+  }
+
+  /** Runs `give` at once or, since the code must not move without a grant, once the attempt is resumed. */
+  deliver(give: () => void): void {
+    if (this.#unread) this.#unread.push(give);
+    else give();
+  }
+
+  /** `added` is what the task's history has gained since the last grant. */
+  resume(grant: AttemptGrant, added: HistoryEntry[]): void {
+    const unread = this.#unread ?? [];
+    this.grant = grant;
+    this.#index = 0;
+    this.#unread = undefined;
+    this.#startTimeout();
+    for (const give of unread) give();
+    for (const { name, value } of added) {
+      if (!name.startsWith(CHILD_PREFIX)) continue;
+      const child = name.slice(CHILD_PREFIX.length);
+      this.history.addOutcome(child, value);
+      this.#children.get(child)?.(value);
+      this.#children.delete(child);
+    }
+    this.#parkIfIdle();
+  }
+
+  /** The code has moved by a timer or I/O of its own, with no grant. The next attempt starts it from the top. */
+  endIfSuspended(): void {
+    if (this.#unread) this.end();
   }
 
   onOutcome(proposal: string, outcome: Outcome | Pending): void {
@@ -228,10 +296,27 @@ export class Attempt {
 
   #parkIfIdle(): void {
     const idle = () =>
-      this.#busy <= 0 && this.#calls.length + this.#delegations > 0 && this.#calls.every(({ parked }) => parked);
+      this.#busy <= 0 && this.#calls.length + this.#children.size > 0 && this.#calls.every(({ parked }) => parked);
     const replaysIdle = () => [...this.#replays].every(({ turns }) => !turns.moving);
     // Checked again a moment later, once the user's code has done what the last answer let it do.
-    if (idle()) this.owner.host.hub.clock.soon(() => idle() && replaysIdle() && this.#abandon("parked", ""));
+    if (idle()) this.owner.host.hub.clock.soon(() => idle() && replaysIdle() && this.#park());
+  }
+
+  /** Running a long task again after each of its waits would take quadratic time, so its code is kept where it can be. */
+  #park(): void {
+    if (this.ended || this.#unread) return;
+    if (this.#answers < WORTH_SUSPENDING || !this.owner.suspend(this)) return this.#abandon("parked", "");
+    this.#cancelTimeout?.();
+    this.#giveBack("suspended", "");
+    this.#unread = [];
+  }
+
+  #startTimeout(): void {
+    this.#cancelTimeout = this.owner.host.hub.clock.after(this.#timeoutMs, () => {
+      const awaited = this.#calls.map(({ what }) => what).join(", ");
+      const detail = awaited && `, and the council had not yet ended ${awaited}`;
+      this.#abandon("failed", `it took over ${this.#timeoutMs} ms${detail}`);
+    });
   }
 
   #fail(error: Error): void {
@@ -240,14 +325,19 @@ export class Attempt {
     this.#abandon(error instanceof AttemptLost ? "lost" : "failed", reasonOf(error));
   }
 
-  #abandon(how: Of<WorkerEvent, "AttemptAbandoned">["how"], reason: string): void {
+  #abandon(how: Abandonment, reason: string): void {
+    this.endIfSuspended();
     if (this.ended) return;
     for (const replay of this.#replays) replay.close();
+    this.#giveBack(how, reason);
+    this.end();
+  }
+
+  #giveBack(how: Abandonment, reason: string): void {
     this.history.flush();
     const { mission, attempt } = this.grant;
     const awaits = how === "parked" ? this.#calls.slice(-1_000).map(({ proposal }) => proposal) : [];
     this.owner.send({ type: "AttemptAbandoned", mission, attempt, how, reason: clip(reason), awaits });
-    this.end();
   }
 }
 

@@ -1,13 +1,16 @@
 // What a worker's code is given. `WorkerContext` says what each part is for.
+
 import { AsyncLocalStorage } from "node:async_hooks";
 import { z } from "zod";
 import { environmentSecrets } from "../../infra/secrets/recognise.ts";
 import { redact } from "../../infra/secrets/redact.ts";
+import { fieldTypesOf } from "../../policy/field-types.ts";
 import type { Action, Fact } from "../../schemas/definitions/actions.ts";
 import type { Assignment, Brief, Worker, WorkerContext } from "../../schemas/definitions/workers.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { clip, MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, type Payload, pack } from "../../schemas/events/parts.ts";
 import { checkDigits } from "../../schemas/values/json.ts";
+import { contractOf } from "../../schemas/values/json-schema.ts";
 import { validate } from "../../schemas/values/validation.ts";
 import { type Attempt, type AttemptGrant, never, type ProposalRequest } from "./attempt.ts";
 import { childKey, recordKey, shortDigest, storedName } from "./replay/history.ts";
@@ -32,7 +35,7 @@ const enclosing = new AsyncLocalStorage<Enclosing>();
 export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext {
   const { grant, owner, history } = attempt;
   const { hub, artifacts } = owner.host;
-  const held = { mission: grant.mission, attempt: grant.attempt };
+  const held = () => ({ mission: grant.mission, attempt: attempt.grant.attempt });
   const outermost = attempt.beginReplay("");
 
   function caller(): Enclosing | undefined {
@@ -68,7 +71,9 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
     const { value, problem } = proposed(action.input, input);
     const label = options.key ?? null;
     const evidence = [...attempt.cites];
-    const request = { kind: "action", name, version, label, evidence, value, problem } as const;
+    const { schema, digest: contract } = contractOf(action.input);
+    const checkedWith = { version, contract, fieldTypes: fieldTypesOf(schema, value) };
+    const request = { kind: "action", name, ...checkedWith, label, evidence, value, problem } as const;
     return lasting("propose", () =>
       outermost.ask(["propose", name, value.text], (onParked) => {
         history.flush();
@@ -117,8 +122,9 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
       const may = options.may?.map((action) => action.name) ?? null;
       history.flush();
       if (!attempt.ended)
-        owner.send({ type: "TaskDelegated", ...held, name: child, worker: worker.name, input: value, may });
-      return attempt.awaitChild();
+        owner.send({ type: "TaskDelegated", ...held(), name: child, worker: worker.name, input: value, may });
+      const outcome = await attempt.awaitChild(child);
+      return attempt.busyWith(async () => artifacts.load(outcome));
     }
 
     return lasting("delegate", () =>
@@ -126,7 +132,7 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
         const key = childKey(child);
         const outcome = history.outcomes.get(child);
         if (!outcome) return { key, get: () => start(child) };
-        const get = () => attempt.busyWith(async () => artifacts.load(outcome));
+        const get = () => attempt.busyWith(async () => artifacts.load(outcome.value));
         return { key, get, rank: history.rankOfNewOutcome(child) };
       }),
     );
@@ -150,11 +156,23 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
     return replay().ask(["spend"], () => attempt.busyWith(run));
   };
 
+  /** The promise may be awaited long after it has failed, or never. Node must not end the process for that meanwhile. */
+  function awaitable<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+    return (...args) => {
+      attempt.endIfSuspended();
+      const answer = (async () => await call(...args))();
+      answer.catch(() => {});
+      return answer;
+    };
+  }
+
   const context: Record<keyof WorkerContext, unknown> = {
     mission: grant.mission,
     scope: grant.scope,
     task: grant.task,
-    attempt: grant.number,
+    get attempt() {
+      return attempt.grant.number;
+    },
     lastFailure: grant.lastFailure,
     assignment: assignmentOf(grant, brief ?? NO_BRIEF),
     propose: awaitable(propose),
@@ -169,10 +187,11 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
       for (const id of ids) attempt.cites.add(id);
     },
     workaround(cause: string, reason: string) {
+      attempt.endIfSuspended();
       if (!attempt.ended)
         owner.send({
           type: "WorkaroundReported",
-          ...held,
+          ...held(),
           cause: clip(cause, MAX_NAME_LENGTH),
           reason: redact(reason),
         });
@@ -183,15 +202,6 @@ export function contextOf(attempt: Attempt, brief: Brief | null): WorkerContext 
   };
   // The log carries JSON, so the types that the definitions promise are given back here.
   return context as WorkerContext;
-}
-
-/** The promise may be awaited long after it has failed, or never. Node must not end the process for that meanwhile. */
-function awaitable<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
-  return (...args) => {
-    const answer = (async () => await call(...args))();
-    answer.catch(() => {});
-    return answer;
-  };
 }
 
 function checkName(call: "record" | "delegate", name: string): void {

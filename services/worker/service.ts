@@ -3,25 +3,31 @@
 import type { Credential } from "../../infra/keys/authority.ts";
 import { environmentSecrets } from "../../infra/secrets/recognise.ts";
 import { withoutSecrets } from "../../infra/secrets/redact.ts";
+import type { Projection } from "../../infra/shell/follower.ts";
 import { Follower } from "../../infra/shell/follower.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { eachPartition, type Running, together } from "../../infra/shell/running.ts";
+import type { Tables } from "../../infra/shell/store.ts";
+import { keyOf } from "../../infra/shell/table.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { InboxWriter } from "../../infra/stream/hub.ts";
 import type { Cancel } from "../../infra/time/clock.ts";
 import type { Outcome, Parts } from "../../schemas/definitions/workers.ts";
+import type { MissionEvent } from "../../schemas/events/missions.ts";
 import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { TaskHistories } from "../../views/task-history.ts";
 import { Attempt, type AttemptGrant, type AttemptHost } from "./attempt.ts";
 import { contextOf } from "./context.ts";
+import { SuspendedAttempts } from "./suspended.ts";
 
 interface WorkerSettings {
   /** How many attempts run at once, in each partition. */
   slots: number;
   leaseMs: number;
-  /** It shares its process with the main host, and so must not displace it. */
-  secondary?: boolean;
+  /** Its workers are at the other end of HTTP. It may share its process with the main host, and must not displace it. */
+  remote?: boolean;
 }
 
 type News = Extract<VerdictEvent, { proposal: string }>;
@@ -57,9 +63,13 @@ class WorkerHost implements Running, AttemptHost {
   #settings: WorkerSettings;
   readonly #credential: Credential;
   readonly #writer: InboxWriter<"proposals">;
-  readonly #follower: Follower;
+  readonly #follower: Follower<Projection & { histories: TaskHistories }>;
   readonly #attempts = new Map<number, Attempt>();
-  readonly #watchers = new Map<string, Attempt>();
+  readonly #suspended = new SuspendedAttempts();
+  /** How much of its task's history each attempt has been given. */
+  readonly #given = new WeakMap<Attempt, number>();
+  /** By proposal. Attempts of several tasks may share one. */
+  readonly #watchers = new Map<string, Set<Attempt>>();
   #cancelRenewal: Cancel | undefined;
   /** When the next renewal is due. */
   #renewAt = 0;
@@ -74,12 +84,13 @@ class WorkerHost implements Running, AttemptHost {
     this.#settings = settings;
     this.#credential = credential;
     this.#writer = host.hub.writer("proposals", partition, credential);
-    const project = () => ({
+    const project = (tables: Tables) => ({
+      histories: new TaskHistories(tables),
       topics: ["missions", "verdicts", "effects"] as const,
       early: true,
       onEvent: (delivery: Delivery) => this.#onEvent(delivery),
     });
-    this.#follower = new Follower(host, { name: "worker", layout: 1, partition, project });
+    this.#follower = new Follower(host, { name: "worker", layout: 2, partition, project });
     this.ready = this.#follower.ready.then(() => this.#announce());
   }
 
@@ -97,12 +108,20 @@ class WorkerHost implements Running, AttemptHost {
   }
 
   watch(proposal: string, attempt: Attempt): void {
-    this.#watchers.set(proposal, attempt);
+    this.#watchers.set(proposal, (this.#watchers.get(proposal) ?? new Set()).add(attempt));
+  }
+
+  suspend(attempt: Attempt): boolean {
+    if (this.#settings.remote) return false;
+    this.#attempts.delete(attempt.grant.attempt);
+    this.#suspended.keep(attempt);
+    return true;
   }
 
   onEnded(attempt: Attempt, watched: Iterable<string>): void {
     this.#attempts.delete(attempt.grant.attempt);
-    for (const proposal of watched) if (this.#watchers.get(proposal) === attempt) this.#watchers.delete(proposal);
+    this.#suspended.forget(attempt);
+    for (const proposal of watched) this.#unwatch(proposal, attempt);
   }
 
   resize(slots: number): void {
@@ -126,6 +145,7 @@ class WorkerHost implements Running, AttemptHost {
     this.#leaving = true;
     this.#cancelRenewal?.();
     for (const attempt of this.#attempts.values()) attempt.end();
+    this.#suspended.endAll();
   }
 
   #announce(): void {
@@ -136,7 +156,7 @@ class WorkerHost implements Running, AttemptHost {
       workers,
       slots: this.#leaving ? 0 : slots,
       leaseMs: this.#leaseMs(),
-      sole: this.host.hub.log.exclusive && !this.#settings.secondary,
+      sole: this.host.hub.log.exclusive && !this.#settings.remote,
     });
   }
 
@@ -152,8 +172,10 @@ class WorkerHost implements Running, AttemptHost {
 
   #onEvent(delivery: Delivery): void {
     const { event } = delivery as Delivery<"missions" | "verdicts" | "effects">;
+    if (delivery.topic === "missions") this.#follower.projection.histories.evolve(event as MissionEvent);
     if (this.#leaving) return;
-    if (event.type === "AttemptGranted" && event.holder === this.#writer.id) this.#begin(event);
+    if (event.type === "TaskEnded") this.#suspended.end(event);
+    if (event.type === "AttemptGranted") this.#onGrant(event);
     else if (event.type === "HostDropped" && event.holder === this.#writer.id) this.#announce();
     else if (event.type === "AttemptEnded") this.#attempts.get(event.attempt)?.end();
     else if (event.type === "TaskEnded" && event.attempt !== null) this.#attempts.get(event.attempt)?.end();
@@ -163,13 +185,28 @@ class WorkerHost implements Running, AttemptHost {
     else if (delivery.topic === "verdicts" && "proposal" in event) this.#onNews(event as News);
   }
 
-  #begin(grant: AttemptGrant): void {
+  #onGrant(grant: AttemptGrant): void {
+    const kept = this.#suspended.take(grant, this.#writer.id);
+    if (grant.holder !== this.#writer.id) return;
+    const { mission, task, attempt: id } = grant;
+    if (grant.continues && !kept)
+      return this.send({ type: "AttemptAbandoned", mission, attempt: id, how: "evicted", reason: "", awaits: [] });
+
+    const { histories } = this.#follower.projection;
+    const entries = histories.entries(keyOf(mission, task), kept && this.#given.get(kept));
+    const attempt = kept ?? new Attempt(grant, this, entries);
+    this.#given.set(attempt, histories.boundsOf(keyOf(mission, task)).end);
+    this.#attempts.set(id, attempt);
+    if (!this.#cancelRenewal) this.#renewLater();
+    if (kept) kept.resume(grant, entries);
+    else this.#run(attempt);
+  }
+
+  #run(attempt: Attempt): void {
+    const { grant } = attempt;
     const { hub } = this.host;
     const worker = this.#parts.workers.get(grant.worker);
     if (!worker) throw new Error(`Broken invariant: granted ${grant.worker}, which was never announced`);
-    const attempt = new Attempt(grant, this);
-    this.#attempts.set(grant.attempt, attempt);
-    if (!this.#cancelRenewal) this.#renewLater();
     const run = () => (attempt.ended ? undefined : attempt.run(worker, contextOf));
     (hub.backlog > MAX_BACKLOG ? hub.synced().then(run) : run())?.catch(hub.fail);
   }
@@ -203,25 +240,40 @@ class WorkerHost implements Running, AttemptHost {
   }
 
   #onApplied(proposal: string, receipt: Payload | null): void {
-    this.#watchers.get(proposal)?.onOutcome(proposal, { status: "applied", receipt: receipt && unpack(receipt) });
-    this.#watchers.delete(proposal);
+    this.#tell(proposal, (attempt) =>
+      attempt.onOutcome(proposal, { status: "applied", receipt: receipt && unpack(receipt) }),
+    );
   }
 
   #onNews(event: News): void {
     const { proposal } = event;
-    const attempt = this.#watchers.get(proposal);
-    if (!attempt) return;
-    const outcome = outcomeOf(event);
-    if (outcome) {
-      attempt.onOutcome(proposal, outcome);
-    } else if (event.type === "ProposalMatched") {
-      attempt.onMatched(proposal, event.earlier);
-      attempt.onParked(event.earlier, event.key, event.parkedOn);
-      if (!attempt.awaits(event.earlier)) this.#watchers.delete(event.earlier);
-    } else if (event.type === "ProposalParked" || event.type === "ProposalResumed") {
-      attempt.onParked(proposal, "key" in event ? event.key : "", "on" in event ? event.on : null);
+    this.#tell(proposal, (attempt) => {
+      const outcome = outcomeOf(event);
+      if (outcome) {
+        attempt.onOutcome(proposal, outcome);
+      } else if (event.type === "ProposalMatched") {
+        attempt.onMatched(proposal, event.earlier);
+        attempt.onParked(event.earlier, event.key, event.parkedOn);
+        if (!attempt.awaits(event.earlier)) this.#unwatch(event.earlier, attempt);
+      } else if (event.type === "ProposalParked" || event.type === "ProposalResumed") {
+        attempt.onParked(proposal, "key" in event ? event.key : "", "on" in event ? event.on : null);
+      }
+    });
+  }
+
+  #tell(proposal: string, give: (attempt: Attempt) => void): void {
+    for (const attempt of this.#watchers.get(proposal) ?? []) {
+      attempt.deliver(() => {
+        give(attempt);
+        if (!attempt.awaits(proposal)) this.#unwatch(proposal, attempt);
+      });
     }
-    if (!attempt.awaits(proposal)) this.#watchers.delete(proposal);
+  }
+
+  #unwatch(proposal: string, attempt: Attempt): void {
+    const watchers = this.#watchers.get(proposal);
+    watchers?.delete(attempt);
+    if (watchers?.size === 0) this.#watchers.delete(proposal);
   }
 }
 

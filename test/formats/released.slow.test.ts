@@ -12,8 +12,10 @@ import { writeKeys } from "./keys.ts";
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 const FORMATS = readdirSync(HERE).filter((name) => /^v\d+$/.test(name));
 
-test("every format so far has its folder", () => {
-  expect(FORMATS).toEqual(Array.from({ length: FORMAT_VERSION }, (_, index) => `v${index + 1}`));
+test("every earlier format has its folder", () => {
+  expect(FORMATS).toEqual(
+    expect.arrayContaining(Array.from({ length: FORMAT_VERSION - 1 }, (_, index) => `v${index + 1}`)),
+  );
 });
 
 describe.each(FORMATS)("a log in format %s", (format) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { evaluate, NOTE, noteRule, problems, subject } from "./shop.ts";
+import { evaluate, NOTE, noteRule, problems } from "./shop.ts";
 
 describe("values follow their schema", () => {
   test.each([
@@ -33,9 +33,9 @@ describe("values follow their schema", () => {
 
   test.each([
     ["input.text == 'x'", "input.text is absent"],
-    ["input.due > 1", "null"],
+    ["input.due > 1", "input.due > 1 was given a value of the wrong type"],
     ["input.line.quantity > 1", "input.line.quantity is absent"],
-    ["input.count / (input.count - 7) > 1", "division by zero"],
+    ["input.count / (input.count - 7) > 1", "divides by zero"],
     ["input.extra.depth", "expected true or false"],
     ["min(input.prices) > 1.0", "an empty list"],
   ])("%s fails closed", (check, cause) => {
@@ -112,22 +112,21 @@ describe("the check at load", () => {
   });
 });
 
-describe("a value that is stored apart", () => {
-  const artifact = { $pawl: ["abc"] };
-  const input = { letter: artifact, customerId: "c-1", pages: [{ body: artifact }, artifact] };
-  const mission = { ...subject().mission, input };
-
-  test("does not trouble rules that leave it alone", () => {
-    expect(evaluate("mission.input.customerId == 'c-1' && size(mission.input.pages) == 2", { mission })).toBe(true);
-  });
+describe("text in two Unicode forms", () => {
+  const [composed, decomposed] = ["Zürich".normalize("NFC"), "Zürich".normalize("NFD")];
 
   test.each([
-    "mission.input.letter != 'x'",
-    "size(mission.input.letter) < 100",
-    "!mission.input.?letter.orValue('').contains('x')",
-    "!mission.input.pages.exists(page, page.body == 'x')",
-    "mission.input.pages[1] != null",
-  ])("fails %s closed", (check) => {
-    expect(evaluate(check, { mission })).toMatch(/^rule_error: .*mission\.input\..* stored apart/);
+    [composed, decomposed],
+    [decomposed, composed],
+  ])("is one text, whichever the rule has and whichever the input has", (written, given) => {
+    const value = { ...NOTE, text: given, extra: { [given]: true } };
+    for (const check of [
+      "input.text == '@'",
+      "input.text in ['@']",
+      "{'@': true}[input.text]",
+      "'@' in input.extra",
+      "input.text.startsWith('@')",
+    ])
+      expect(evaluate(check.replace("@", written), { value }), check).toBe(true);
   });
 });

@@ -71,3 +71,13 @@ test("demands that no one approval or panel can meet together are refused at loa
     ),
   ).toEqual([expect.stringContaining("quorum over other verifiers")]);
 });
+
+test("an action's hours apply beside the default's", () => {
+  const today = new Date(NOON).toISOString().slice(0, 10);
+  const hours = (keys: string) => `{ hours: { zone: UTC, from: "00:00", ${keys} } }`;
+  const allDay = hours('to: "24:00"');
+  expect(refused(assess(refund(hours(`to: "24:00", holidays: [${today}]`), allDay))).code).toBe("outside_hours");
+  expect(refused(assess(refund(allDay, hours('to: "00:01"')))).code).toBe("outside_hours");
+  expect(assess(refund(hours('to: "00:01", outside: hold'), allDay)).kind).toBe("hold");
+  expect(assess(refund(allDay, allDay)).kind).toBe("pass");
+});

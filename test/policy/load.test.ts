@@ -93,8 +93,6 @@ results:
     ["{ let: { input: 1 } }", "cannot name a let"],
     ["{ let: { my-limit: 1 } }", "cannot name a let"],
     ["{ let: { unused: input.nope } }", "no field nope"],
-    [`{ ${order}, lock: facts.order.customerId }`, "cannot read facts.order"],
-    [`{ ${order}, let: { who: facts.order.customerId }, lock: [input.orderId, who] }`, "cannot read facts.order"],
     ["{ lock: input }", "a string, an integer or a list"],
     ["{ caps: [{ name: a, max: 1 }] }", "either sum or count"],
     ["{ caps: [{ name: a, sum: 1, count: true, max: 1 }] }", "either sum or count"],
@@ -165,4 +163,20 @@ test("the examples in the reference load", () => {
   const page = readFileSync(new URL("../../docs/reference/policy.md", import.meta.url), "utf8");
   const examples = [...page.matchAll(/```yaml\n([^`]*)```/g)].map(([, text = ""]) => problems(text));
   expect(examples).toEqual([[], []]);
+});
+
+test("a policy past a limit of size or depth is refused by that limit", () => {
+  const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
+  expect(problems(`actions:\n${lines(30_000, (index) => `  a${index}: {}`)}`)).toEqual([
+    expect.stringContaining("a map or a list may have 2000"),
+  ]);
+  const chain = (count, next) =>
+    `actions:\n  refund:\n    let:\n${lines(count, (index) => `      v${index}: ${next(index)}`)}`;
+  for (const next of [
+    (index) => (index ? `v${index - 1} + 1` : "1"),
+    (index) => (index < 1_499 ? `v${index + 1} + 1` : "1"),
+  ])
+    expect(problems(chain(1_500, next))[0]).toContain("a chain of more than 50 lets");
+  expect(problems(chain(50, (index) => (index ? `v${index - 1} + 1` : "1")))).toEqual([]);
+  expect(problems("actions:\n  refund: {}\n  refund: {}")).toEqual(["policy.yaml:3:3: the key refund is given twice"]);
 });

@@ -90,6 +90,7 @@ export function subject(overrides: Partial<GateSubject> = {}): GateSubject {
     task: { path: "support", worker: "support", input: { orderId: "A-17", budgetCents: 5000 } },
     limits: [],
     effects: () => [],
+    open: (value) => value,
     ...overrides,
   };
 }

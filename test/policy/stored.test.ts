@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 
 test.each(["size(output.ids) <= 10", "!(7 in output.ids)"])(
-  "a list that is stored apart fails the rule %s, and is not read as its reference",
+  "a list that is stored apart is read by the rule %s",
   async (check) => {
     const lister = worker({
       name: "lister",
@@ -17,6 +17,6 @@ test.each(["size(output.ids) <= 10", "!(7 in output.ids)"])(
     const runtime = await openTest(colony({ name: "shop", workers: [lister], policy }));
     const { status, reason } = await (await runtime.start(5_000)).result();
     await runtime.close();
-    expect({ status, reason }).toEqual({ status: "failed", reason: expect.stringContaining("stored apart") });
+    expect({ status, reason }).toEqual({ status: "failed", reason: expect.stringContaining("rule_failed: few") });
   },
 );

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { decode } from "../../infra/stream/codec.ts";
+import { FORMAT_VERSION } from "../../schemas/batches.ts";
 import type { Finding } from "../../schemas/events/findings.ts";
 import { accepted, Refused } from "../../sdk/index.ts";
 import { Reconciler } from "../../sdk/runtime/reports/reconcile.ts";
@@ -21,7 +22,7 @@ async function desk(amounts: number[], overrides = {}, bank = newBank()) {
   const journal = () =>
     runtime.world.storage
       .records("findings", 0)
-      .flatMap(({ body }) => decode("findings", body).entries)
+      .flatMap(({ body }) => decode("findings", FORMAT_VERSION, body).entries)
       .flatMap((entry) => ("events" in entry ? entry.events.map(({ type }) => type) : []));
   return { runtime, bank, refund, reconcile, journal };
 }

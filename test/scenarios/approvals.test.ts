@@ -64,8 +64,24 @@ test("case 7: a credit changed to 300 passes the council afresh, and the repeat 
   expect(bank.amounts()).toEqual([300]);
 });
 
+test("a waiting proposal outlasts a new optional field, and new wording", async () => {
+  const releaseOf = (input) => {
+    const bank = target("pay", { input });
+    const clerk = { run: (_input, { propose }) => propose(bank.action, { cents: 12 }) };
+    return { bank, colony: desk(bank.action, { actions: { pay: { approval: {} } } }, { clerk }) };
+  };
+  const next = releaseOf(z.object({ memo: z.string().optional(), cents: z.int().describe("In cents.") }));
+  const runtime = await openRig(releaseOf(z.object({ cents: z.int() })).colony);
+  const mission = await runtime.start({ account: "A", cents: 0 });
+  await runtime.restart({ colony: next.colony });
+  await runtime.approve((await runtime.approvals())[0].id);
+  expect((await mission.result()).output).toMatchObject({ status: "applied" });
+  expect(next.bank.amounts()).toEqual([12]);
+});
+
 test.each([
   { change: "a renamed field", next: { input: z.object({ amountCents: z.int() }) } },
+  { change: "another type of number", next: { input: z.object({ amount: z.number() }) } },
   { change: "a new version", next: { version: 2 } },
 ])("case 9: 12 dollars approved after $change is refused by name, and never paid as cents", async ({ next }) => {
   const releaseOf = (definition) => {

@@ -61,7 +61,10 @@ export function writerAs({ hub }: Host, topic: "proposals" | "votes" | "commands
   const writer = hub.writer(topic, 0, credential);
   return async (event, after = []) => {
     const { shape } = INBOX_EVENTS[topic].options.find((option) => option.shape.type.value === event.type);
-    const blanks = Object.entries(shape).map(([name, field]) => [name, field.safeParse(null).success ? null : []]);
+    const blanks = Object.entries(shape).map(([name, field]) => [
+      name,
+      field.safeParse(undefined).data ?? (field.safeParse(null).success ? null : []),
+    ]);
     writer.send({ ...Object.fromEntries(blanks), ...event }, after);
     await hub.clock.settle();
   };

@@ -10,6 +10,7 @@ import { outcomeOf, payDesk } from "../scenarios/desk.ts";
 import { keyOf } from "../scenarios/wiring.ts";
 import { openRig } from "../support/rig.ts";
 
+const DROPPED_WITH_THEIR_FIELD = ["pawl.missions.NamedValue"];
 const FOLDER = new URL("../../schemas/avro/", import.meta.url);
 const committed = (format: string, topic: string) =>
   JSON.parse(readFileSync(new URL(`${format}/${topic}.avsc`, FOLDER), "utf8"));
@@ -25,6 +26,7 @@ function checkReads(reader, writer): void {
     return registry;
   });
   for (const [name, type] of Object.entries(then).filter(([name]) => name.includes("."))) {
+    if (DROPPED_WITH_THEIR_FIELD.includes(name)) continue;
     if (!now[name]) throw new Error(`${name} is gone`);
     now[name].createResolver(type);
   }
@@ -32,7 +34,8 @@ function checkReads(reader, writer): void {
 
 test.each(TOPICS)("the committed Avro of %s is what its events give, and reads every committed format", (topic) => {
   expect(committed(`v${FORMAT_VERSION}`, topic), "run: npm run schemas").toEqual(avroSchemaOf(topic));
-  for (const format of readdirSync(FOLDER)) checkReads(avroSchemaOf(topic), committed(format, topic));
+  for (const format of readdirSync(FOLDER).filter((name) => /^v\d+$/.test(name)))
+    checkReads(avroSchemaOf(topic), committed(format, topic));
 });
 
 function votesWith(change) {

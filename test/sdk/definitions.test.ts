@@ -73,10 +73,3 @@ test("a mission's id joins the same input, and refuses other input or input that
   await expect(runtime.start({ cents: "2" })).rejects.toThrow("does not fit: cents");
   expect((await runtime.status()).missions).toMatchObject({ done: 1, running: 0 });
 });
-
-test("an action's version follows its schema and its declared version, and not its wording", () => {
-  const { version } = pay();
-  expect(pay({ input: z.object({ cents: z.int().describe("In cents.") }) }).version).toBe(version);
-  expect(pay({ input: z.object({ cents: z.number() }) }).version).not.toBe(version);
-  expect(pay({ version: 2 }).version).not.toBe(version);
-});

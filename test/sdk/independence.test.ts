@@ -1,7 +1,7 @@
 import { action, colony, verifier, worker } from "pawl";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { policyDocument } from "../../sdk/define/documents.ts";
+import { policyDocuments } from "../../sdk/define/documents.ts";
 import { warnOfSharedModels } from "../../sdk/runtime/independence.ts";
 
 const pay = action({ name: "pay", input: z.int(), reversibility: "irreversible", execute() {} });
@@ -16,6 +16,6 @@ test.each([
 ])("a verifier on the proposer's model is warned of only where its vote is needed: %j", (policy, count) => {
   const shop = colony({ name: "shop", workers: [clerk], verifiers, policy });
   const warnings: string[] = [];
-  warnOfSharedModels({ hub: { logger: { warn: (text) => warnings.push(text) } } }, shop, policyDocument(shop));
+  warnOfSharedModels({ hub: { logger: { warn: (text) => warnings.push(text) } } }, shop, policyDocuments(shop));
   expect(warnings).toEqual(Array(count).fill(expect.stringContaining("twin and clerk both run on big")));
 });

@@ -22,6 +22,7 @@ export const BARRED_CENTS = {
 const barred = (cents: number, why: keyof typeof BARRED_CENTS) => cents - (cents % 2) === BARRED_CENTS[why];
 
 const policy = `
+debt: { mission: 1 }
 actions:
   pay:
     facts: { account: { id: input.account, cents: input.cents } }
@@ -94,7 +95,7 @@ const checker = verifier({
 });
 
 const Step = z.object({ action: z.enum(Object.keys(actions) as ActionName[]), purpose: z.string(), cents: z.int() });
-const Job = z.object({ account: z.string(), steps: z.array(Step), fails: z.boolean() });
+const Job = z.object({ account: z.string(), steps: z.array(Step), fails: z.boolean(), delegated: z.boolean() });
 export type Step = z.infer<typeof Step>;
 export type Job = z.infer<typeof Job>;
 
@@ -132,6 +133,20 @@ const clerk = worker({
   run: runSteps,
 });
 
+/** Hands its job to the clerk, so that a halt or a crash may find it waiting for a child. */
+const manager = worker({
+  name: "manager",
+  input: Job,
+  may: [pay, ...Object.values(others)],
+  delegates: [clerk],
+  attempts: 1,
+  async run(job, { delegate }) {
+    const outcome = await delegate("job", clerk, job);
+    if (outcome.status !== "done") throw new Error(outcome.reason);
+    return outcome.output;
+  },
+});
+
 export const said = message({ name: "said", payload: z.object({ purpose: z.string(), last: z.boolean() }) });
 
 /** Fans its jobs out, and then answers each message until the last. */
@@ -139,7 +154,9 @@ const day = plan({
   name: "day",
   input: z.object({ account: z.string(), jobs: z.array(Job), talks: z.boolean() }),
   steps({ account, jobs, talks }, p) {
-    const applied = p.each(jobs, { max: 2 }, (job) => p.run(clerk, job));
+    const applied = p.each(jobs, { max: 2 }, (job) =>
+      p.match(job.delegated, { true: () => p.run(manager, job), false: () => p.run(clerk, job) }),
+    );
     p.when(talks, () =>
       p.loop({ max: 5 }, () => {
         const { purpose, last } = p.wait(said);

@@ -40,6 +40,8 @@ export async function loadSimulation(edit?: Edit): Promise<Simulation> {
           return importer === "" || source.startsWith(".") ? null : { id: source, external: true };
         },
         transform(code, path) {
+          // The simulated tasks are short, and would never be suspended.
+          if (path === pathOf("services/worker/attempt.ts")) return code.replace(/(WORTH_SUSPENDING =) \d+/, "$1 2");
           if (!edit || path !== pathOf(edit.file) || code.split(edit.from).length !== 2) return null;
           edited = true;
           return code.replace(edit.from, () => edit.to);

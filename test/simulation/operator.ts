@@ -1,10 +1,10 @@
-// The people: they start missions, send messages, answer requests, pause, cancel, and say what became of unknown effects.
+// The people: they start missions, send messages, answer requests, pause, cancel, end halts, and say what became of unknown effects.
 // They keep no notes, so after a crash they do it all again.
 import { sleep } from "../../infra/time/clock.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { policyDocument } from "../../sdk/define/documents.ts";
+import { policyDocuments } from "../../sdk/define/documents.ts";
 import type { MissionResult } from "../../sdk/index.ts";
-import { publishPolicy } from "../../sdk/runtime/client/operations.ts";
+import { publishPolicy } from "../../sdk/runtime/client/publishing.ts";
 import { runtimeOf } from "../../sdk/runtime/runtime.ts";
 import type { Session } from "../../sdk/runtime/session.ts";
 import { BARRED_CENTS, office, said } from "./colony.ts";
@@ -12,7 +12,7 @@ import { LONGEST_OUTAGE_MS } from "./faults.ts";
 import { LAST_ORDER, type Order } from "./workload.ts";
 import type { World } from "./world.ts";
 
-const POLICY = policyDocument(office);
+const POLICY = policyDocuments(office);
 const ASKER = { name: "ann", roles: ["finance"] };
 const LOOKS_EVERY_MS = 4_000;
 /** By then, whatever was sent has landed. */
@@ -55,6 +55,8 @@ async function attend(world: World, { client, host }: Session, runtime: ReturnTy
   for (;;) {
     await sleep(host.hub.clock, LOOKS_EVERY_MS);
     if (client.views.some((view) => !view.pauses.entries().next().done)) await runtime.resume();
+    const { halts, debts } = await runtime.status();
+    for (const { cause } of halts.length > 0 ? debts : []) await runtime.fix(cause, { note: "mended" }).catch(tooLate);
     for (const [partition, view] of client.views.entries()) {
       for (const { id, key, value, parked } of [...view.proposals.values()]) {
         if (parked?.on !== "unknown") unknownSince.delete(id);

@@ -54,7 +54,7 @@ export const PLANTED: Record<string, Edit & { sign: RegExp }> = {
   },
   "a retry is not matched to what the task did before": {
     file: "services/council/repeats.ts",
-    from: "task.effects.length === 0",
+    from: "task.effects === 0 && !task.round",
     to: "true",
     sign: /^repeated/,
   },

@@ -23,11 +23,11 @@ export function remembered<Answer>(bytes: Buffer, question: unknown[], compute: 
   return answer;
 }
 
-export const decode: typeof codec.decode = (topic, body) =>
-  remembered(body, [decode, topic], () => codec.decode(topic, body));
+export const decode: typeof codec.decode = (topic, format, body) =>
+  remembered(body, [decode, topic], () => codec.decode(topic, format, body));
 
-export const decodeChecked: typeof codec.decodeChecked = (topic, body) =>
-  remembered(body, [decodeChecked, topic], () => codec.decodeChecked(topic, body));
+export const decodeChecked: typeof codec.decodeChecked = (topic, format, body) =>
+  remembered(body, [decodeChecked, topic], () => codec.decodeChecked(topic, format, body));
 
 export const openSeal: typeof seals.openSeal = (address, record) =>
   remembered(record.body, [record.seal, address.logId, address.topic, address.partition], () =>

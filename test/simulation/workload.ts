@@ -30,12 +30,12 @@ function jobOf(random: Random, account: string, job: number): Job {
   });
   // Two meant, identical actions must both happen.
   if (random.chance(0.15)) steps.push(random.pick(steps));
-  return { account, steps, fails: random.chance(0.1) };
+  return { account, steps, fails: random.chance(0.1), delegated: random.chance(0.3) };
 }
 
 function plainOrder(id: string, account: string, actions: ActionName[]): Order {
   const steps = actions.map((action) => ({ action, purpose: action, cents: 10 }));
-  return { id, account, jobs: [{ account, steps, fails: false }], messages: [], cancelled: false };
+  return { id, account, jobs: [{ account, steps, fails: false, delegated: false }], messages: [], cancelled: false };
 }
 
 /** Started once faults have stopped. Nothing stands in its way, so it must be paid. */

@@ -1,10 +1,12 @@
 // Drives one service's core with no log, clock or I/O, so that a test reads as given, when, then.
 import { expect } from "vitest";
 import { step } from "../../infra/shell/core.ts";
+import { LargeValues } from "../../infra/shell/large-values.ts";
 import { temporaryStore } from "../../infra/shell/store.ts";
 
 /** The time of the first input. */
 export const START = 1_000_000;
+const values = new LargeValues({ textOf: () => undefined, put() {} });
 const SIGNERS = { commands: "operator", proposals: "worker", votes: "verifier" };
 
 /** An event of another topic, as an input. */
@@ -21,7 +23,7 @@ export const after = (ms) => ({ ms });
 
 /** `given` and `when` both take inputs. `decides` checks every event that the last `when` led to, in order. */
 export function given(core, ...history) {
-  const state = core.open(temporaryStore(core.journal, core.layout), { logId: "log", partition: 0 });
+  const state = core.open(temporaryStore(core.journal, core.layout), { logId: "log", partition: 0, values });
   let at = START;
 
   function take({ ms, ...input }) {

@@ -1,14 +1,14 @@
 // How each event changes the ledger's view.
+
 import { keyOf } from "../../infra/shell/table.ts";
 import { causeOf, type Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
-import type { Catalog } from "../../schemas/definitions/catalog.ts";
-import type { Command } from "../../schemas/events/commands.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
-import { unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { isJournal } from "../../schemas/topics.ts";
 import { onMissionEvent } from "./missions.ts";
-import { addTo, endingKey, type ProposalRow, pauseKey, type StoryTopic, type View } from "./state.ts";
+import type { SteeringCommand } from "./state.ts";
+import { addTo, endingKey, NOT_STEERING, type ProposalRow, pauseKey, type StoryTopic, type View } from "./state.ts";
 
 /** Offsets this close share a span, and a mission has no more spans than this, so its row stays small. */
 const SPAN_GAP = 32;
@@ -18,11 +18,10 @@ export function project(view: View, delivery: Delivery): void {
   const { event, topic } = delivery as Delivery<StoryTopic | "findings" | "commands">;
   const cause = causeOf(delivery);
   if (cause?.topic === "commands") view.unread.delete(keyOf(cause.writer, cause.number));
+  if (isJournal(topic) && delivery.opensEntry) view.times.set(topic, delivery.entry.at);
   if (topic === "commands") {
-    const command = event as Command;
-    const steers =
-      command.type !== "PublishPlan" && command.type !== "StartMission" && command.type !== "ReportFindings";
-    if (steers) view.unread.set(keyOf(delivery.writer, delivery.number), command);
+    const steers = !NOT_STEERING.some((type) => type === event.type);
+    if (steers) view.unread.set(keyOf(delivery.writer, delivery.number), event as SteeringCommand);
   } else if (event.type === "InputRefused") {
     addTo(view, "turnedAway");
   } else if (event.type === "RecordSetAside") {
@@ -51,9 +50,9 @@ export function noteOffset(view: View, mission: string, topic: StoryTopic, offse
 }
 
 function onVerdict(view: View, event: VerdictEvent): void {
+  if ("catalog" in event && event.catalog) view.catalog.set("current", event.catalog);
   if (event.type === "PolicyAdopted") {
-    const { catalog } = unpack(event.policy) as unknown as { catalog: Catalog };
-    view.policy.set("current", { hash: event.hash, actions: Object.keys(catalog.actions) });
+    view.policy.set("current", { hash: event.hash });
     view.policies.set(event.hash, event.policy);
   } else if (event.type === "DebtAdded") {
     const { cause, reason } = event;

@@ -1,11 +1,14 @@
 // The ledger's view of one partition: what operators and programs ask about. It is a cache of the log.
+
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
+import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { Finding, FindingEvent } from "../../schemas/events/findings.ts";
 import type { Hold, MissionEvent, StepEnding } from "../../schemas/events/missions.ts";
 import type { Ending, PauseKind, Payload, Person, ProposalKind } from "../../schemas/events/parts.ts";
+import { unpackShared } from "../../schemas/events/parts.ts";
 import type { Charge, Wait } from "../../schemas/events/verdicts.ts";
 
 export const STORY_TOPICS = ["missions", "verdicts", "effects"] as const;
@@ -72,6 +75,10 @@ export interface EndingRow {
 
 export type Total = `missions.${Ending}` | `proposals.${EndingRow["status"]}` | "turnedAway";
 
+export const NOT_STEERING = ["PublishPlan", "ClaimMissionId", "StartMission", "ReportFindings"] as const;
+
+export type SteeringCommand = Exclude<Command, { type: (typeof NOT_STEERING)[number] }>;
+
 export function openView(tables: Tables) {
   return {
     missions: tables.paged<MissionRow>("missions"),
@@ -79,14 +86,18 @@ export function openView(tables: Tables) {
     unfinished: tables.paged<string>("unfinished"),
     proposals: tables.resident<ProposalRow>("proposals"),
     /** Commands that steer missions, and that no service has read yet. */
-    unread: tables.resident<Exclude<Command, { type: "PublishPlan" | "StartMission" | "ReportFindings" }>>("unread"),
+    unread: tables.resident<SteeringCommand>("unread"),
     /** Keyed by `endingKey`. */
     endings: tables.paged<EndingRow>("endings"),
     /** Each lock's queue, its holder first. */
     locks: tables.resident<{ name: string; queue: string[] }>("locks"),
     pauses: tables.resident<{ kind: PauseKind; name: string; by: string; reason: string }>("pauses"),
     /** One row, `current`. */
-    policy: tables.resident<{ hash: string; actions: string[] }>("policy"),
+    policy: tables.resident<{ hash: string }>("policy"),
+    /** One row, `current`. */
+    catalog: tables.resident<Payload>("catalog"),
+    /** The time of the latest entry of each journal. */
+    times: tables.resident<number>("times"),
     /** By hash. */
     plans: tables.paged<Payload>("plans"),
     policies: tables.paged<Payload>("policies"),
@@ -111,4 +122,9 @@ export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === 
 
 export function addTo(view: View, total: Total): void {
   view.totals.set(total, (view.totals.get(total) ?? 0) + 1);
+}
+
+export function catalogOf(view: View | undefined): Catalog | undefined {
+  const catalog = view?.catalog.get("current");
+  return catalog && (unpackShared(catalog) as unknown as Catalog);
 }

@@ -16,6 +16,7 @@ const RESUMED = {
   restart: "is checked again after a restart",
   policy: "is checked again under a new policy",
   withheld: "was not sent, and is checked again",
+  locks: "needs other locks, since its facts have changed",
   unsent: "was not used, and is checked again",
 };
 

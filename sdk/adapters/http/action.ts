@@ -10,8 +10,9 @@ import {
 } from "../../../schemas/definitions/actions.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
 import { isJsonObject, type Json, type Stored } from "../../../schemas/values/json.ts";
+import { loggedSchema } from "../../../schemas/values/json-schema.ts";
 import { type ActionDefinition, action } from "../../define/action.ts";
-import { Callback, check, loggedSchema, NotTaken, Schema } from "../../define/checks.ts";
+import { Callback, check, NotTaken, Schema } from "../../define/checks.ts";
 import { ACCEPTED, exchange, type HttpAnswer, headersOf, isSuccess, neverConnected, quote } from "./exchange.ts";
 import { lookUpEffect } from "./lookup.ts";
 import { secretsInBody } from "./secrets.ts";

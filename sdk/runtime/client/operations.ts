@@ -4,12 +4,14 @@ import { KeyedQueue } from "../../../infra/async/keyed-queue.ts";
 import type { Credential } from "../../../infra/keys/authority.ts";
 import { eachPartition } from "../../../infra/shell/running.ts";
 import { objectionTo } from "../../../schemas/consent.ts";
+import type { Parts } from "../../../schemas/definitions/workers.ts";
 import { InputError } from "../../../schemas/errors.ts";
-import { type Payload, type Person, POLICY_HASH_DIGITS, pack, unpack } from "../../../schemas/events/parts.ts";
-import { digest } from "../../../schemas/values/digest.ts";
+import { type Person, pack, unpack } from "../../../schemas/events/parts.ts";
 import type { Json } from "../../../schemas/values/json.ts";
 import { isBlankName, samePerson } from "../../../schemas/values/names.ts";
+import { misfit } from "../../../schemas/values/validation.ts";
 import type { ProposalRow, View } from "../../../views/overview/state.ts";
+import { catalogOf } from "../../../views/overview/state.ts";
 import { type Client, OPERATOR } from "./client.ts";
 
 /** Who acts. A person with their own key signs with it. For anyone else the operator's key vouches. */
@@ -85,7 +87,7 @@ function requestOf(client: Client, view: View, row: ProposalRow) {
   return request;
 }
 
-type ApprovalAnswer = "approve" | "reject" | { change: unknown };
+type ApprovalAnswer = "approve" | "reject" | { change: unknown; actions?: Parts["actions"] };
 type ApprovalRequest = NonNullable<ReturnType<typeof requestOf>>;
 
 /** Answers to one request take turns, so that each is checked against those before it. */
@@ -104,6 +106,10 @@ async function sendAnswer(client: Client, id: string, given: ApprovalAnswer, act
     throw new InputError(`not_waiting: ${id} does not wait for a person: it was answered, has expired, or never was`);
   const { by, credential } = await signing(client, acting);
   const [answer, input] = typeof given === "string" ? [given, null] : (["change", pack(given.change)] as const);
+  // The council checks the logged schema, which has no refinements.
+  const action = typeof given === "string" ? undefined : given.actions?.get(found.row.name);
+  const problem = action && input && request.kind === "action" ? misfit(action.input, input) : undefined;
+  if (problem) throw new InputError(`invalid_input: ${problem}`);
   const command = { type: "AnswerRequest", proposal: id, answer, input, note: acting.note ?? "", by } as const;
   const objection = objectionTo(respelled(request, by.name), command, by);
   if (objection) throw new InputError(`${objection.code}: ${objection.reason}`);
@@ -147,7 +153,7 @@ export async function setPause(
 ): Promise<boolean> {
   if (mission !== undefined && action !== undefined) throw new InputError("Name a mission or an action, not both.");
   await client.catchUp();
-  const actions = client.views[0]?.policy.get("current")?.actions ?? [];
+  const actions = Object.keys(catalogOf(client.views[0])?.actions ?? {});
   // A misspelt name would pause nothing, and seem to have worked.
   if (paused && action !== undefined && !actions.includes(action))
     throw new InputError(`There is no action ${action}. The colony has: ${actions.join(", ")}.`, {
@@ -191,20 +197,6 @@ export async function settle(
     { type: "SettleEffect", proposal: found.row.id, source, applied, receipt, reason: acting.note ?? "", by },
     credential,
   );
-}
-
-/** Puts the policy in force in every partition where it is not. */
-export async function publishPolicy(client: Client, policy: Payload): Promise<{ version: string; decided: boolean }> {
-  const version = digest(policy.text, POLICY_HASH_DIGITS);
-  const credential = await client.operator();
-  await client.catchUp();
-  const settled = (view: View) =>
-    view.policy.get("current")?.hash === version &&
-    ![...view.unread.values()].some(({ type }) => type === "PublishPolicy");
-  const publishing = client.views.map(
-    (view, partition) => settled(view) || client.command(partition, { type: "PublishPolicy", policy }, credential),
-  );
-  return { version, decided: (await Promise.all(publishing)).every(Boolean) };
 }
 
 async function findProposal(client: Client, wanted: (row: ProposalRow) => boolean) {

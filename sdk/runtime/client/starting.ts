@@ -1,15 +1,17 @@
 // Starts missions, each id once.
+
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { asStored } from "../../../infra/shell/artifacts.ts";
+import { asStored } from "../../../infra/shell/large-values.ts";
 import type { PlanGraph } from "../../../schemas/definitions/plan.ts";
-import { InputError, messageOf } from "../../../schemas/errors.ts";
+import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
+import { startDigest } from "../../../schemas/events/commands.ts";
 import { MAX_NAME_LENGTH, type Payload, unpack } from "../../../schemas/events/parts.ts";
 import { digest, partitionOf } from "../../../schemas/values/digest.ts";
 import { checkDigits } from "../../../schemas/values/json.ts";
+import { plainJsonSchema } from "../../../schemas/values/json-schema.ts";
 import { validate } from "../../../schemas/values/validation.ts";
 import { budgetOf, checkPrices, MissionBudget } from "../../define/budget.ts";
-import { plainJsonSchema } from "../../define/checks.ts";
 import type { Colony } from "../../define/colony.ts";
 import { planDocument } from "../../define/documents.ts";
 import { type Plan, withDelegates } from "../../plans/plan.ts";
@@ -62,7 +64,7 @@ export class Starter {
   /** Resolves with the mission's id once its start is on record. */
   async start(input: unknown, options: StartOptions = {}): Promise<string> {
     const { id = randomUUID() } = options;
-    // Starts of one id take turns. In different scopes they would reach different orchestrators, and both would run.
+    // Starts of one id take turns, so that each sees the one before.
     const begin = () => this.#start(id, input, options);
     const turn = this.#underWay.get(id)?.then(begin, begin) ?? begin();
     this.#underWay.set(id, turn);
@@ -98,9 +100,15 @@ export class Starter {
     const { value, scope } = logged;
     const { hub, artifacts } = this.#client.host;
     const credential = await this.#client.operator();
-    const partition = partitionOf(scope, hub.partitions);
+    const partition = partitionOf(scope.normalize(), hub.partitions);
     await this.#publish(prepared, partition);
     const stored = await hub.guard(Promise.resolve(artifacts.store(value, credential)));
+    const home = partitionOf(id, hub.partitions);
+    if (options.id !== undefined && this.#colony.scope !== undefined && home !== partition) {
+      const claim = { type: "ClaimMissionId", id, digest: startDigest({ scope, input: stored }) } as const;
+      if (!(await this.#client.command(home, claim, credential)))
+        throw new LogError(`Mission ${id} was not started: no orchestrator answered the claim to its id.`);
+    }
     await this.#client.command(
       partition,
       { type: "StartMission", mission: id, scope, plan: prepared.hash, input: stored, by, ...terms },

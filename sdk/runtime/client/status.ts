@@ -1,4 +1,5 @@
 // The state of a whole colony, at a glance.
+import { clockProblem, isFarAhead, isReset } from "../../../infra/time/skew.ts";
 
 import type { Finding } from "../../../schemas/events/findings.ts";
 import type { Total, View } from "../../../views/overview/state.ts";
@@ -8,6 +9,8 @@ import type { Client } from "./client.ts";
 export interface Status {
   /** The version in force. */
   policy: string | null;
+  /** Why nothing is being decided, if the log's time is far ahead of this machine's clock. */
+  clock: string | null;
   missions: { running: number; waiting: number; done: number; failed: number; cancelled: number };
   proposals: { applied: number; failed: number; refused: number; open: number };
   /** The first of what waits. */
@@ -37,7 +40,11 @@ export async function statusOf(client: Client): Promise<Status> {
   const { views } = client;
   const total = (name: Total) => views.reduce((sum, view) => sum + (view.totals.get(name) ?? 0), 0);
   const pauses = new Map(views.flatMap((view) => [...view.pauses.entries()]));
+  const { clock, keyring } = client.host.hub;
+  const latestAt = Math.max(0, ...views.flatMap((view) => [...view.times.values()]));
+  const isStopped = isFarAhead(latestAt, clock.now()) && !isReset(keyring.clockResetAt, clock.now());
   const status: Status = {
+    clock: isStopped ? clockProblem(latestAt, clock.now()) : null,
     policy: views[0]?.policy.get("current")?.hash ?? null,
     missions: {
       running: 0,

@@ -16,7 +16,7 @@ import { pack, unpack } from "../../../schemas/events/parts.ts";
 import { ARTIFACT } from "../../../schemas/values/template.ts";
 import { jobRoutes } from "../../../services/gateway/console/job.ts";
 import { type Route, route } from "../../../services/gateway/route.ts";
-import { type MissionRow, STORY_TOPICS } from "../../../views/overview/state.ts";
+import { catalogOf, type MissionRow, STORY_TOPICS } from "../../../views/overview/state.ts";
 import type { Client } from "../client/client.ts";
 import { auditLog } from "../reports/audit.ts";
 import { reportDocument, reportOn } from "../reports/report.ts";
@@ -53,7 +53,7 @@ async function overviewOf(client: Client): Promise<Overview> {
   return {
     approvals: waits.filter((on) => on === "person").length,
     unknown: waits.filter((on) => on === "unknown").length,
-    actions: client.views[0]?.policy.get("current")?.actions ?? [],
+    actions: Object.keys(catalogOf(client.views[0])?.actions ?? {}),
   };
 }
 

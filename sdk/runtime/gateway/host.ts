@@ -46,9 +46,7 @@ async function hostHttpWorkers(
   for (const worker of [...parts.workers.values()].filter(({ run }) => !run)) {
     const pool = new HttpWorkerPool(worker, host.hub.clock, leaseMs);
     const workers = new Map([[worker.name, pool.worker]]);
-    const hosting = lifetime.add(
-      await startWorkers(host, { ...parts, workers }, { slots: 0, leaseMs, secondary: true }),
-    );
+    const hosting = lifetime.add(await startWorkers(host, { ...parts, workers }, { slots: 0, leaseMs, remote: true }));
     await hosting.ready;
     pool.onSlots = hosting.resize;
     host.hub.signal.addEventListener("abort", () => pool.close());

@@ -51,7 +51,8 @@ export function gatewayOperations(client: Client, colony: Colony): Operations<De
       approvals: async () => ({ approvals: await approvalsInFull(client) }),
       approve: ({ id, note }, caller) => decided(answer(client, id, "approve", acting(caller, note))),
       reject: ({ id, note }, caller) => decided(answer(client, id, "reject", acting(caller, note))),
-      change: ({ id, input, note }, caller) => decided(answer(client, id, { change: input }, acting(caller, note))),
+      change: ({ id, input, note }, caller) =>
+        decided(answer(client, id, { change: input, actions: colony.parts.actions }, acting(caller, note))),
       effects: async () => ({ effects: await openEffects(client) }),
       resolve: ({ id, note, ...how }, caller) => decided(settle(client, "person", id, how, acting(caller, note))),
       settle: ({ reference, note, ...how }, caller) =>

@@ -1,6 +1,8 @@
 // Compares the log with each target's own records, and has the ledger record what changed since the last run.
+
 import { keyOf } from "../../../infra/shell/table.ts";
 import { decode } from "../../../infra/stream/codec.ts";
+import { formatIn } from "../../../infra/stream/seal.ts";
 import { Effects } from "../../../reports/reconcile/effects.ts";
 import { type ReconcileResult, updateFindings } from "../../../reports/reconcile/findings.ts";
 import { compareWithTarget } from "../../../reports/reconcile/reconcile.ts";
@@ -61,7 +63,7 @@ export class Reconciler {
     let offset = 0;
     while (keyring.setAside.includes(offset)) offset++;
     const [genesis] = await log.read("keys", 0, offset);
-    return (genesis && decode("keys", genesis.body).entries[0]?.at) ?? 0;
+    return (genesis && decode("keys", formatIn(genesis.seal), genesis.body).entries[0]?.at) ?? 0;
   }
 }
 

@@ -1,7 +1,6 @@
 // Hands a colony's plans to the plan check and the simulator. No worker, model or target is called.
 
 import { type CheckOptions, checkPlan, type PlanCheck } from "../../../reports/check/check.ts";
-import type { Rubric } from "../../../reports/reliability/gates.ts";
 import { type Measured, NOTHING_MEASURED } from "../../../reports/reliability/measured.ts";
 import { modelOf, type ReliabilityModel } from "../../../reports/reliability/model.ts";
 import { Outline } from "../../../reports/reliability/outline.ts";
@@ -10,7 +9,7 @@ import { experimentFor } from "../../../reports/simulate/simulation.ts";
 import type { PlanGraph } from "../../../schemas/definitions/plan.ts";
 import { unpack } from "../../../schemas/events/parts.ts";
 import type { Colony } from "../../define/colony.ts";
-import { planDocument, policyDocument } from "../../define/documents.ts";
+import { checkedPolicy, planDocument } from "../../define/documents.ts";
 import { planNamed } from "../client/starting.ts";
 
 export interface Basis {
@@ -32,7 +31,7 @@ export function planExperiment(colony: Colony, basis: Basis & { reliability?: nu
 
 function knowledgeOf(colony: Colony, { plan: wanted, measured = NOTHING_MEASURED, given }: Basis): Knowledge[] {
   const plans = wanted === undefined ? colony.plans : [planNamed(colony, wanted)];
-  const rubric = unpack(policyDocument(colony)) as unknown as Rubric;
+  const rubric = checkedPolicy(colony);
   const { model } = modelOf(given, measured.model);
   return plans.map((plan) => ({
     outline: new Outline(unpack(planDocument(plan)) as PlanGraph),

@@ -1,12 +1,14 @@
 // One attempt, lent to a worker at the other end of HTTP. It acts through the context that any worker's `run` gets,
 // so the council holds it to the same capability.
+
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Cancel, Clock } from "../../../infra/time/clock.ts";
 import { GatewayError } from "../../../schemas/api/errors.ts";
 import type { Action } from "../../../schemas/definitions/actions.ts";
 import type { Outcome, Pending, WorkerContext } from "../../../schemas/definitions/workers.ts";
-import { AttemptLost } from "../../../schemas/errors.ts";
+import { AttemptLost, messageOf } from "../../../schemas/errors.ts";
+import type { Cost } from "../../../schemas/events/parts.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import { canonical } from "../../../schemas/values/json.ts";
 
@@ -30,6 +32,17 @@ interface Recording {
   given: boolean;
 }
 
+interface SpendReport {
+  cost: Partial<Cost>;
+  failure: string | undefined;
+}
+
+interface OpenSpend {
+  /** Resolves once the council has reserved it, with the way to report what it cost. */
+  reserved: Promise<(report: SpendReport) => void>;
+  settled: Promise<unknown>;
+}
+
 /** Each is remembered until the attempt ends, so that its request can be repeated. */
 const MAX_CALLS = 10_000;
 
@@ -49,6 +62,7 @@ export class HttpAssignment {
   readonly #terms: LeaseTerms;
   readonly #calls = new Map<number, { digest: string; outcome: Promise<Outcome | Pending> }>();
   readonly #recordings = new Map<string, Recording>();
+  readonly #spends = new Map<number, OpenSpend>();
   #settle: { resolve(output: unknown): void; reject(error: Error): void } | undefined;
   #cancelLease: Cancel | undefined;
   #cancelTimeout: Cancel | undefined;
@@ -110,12 +124,42 @@ export class HttpAssignment {
     return recording.value;
   }
 
+  async reserve(call: number, model: string, cost: Partial<Cost>): Promise<void> {
+    const { reserved, settled } = this.#spends.get(call) ?? this.#beginSpending(call, model, cost);
+    await Promise.race([reserved, settled]).catch((error) => {
+      throw new GatewayError("refused", messageOf(error));
+    });
+  }
+
+  async settle(call: number, cost: Partial<Cost>, failure: string | undefined): Promise<void> {
+    const spending = this.#spends.get(call);
+    if (!spending) throw new GatewayError("invalid_input", `Nothing was reserved for call ${call} of this assignment.`);
+    await this.reserve(call, "", {});
+    (await spending.reserved)({ cost, failure });
+    await spending.settled.catch(() => {});
+  }
+
   handIn(output: unknown): void {
     this.#close()?.resolve(output);
   }
 
   fail(reason: string): void {
     this.#close()?.reject(new Error(reason));
+  }
+
+  #beginSpending(call: number, model: string, reserve: Partial<Cost>): OpenSpend {
+    this.#admit();
+    let onReserved: (report: (report: SpendReport) => void) => void;
+    const reserved: OpenSpend["reserved"] = new Promise((resolve) => {
+      onReserved = resolve;
+    });
+    const settled = this.context.spend(model, reserve, async (meter) => {
+      const { cost, failure } = await new Promise<SpendReport>((report) => onReserved(report));
+      meter.charge(cost);
+      if (failure !== undefined) throw new Error(failure);
+    });
+    this.#spends.set(call, { reserved, settled });
+    return { reserved, settled };
   }
 
   #beginRecording(name: string): Recording {
@@ -132,8 +176,11 @@ export class HttpAssignment {
 
   #admit(): void {
     if (!this.#settle) throw assignmentEnded();
-    if (this.#calls.size + this.#recordings.size >= MAX_CALLS)
-      throw new GatewayError("too_large", `An assignment may make up to ${MAX_CALLS} proposals and records.`);
+    if (this.#calls.size + this.#recordings.size + this.#spends.size >= MAX_CALLS)
+      throw new GatewayError(
+        "too_large",
+        `An assignment may make up to ${MAX_CALLS} proposals, records and reservations.`,
+      );
   }
 
   /** Only the first way of ending counts. */

@@ -84,6 +84,24 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
       return { recorded: value !== undefined, value };
     }),
 
+    route("reserve", CONTRACTS.reserve, ({ id, call: number, model, cost }, call) => {
+      const assignment = held(id, call);
+      return during(
+        assignment,
+        call,
+        assignment.reserve(number, model, cost).then(() => ({})),
+      );
+    }),
+
+    route("spent", CONTRACTS.spent, ({ id, call: number, cost, failure }, call) => {
+      const assignment = held(id, call);
+      return during(
+        assignment,
+        call,
+        assignment.settle(number, cost, failure).then(() => ({})),
+      );
+    }),
+
     route("result", CONTRACTS.result, ({ id, output, cite }, call) => {
       const assignment = held(id, call);
       assignment.context.cite(...cite);

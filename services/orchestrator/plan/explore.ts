@@ -27,7 +27,7 @@ const Report = z.object({ findings: z.array(z.unknown()).default([]), leads: Sug
 
 export function beginSearch(instance: Search): MissionEvent[] {
   const given = resolve(instance.state, instance.block, instance.step.leads);
-  const leads = merged([], fitted(Suggestions, inline(given), "its first leads"));
+  const leads = merged([], fitted(Suggestions, inline(instance.state, given), "its first leads"));
   return [stepBegan(instance, NOTHING), backlogChanged(instance, leads)];
 }
 
@@ -46,11 +46,14 @@ export function continueSearch(instance: Search, run: StepRun): Move | undefined
   const stopped = lead ? limitReached(instance.step, run) : "exhausted";
   if (lead && !stopped && run.open < concurrency) {
     const taken = backlogChanged(instance, [{ ...lead, status: "taken", round: run.next }]);
-    return () => [taken, blockOpened(instance, block, run.next, derive({ name: lead.name, note: lead.note }, []))];
+    return () => [
+      taken,
+      blockOpened(instance, block, run.next, derive(instance.state, { name: lead.name, note: lead.note }, [])),
+    ];
   }
   if (run.open > 0) return undefined;
   const output = { findings: run.findings.map(read), rounds: run.next, stopped };
-  return () => [stepEnded(instance, done(derive(output, run.findings)))];
+  return () => [stepEnded(instance, done(derive(instance.state, output, run.findings)))];
 }
 
 function limitReached({ max, patience }: StepOf<"explore">, run: StepRun): string | false {
@@ -60,7 +63,7 @@ function limitReached({ max, patience }: StepOf<"explore">, run: StepRun): strin
 
 /** A lead that failed, or gave neither a finding nor a new lead, is abandoned. */
 function absorb(instance: Search, run: StepRun, result: StepRun["results"][number]): MissionEvent {
-  const report = fitted(Report, result.status === "done" ? inline(result) : {}, "a round's output");
+  const report = fitted(Report, result.status === "done" ? inline(instance.state, result) : {}, "a round's output");
   const known = new Set(run.findings.map(({ value }) => value.text));
   const fresh = new Map(report.findings.map(pack).map((finding) => [finding.text, finding]));
   const findings = [...fresh.values()].filter(({ text }) => !known.has(text));

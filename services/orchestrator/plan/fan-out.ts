@@ -3,7 +3,6 @@
 import type { Join, StepOf } from "../../../schemas/definitions/plan.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import { member } from "../../../schemas/values/template.ts";
 import type { StepResult, StepRun } from "../state.ts";
 import {
   blockOpened,
@@ -24,18 +23,26 @@ export function beginFanOut(instance: FanOut): MissionEvent {
   const { state, block, step } = instance;
   if (step.kind === "fork") return stepBegan(instance, NOTHING);
   const items = resolve(state, block, step.items);
-  if (lengthOf(items) > step.max) throw new InputError(`it has ${lengthOf(items)} items, and its max is ${step.max}`);
+  if (lengthOf(state, items) > step.max)
+    throw new InputError(`it has ${lengthOf(state, items)} items, and its max is ${step.max}`);
   return stepBegan(instance, items);
 }
 
 export function continueFanOut(instance: FanOut, run: StepRun): Move | undefined {
   const { step } = instance;
-  const total = step.kind === "fork" ? step.blocks.length : lengthOf(run.began);
+  const total = step.kind === "fork" ? step.blocks.length : lengthOf(instance.state, run.began);
   if (isDecided(step.join, run, total)) return () => [stepEnded(instance, joined(instance, run, total))];
   if (run.next >= total) return undefined;
   if (step.kind === "fork") return () => [blockOpened(instance, step.blocks[run.next] ?? 0, run.next, NOTHING)];
   if (run.open >= step.concurrency) return undefined;
-  return () => [blockOpened(instance, step.block, run.next, derive(member(read(run.began), run.next), [run.began]))];
+  return () => [
+    blockOpened(
+      instance,
+      step.block,
+      run.next,
+      derive(instance.state, instance.state.values.member(read(run.began), run.next), [run.began]),
+    ),
+  ];
 }
 
 /** How many blocks must succeed. */
@@ -58,14 +65,14 @@ function joined(instance: FanOut, run: StepRun, total: number): StepResult {
     const results = run.results.toSorted((a, b) => a.index - b.index);
     const settle = (result: StepResult) =>
       result.status === "done" ? { status: "done", output: read(result) } : { status: "failed", reason: result.reason };
-    return done(derive(results.map(settle), results));
+    return done(derive(instance.state, results.map(settle), results));
   }
   if (join === "untilFailure") {
     const outputs = succeeded.map(read);
-    return done(derive({ outputs, complete: !failed, failure: failed?.reason ?? null }, succeeded));
+    return done(derive(instance.state, { outputs, complete: !failed, failure: failed?.reason ?? null }, succeeded));
   }
   const quorum = quorumOf(join, total);
-  if (succeeded.length >= quorum) return done((join === "any" && succeeded[0]) || listed(succeeded));
+  if (succeeded.length >= quorum) return done((join === "any" && succeeded[0]) || listed(instance.state, succeeded));
   if (join === "all" && failed) return failed;
   const last = failed ? `; the last failure: ${failed.reason}` : "";
   return failure(`${pathOf(instance)}: ${quorum} of ${total} had to succeed${last}`);

@@ -1,20 +1,23 @@
 // `loop` and `every`. Only the last round is kept, so their state does not grow.
 
+import { keyOf } from "../../../infra/shell/table.ts";
 import type { StepOf } from "../../../schemas/definitions/plan.ts";
-import type { MissionEvent } from "../../../schemas/events/missions.ts";
-import type { StepRun } from "../state.ts";
+import type { MissionEvent, Round } from "../../../schemas/events/missions.ts";
+import type { OpenTask, OrchestratorState, StepRun } from "../state.ts";
+import { planOf } from "../state.ts";
 import {
   blockOpened,
   done,
   type Move,
   NOTHING,
   nameAt,
+  parentPath,
   type StepInstance,
   stepBegan,
   stepEnded,
   stepFailed,
 } from "./step-instance.ts";
-import { derive, read, resolve, timeOf } from "./values.ts";
+import { derive, outward, read, resolve, timeOf } from "./values.ts";
 
 type Loop = StepInstance<StepOf<"loop">>;
 type Every = StepInstance<StepOf<"every">>;
@@ -37,8 +40,8 @@ export function continueLoop(instance: Loop, { results: [last], next }: StepRun)
 
 export function beginEvery(instance: Every): MissionEvent {
   const { state, block, step } = instance;
-  const times = [step.from, step.until].map((template) => timeOf(resolve(state, block, template)));
-  return stepBegan(instance, derive(times, []));
+  const times = [step.from, step.until].map((template) => timeOf(state, resolve(state, block, template)));
+  return stepBegan(instance, derive(instance.state, times, []));
 }
 
 const timesOf = ({ began }: StepRun) => read(began) as [from: number, until: number];
@@ -63,5 +66,23 @@ export function tick(instance: Every, run: StepRun, at: number): MissionEvent {
   const [from, until] = timesOf(run);
   if (late === "skip" && at >= until) return stepEnded(instance, done(NOTHING));
   const index = late === "skip" ? Math.max(run.next, Math.floor((at - from) / periodMs)) : run.next;
-  return blockOpened(instance, block, index, derive(new Date(from + index * periodMs).toISOString(), []));
+  return blockOpened(
+    instance,
+    block,
+    index,
+    derive(instance.state, new Date(from + index * periodMs).toISOString(), []),
+  );
+}
+
+/** Where the task stands among the loops around it whose steps a model draws. A delegated task stands with its parent. */
+export function roundOf(state: OrchestratorState, { mission, path, delegation }: OpenTask): Round | null {
+  if (delegation) return roundOf(state, state.tasks.must(keyOf(mission, delegation.parent)));
+  const { steps } = planOf(state, mission);
+  const block = state.blocks.get(keyOf(mission, parentPath(path)));
+  const rounds = (block ? outward(state, block) : []).filter(({ parent }) => {
+    const step = parent && steps[parent.step];
+    return step?.kind === "loop" && step.redrawn;
+  });
+  const [innermost, outermost] = [rounds[0], rounds.at(-1)];
+  return innermost && outermost ? { loop: outermost.path.replace(/\[\d+\]$/, ""), path: innermost.path } : null;
 }

@@ -138,7 +138,7 @@ function begin(instance: StepInstance, at: number): MissionEvent[] {
     case "break":
       return [stepEnded(instance, { ...done(resolve(state, block, step.value)), status: "broke" })];
     case "fail": {
-      const pieces = [inline(resolve(state, block, step.reason))].flat();
+      const pieces = [inline(state, resolve(state, block, step.reason))].flat();
       return [stepEnded(instance, failure(pieces.map(asText).join("")))];
     }
     default:
@@ -151,7 +151,7 @@ const asText = (value: unknown) => (typeof value === "string" ? value : JSON.str
 function choose(instance: StepInstance<StepOf<"branch">>): MissionEvent {
   const { state, block, step } = instance;
   const on = resolve(state, block, step.on);
-  const text = asText(inline(on));
+  const text = asText(inline(state, on));
   const index = step.cases.findIndex(({ equals }) => equals === text);
   const opens = step.cases[index]?.block ?? step.otherwise;
   if (opens === null) {

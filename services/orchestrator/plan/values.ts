@@ -1,9 +1,12 @@
 // Fills a step's templates from the values of the blocks around it. Evidence travels with each value.
+
+import { hasReferences } from "../../../infra/shell/large-values.ts";
 import { keyOf } from "../../../infra/shell/table.ts";
 import { InputError } from "../../../schemas/errors.ts";
-import { MAX_PAYLOAD_BYTES, pack, unpackShared } from "../../../schemas/events/parts.ts";
+import { MAX_PAYLOAD_BYTES, unpackShared } from "../../../schemas/events/parts.ts";
 import type { Json } from "../../../schemas/values/json.ts";
-import { fill, isArtifact, member, type ValueSource } from "../../../schemas/values/template.ts";
+import type { Lookup } from "../../../schemas/values/template.ts";
+import { fill, type ValueSource } from "../../../schemas/values/template.ts";
 import type { OpenBlock, OrchestratorState, StepRun, ValueWithEvidence } from "../state.ts";
 
 const MAX_EVIDENCE = 2_000;
@@ -11,14 +14,8 @@ const MAX_EVIDENCE = 2_000;
 export const read = ({ value }: ValueWithEvidence): Json => unpackShared(value);
 
 /** A new value, made of `parts`. */
-export function derive(json: unknown, parts: ValueWithEvidence[]): ValueWithEvidence {
-  const value = pack(json);
-  if (Buffer.byteLength(value.text) > MAX_PAYLOAD_BYTES) {
-    throw new InputError(
-      `its value is over ${MAX_PAYLOAD_BYTES} bytes; return less from each step, or gather in parts`,
-    );
-  }
-  return { value, evidence: evidenceOf(parts) };
+export function derive(state: OrchestratorState, json: unknown, parts: ValueWithEvidence[]): ValueWithEvidence {
+  return { value: state.values.store(json), evidence: evidenceOf(parts) };
 }
 
 export function evidenceOf(parts: ValueWithEvidence[]): string[] {
@@ -31,12 +28,12 @@ export function evidenceOf(parts: ValueWithEvidence[]): string[] {
 
 export function resolve(state: OrchestratorState, block: OpenBlock, template: Json): ValueWithEvidence {
   const parts: ValueWithEvidence[] = [];
-  const json = fill(template, (source, number) => {
+  const lookup: Lookup = (source, number) => {
     const part = find(state, block, source, number);
     parts.push(part);
     return read(part);
-  });
-  return derive(json, parts);
+  };
+  return derive(state, fill(template, lookup, state.values.member), parts);
 }
 
 /** The block, and then each that it is within. */
@@ -51,7 +48,7 @@ function find(state: OrchestratorState, innermost: OpenBlock, source: ValueSourc
     const [output, run] = [block.outputs[number], block.runs[number]];
     if (source === "block" && block.number === number) return block.argument;
     if (source === "step" && output) return output;
-    if (source === "gathered" && run) return listed([...run.findings, ...successes(run)]);
+    if (source === "gathered" && run) return listed(state, [...run.findings, ...successes(run)]);
   }
   throw new InputError(`it reads ${source} ${number}, which has no value`);
 }
@@ -60,25 +57,26 @@ export function successes({ results }: StepRun) {
   return results.filter(({ status }) => status === "done").sort((a, b) => a.index - b.index);
 }
 
-export const listed = (parts: ValueWithEvidence[]) => derive(parts.map(read), parts);
+export const listed = (state: OrchestratorState, parts: ValueWithEvidence[]) => derive(state, parts.map(read), parts);
 
-/** A value that the plan itself must look into. */
-export function inline(sourced: ValueWithEvidence): Json {
-  const json = read(sourced);
-  if (isArtifact(json)) throw new InputError("it must read part of a value that is too large to keep in an event");
+/** A value that the plan itself must look into, whole. */
+export function inline(state: OrchestratorState, sourced: ValueWithEvidence): Json {
+  if (!hasReferences(sourced.value)) return read(sourced);
+  const json = state.values.inflate(read(sourced));
+  if (Buffer.byteLength(JSON.stringify(json)) > MAX_PAYLOAD_BYTES)
+    throw new InputError(`it must read the whole of a value that is over ${MAX_PAYLOAD_BYTES} bytes`);
   return json;
 }
 
-export function lengthOf(list: ValueWithEvidence): number {
-  const json = read(list);
-  const length = Array.isArray(json) || isArtifact(json) ? member(json, "length") : undefined;
-  if (typeof length !== "number") throw new InputError(`it needs a list, not ${list.value.text.slice(0, 60)}`);
-  return length;
+export function lengthOf(state: OrchestratorState, list: ValueWithEvidence): number {
+  const items = state.values.open(read(list));
+  if (!Array.isArray(items)) throw new InputError(`it needs a list, not ${list.value.text.slice(0, 60)}`);
+  return items.length;
 }
 
 /** Text without an offset is refused, since its meaning would depend on the host's zone. */
-export function timeOf(sourced: ValueWithEvidence): number {
-  const json = inline(sourced);
+export function timeOf(state: OrchestratorState, sourced: ValueWithEvidence): number {
+  const json = inline(state, sourced);
   const zoned = typeof json === "string" && /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/.test(json);
   const time = zoned ? Date.parse(json) : json;
   if (typeof time === "number" && Number.isInteger(time) && time > 0 && time < 8e15) return time;

@@ -11,7 +11,7 @@ export function beginWait(instance: WaitingStep, at: number): MissionEvent {
   const { state, block, step } = instance;
   const waiting = { type: "StepWaiting", ...nameAt(instance), message: null } as const;
   if (step.kind === "sleep") {
-    const until = step.forMs === null ? timeOf(resolve(state, block, step.until)) : at + step.forMs;
+    const until = step.forMs === null ? timeOf(state, resolve(state, block, step.until)) : at + step.forMs;
     return { ...waiting, on: "timer", until };
   }
   const until = step.timeoutMs === null ? null : at + step.timeoutMs;

@@ -1,17 +1,18 @@
-// What a task's earlier attempts were told, and in what order. All of it travels in the grant's list of kept values.
+// What a task's earlier attempts were told, and in what order. All of it is in the task's history.
 //
-// A recorded value's place in that list is its place in the order. Other answers (reads, outcomes, children, errors)
+// A recorded value's place in the history is its place in the order. Other answers (reads, outcomes, children, errors)
 // get their place from a note, which is a kept value under a name that no user can give. Code that awaits one thing at
 // a time needs no order, so its answers are not noted.
+
 import { z } from "zod";
-import { type NamedValue, type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
+import { type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
 import { digest } from "../../../schemas/values/digest.ts";
+import type { HistoryEntry } from "../../../views/task-history.ts";
 
 const NOTE_PREFIX = "#order";
-
-/** Notes count toward the limits of a task's recorded values, so they may take only a part of them. */
-const MAX_NOTES = 250;
-const MAX_NOTE_BYTES = 100_000;
+export const CHILD_PREFIX = "delegate:";
+/** A note is written once it has this many items, so that it always fits in an event. */
+const MAX_NOTE_ITEMS = 100;
 
 const Note = z.object({
   /** The keys of calls, in the order in which they were answered. */
@@ -59,7 +60,7 @@ export function storedName({ name, use, branch, parent }: CallName, timing: Timi
 
 export class History {
   /** The outcome of each child that has ended, in the order in which they ended. */
-  readonly outcomes = new Map<string, Payload>();
+  readonly outcomes = new Map<string, { value: Payload; order: number }>();
   /** A digest of what each child was asked. */
   readonly children = new Map<string, string>();
   /** The keys of calls that were answered, and that came after a timer or I/O of the worker's own. */
@@ -71,18 +72,22 @@ export class History {
   readonly #failures: number;
   readonly #keep: (name: string, value: Payload) => void;
   #draft = emptyNote();
+  #draftItems = 0;
   #nextRank = 0;
   #notes = 0;
-  #noteBytes = 0;
 
-  constructor(recorded: readonly NamedValue[], failures: number, keep: (name: string, value: Payload) => void) {
+  constructor(recorded: readonly HistoryEntry[], failures: number, keep: (name: string, value: Payload) => void) {
     this.#failures = failures;
     this.#keep = keep;
     for (const { name, value } of recorded) {
-      if (name.startsWith("delegate:")) this.outcomes.set(name.slice("delegate:".length), value);
+      if (name.startsWith(CHILD_PREFIX)) this.addOutcome(name.slice(CHILD_PREFIX.length), value);
       else if (name.startsWith(`record:${NOTE_PREFIX}`)) this.#readNote(value);
       else this.#readValue(name.slice("record:".length), value);
     }
+  }
+
+  addOutcome(child: string, value: Payload): void {
+    this.outcomes.set(child, { value, order: this.outcomes.size });
   }
 
   valuesNamed(name: string, parent: string): readonly KeptValue[] {
@@ -96,7 +101,7 @@ export class History {
 
   /** A child that no attempt has been told of comes after all that has a place, and before anything new. */
   rankOfNewOutcome(child: string): number {
-    return this.#nextRank + [...this.outcomes.keys()].indexOf(child);
+    return this.#nextRank + (this.outcomes.get(child)?.order ?? 0);
   }
 
   knows(key: string): boolean {
@@ -110,22 +115,27 @@ export class History {
   }
 
   noteAnswer(key: string, late: boolean): void {
+    this.#makeRoom();
     this.#draft.answered.push(key);
     if (late) this.#draft.late.push(key);
   }
 
   noteError(key: string, message: string): void {
+    this.#makeRoom();
     this.#draft.errors[key] = message;
   }
 
   noteOpen(key: string): void {
     if (this.knows(key)) return;
     this.#open.add(key);
+    this.#makeRoom();
     this.#draft.open.push(key);
   }
 
   noteChild(child: string, asked: string): void {
-    if (!this.children.has(child)) this.#draft.children[child] = asked;
+    if (this.children.has(child)) return;
+    this.#makeRoom();
+    this.#draft.children[child] = asked;
   }
 
   keepValue(name: string, value: Payload): void {
@@ -139,10 +149,13 @@ export class History {
     if (parts.length === 0) return;
     const value = pack({ ...Object.fromEntries(parts), failures: this.#failures });
     this.#draft = emptyNote();
-    const bytes = this.#noteBytes + Buffer.byteLength(value.text);
-    if (this.#notes >= MAX_NOTES || bytes > MAX_NOTE_BYTES) return;
-    this.#noteBytes = bytes;
+    this.#draftItems = 0;
     this.#keep(`${NOTE_PREFIX} ${++this.#notes}`, value);
+  }
+
+  #makeRoom(): void {
+    if (this.#draftItems >= MAX_NOTE_ITEMS) this.flush();
+    this.#draftItems++;
   }
 
   #readValue(stored: string, value: Payload): void {
@@ -157,7 +170,6 @@ export class History {
 
   #readNote(value: Payload): void {
     this.#notes++;
-    this.#noteBytes += Buffer.byteLength(value.text);
     const note = Note.safeParse(unpack(value)).data ?? emptyNote();
     for (const key of note.answered) this.#rank(key);
     for (const key of note.open) this.#open.add(key);

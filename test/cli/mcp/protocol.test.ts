@@ -1,8 +1,8 @@
 // What a server's schemas, errors and sessions mean for an action. The gate makes its actions with the same code.
 import { mcpActions, Refused } from "pawl";
 import { describe, expect, test, vi } from "vitest";
+import { describedSchema } from "../../../schemas/values/json-schema.ts";
 import { zodOf } from "../../../sdk/adapters/mcp/schema.ts";
-import { describedSchema } from "../../../sdk/define/checks.ts";
 import { contextWith } from "../../sdk/adapters/running.ts";
 import { openServer, said } from "./server.ts";
 

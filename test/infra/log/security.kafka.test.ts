@@ -86,6 +86,7 @@ describeOwnKafka("a broker with TLS, SCRAM and ACLs", () => {
       `worker ${prefix}.proposals`,
       `worker ${prefix}.artifacts`,
       `council ${prefix}.verdicts`,
+      `council ${prefix}.artifacts`,
       `judge ${prefix}.votes`,
     ]);
     const again = await applyAcls(as("admin"), [{ user: "council", kind: "council" }]);

@@ -1,8 +1,10 @@
 // The shell around the real cores, on the log in memory.
+
 import { expect, test, vi } from "vitest";
 import type { Lease, Log } from "../../../infra/log/port.ts";
 import { decode } from "../../../infra/stream/codec.ts";
 import { sleep } from "../../../infra/time/clock.ts";
+import { FORMAT_VERSION } from "../../../schemas/batches.ts";
 import { kill } from "../../../sdk/testing/world.ts";
 import { orchestrator } from "../../../services/orchestrator/decide.ts";
 import { openBank } from "./bank.ts";
@@ -152,6 +154,8 @@ test("on Kafka the council's notes share a write with its next verdict", async (
   await (await boot()).run("a");
   const writes = world.storage
     .records("verdicts", 0)
-    .map(({ body }) => decode("verdicts", body).entries.flatMap(({ events }) => events.map(({ type }) => type)));
+    .map(({ body }) =>
+      decode("verdicts", FORMAT_VERSION, body).entries.flatMap(({ events }) => events.map(({ type }) => type)),
+    );
   expect(writes).toContainEqual(["MissionNoted", "GrantNoted", "ProposalAdmitted", "ProposalApproved"]);
 });

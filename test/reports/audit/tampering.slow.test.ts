@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { LogRecord } from "../../../infra/log/port.ts";
 import { decode } from "../../../infra/stream/codec.ts";
 import type { JournalEntry } from "../../../schemas/batches.ts";
+import { FORMAT_VERSION } from "../../../schemas/batches.ts";
 import { pack } from "../../../schemas/events/parts.ts";
 import { JOURNALS } from "../../../schemas/topics.ts";
 import type { Audit, AuditOptions } from "../../../sdk/runtime/reports/audit.ts";
@@ -51,7 +52,7 @@ describe.each(forms)("in %s", (_form, audit) => {
 
   test("an honest log passes its own pins, with every entry of every journal recomputed", async () => {
     const entries = JOURNALS.flatMap((topic) =>
-      recordsOf(original, topic).flatMap(({ body }) => decode(topic, body).entries),
+      recordsOf(original, topic).flatMap(({ body }) => decode(topic, FORMAT_VERSION, body).entries),
     );
     const report = await audit(original, { root: honest.rootFingerprint.toUpperCase(), head: honest.head });
     expect(report).toEqual({ ...honest, ok: true, decisions: entries.length, pinned: { root: true, head: true } });
@@ -138,6 +139,11 @@ describe.each(forms)("in %s", (_form, audit) => {
     expect(hiding).toContainEqual(
       expect.stringMatching(/^verdicts\[0\] offset \d+: it names a cause, and decides something else/),
     );
+  });
+
+  test("a council cannot escape being recomputed by naming an earlier core", async () => {
+    const problems = await problemsAfter((data) => forge(data, honest.logId, "verdicts", () => {}, { core: 1 }));
+    expect(problems).toContainEqual(expect.stringContaining("it names an earlier core"));
   });
 
   describe("an executor that holds its real key", () => {

@@ -15,6 +15,7 @@ import type { AuditSource } from "../../../reports/audit/audit.ts";
 import { openBundle } from "../../../reports/bundle/read.ts";
 import { exportLog } from "../../../reports/bundle/write.ts";
 import type { JournalEntry } from "../../../schemas/batches.ts";
+import { FORMAT_VERSION } from "../../../schemas/batches.ts";
 import { type Journal, type Topic, WRITERS } from "../../../schemas/topics.ts";
 import { type AuditOptions, auditEvidence } from "../../../sdk/runtime/reports/audit.ts";
 import { tempFolder } from "../../support/cli.ts";
@@ -81,11 +82,17 @@ export function flip(bytes: Buffer | undefined, index: number): void {
 }
 
 /** Edits a journal's entries, by record, and signs the whole chain again with its service's real key. */
-export function forge(data: string, logId: string, topic: Journal, edit: (batches: JournalEntry[][]) => unknown): void {
+export function forge(
+  data: string,
+  logId: string,
+  topic: Journal,
+  edit: (batches: JournalEntry[][]) => unknown,
+  sealed = {},
+): void {
   const address = { logId, topic, partition: 0 };
   const signer = signerOf(folderVault(join(data, "keys")).get(WRITERS[topic][0] ?? "") ?? expect.unreachable());
   rewrite(data, topic, (records) => {
-    const batches = records.map(({ body }) => decode(topic, body));
+    const batches = records.map(({ body }) => decode(topic, FORMAT_VERSION, body));
     const entries = batches.map((batch) => batch.entries as JournalEntry[]);
     edit(entries);
     let cursor = START;
@@ -95,7 +102,7 @@ export function forge(data: string, logId: string, topic: Journal, edit: (batche
       const fields = count === 0 ? old : { ...old, first: cursor.count + 1, count, parent: cursor.head };
       records[offset] = seal(
         address,
-        fields,
+        { ...fields, ...sealed },
         encode(topic, { entries: batch, heads: batches[offset]?.heads ?? [] }),
         signer,
       );

@@ -117,3 +117,12 @@ test("a lookup ends an accepted effect with no word from the target", async () =
   const runtime = await openRig(payDesk({}, { definition }).colony);
   expect(await outcomeOf(runtime, 1)).toEqual({ status: "applied", receipt: { fill: 7 } });
 });
+
+test("a negative base does not make room under a cap", async () => {
+  const caps = [{ name: "total", sum: "input.cents", base: "facts.paid.cents", max: 100 }];
+  const runtime = await openRig(payDesk({ facts: PAID, caps }, { facts: [paidFact(() => -100)] }).colony);
+  expect(await outcomeOf(runtime, 200)).toMatchObject({
+    code: "rule_error",
+    reason: expect.stringContaining("base is -100"),
+  });
+});

@@ -1,16 +1,16 @@
 // What the council decides, as given, when, then.
 import { test } from "vitest";
 import { pack } from "../../../schemas/events/parts.ts";
-import { policyDocument } from "../../../sdk/define/documents.ts";
+import { policyDocuments } from "../../../sdk/define/documents.ts";
 import { council } from "../../../services/council/decide.ts";
 import { after, from, given } from "../../support/core.ts";
 import { tinyColony } from "../../support/tiny-colony.ts";
 
 /** A policy for `pay`, a mission that `ann` started, and a first attempt at its task. */
 function underPolicy(pay) {
-  const policy = policyDocument(tinyColony({ actions: { pay } }));
+  const documents = policyDocuments(tinyColony({ actions: { pay } }));
   return [
-    from("commands", { type: "PublishPolicy", policy }),
+    from("commands", { type: "PublishPolicy", ...documents }),
     from("missions", { type: "MissionStarted", mission: "m", scope: "", input: pack({}), by: "ann", budget: null }),
     granted(1),
   ];
@@ -146,4 +146,12 @@ test("cancelling a mission withholds an approval, since only the executor knows 
   given(council, anything, proposes(100))
     .when(cancels)
     .decides("MissionStopped", { type: "ApprovalWithheld", withheld: true });
+});
+
+test("a release publishes its contracts and leaves the policy as it is", () => {
+  const { catalog } = policyDocuments(tinyColony({}));
+  const renamed = { ...catalog, text: catalog.text.replaceAll("cents", "pennies") };
+  const publishes = from("commands", { type: "PublishCatalog", catalog: renamed });
+  given(council, anything).when(publishes, publishes).decides("CatalogAdopted");
+  given(council).when(publishes).decides({ code: "invalid_policy" });
 });

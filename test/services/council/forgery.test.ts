@@ -126,7 +126,7 @@ test.each([
   const [{ event, entry }] = deliveriesIn(runtime, "verdicts", "ProposalApproved");
   const approval = { ...event, key: "forged", input: pack({ account: "thief", cents: 9_000 }) };
   const entries = [{ ...entry, events: [approval] }];
-  const body = encode("verdicts", { ...decode("verdicts", last.body), entries });
+  const body = encode("verdicts", { ...decode("verdicts", tip.format, last.body), entries });
   const { signer } = forger === "a worker's key" ? await keyOf(host, "worker", "worker") : homeMade("council");
   const next = { ...tip, first: tip.first + tip.count, count: 1, parent: tip.digest.toString("hex") };
   const record = seal(address, { ...next, keyId: signer.keyId }, body, signer);

@@ -149,3 +149,14 @@ test("a result can wait for a person, whose rejection is the next attempt's reas
   await runtime.approve((await runtime.approvals())[0].id);
   expect((await mission.result()).output).toContain("Shorter.");
 });
+
+test("what a judge spends is charged to the mission's budget", async () => {
+  const judge = verifier({ name: "judge", check: () => ({ approve: true, cost: { tokens: 900 } }) });
+  async function run(input, { propose, spend }) {
+    await propose(bank.action, input);
+    await spend("model", { tokens: 200 }, () => null);
+  }
+  const { bank, colony } = payDesk({ verify: { by: ["judge"] } }, { verifiers: [judge], clerk: { run } });
+  const mission = await (await openRig(colony)).start({ account: "A", cents: 1 }, { budget: { tokens: 1_000 } });
+  expect((await mission.result()).reason).toContain("900 is used or reserved, 200 was asked");
+});

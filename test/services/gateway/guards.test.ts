@@ -19,7 +19,7 @@ const ALLOWED = {
   approver: [...READS, "approve", "reject", "change"],
   operator: [...READS, "start", "send", "revise", "retract", "fix", "cancel", "resolve", "settle", "pause", "resume"],
   target: ["settle"],
-  worker: ["take", "heartbeat", "propose", "read", "record", "result", "fail"],
+  worker: ["take", "heartbeat", "propose", "read", "record", "reserve", "spent", "result", "fail"],
 };
 
 test("every route but health needs a token, and each role opens only its own", async () => {

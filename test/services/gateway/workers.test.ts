@@ -204,3 +204,16 @@ test("a poll that was given up takes no assignment with it", async () => {
   await start("one");
   expect(await take(bot)).toMatchObject({ attempt: 1 });
 });
+
+test("a worker's calls to its model are reserved, and what they cost is charged to the budget", async () => {
+  const { bot, app, as } = await remoteShop();
+  await as("ops", "operator").post("/v1/missions", { id: "one", input: { desk: "one" }, budget: { tokens: 1_000 } });
+  const { post } = await take(bot);
+  const reserve = (call, tokens) => post("reserve", { call, model: "small", cost: { tokens } });
+  expect(await post("spent", { call: 0, cost: {} })).toMatchObject({ code: "invalid_input" });
+  for (const _ of [1, 2]) expect((await reserve(0, 900)).status).toBe(200);
+  for (const _ of [1, 2]) expect((await post("spent", { call: 0, cost: { tokens: 300 } })).status).toBe(200);
+  expect((await reserve(1, 600)).status).toBe(200);
+  expect(await reserve(2, 101)).toMatchObject({ code: "assignment_ended" });
+  expect((await rested(app, "one")).reason).toContain("900 is used or reserved, 101 was asked");
+});

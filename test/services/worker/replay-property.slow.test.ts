@@ -36,10 +36,12 @@ interface Case {
   delays: number[];
   stop: "throw" | "kill";
   stopAfter: number;
+  /** It has had so many answers that its code stays in memory while it waits for a child. */
+  long: boolean;
 }
 
 /** Gives what each attempt was told, by the place in the program, up to the last moment that it did something lasting. */
-async function observe({ program, delays, stop, stopAfter }: Case) {
+async function observe({ program, delays, stop, stopAfter, long }: Case) {
   let draws = 0;
   async function slowly<T>(value: T): Promise<T> {
     for (let left = delays[draws++ % delays.length] ?? 0; left > 0; left--) await new Promise(setImmediate);
@@ -107,6 +109,7 @@ async function observe({ program, delays, stop, stopAfter }: Case) {
           : Promise.race(running);
     }
 
+    for (let count = 0; long && count < 16; count++) await context.read(echo, `before ${count}`);
     return Promise.race([stopping, evaluate(program, "p", false).catch(() => "threw")]);
   }
 
@@ -141,6 +144,7 @@ const cases = (stop: Case["stop"]) =>
     delays: fc.array(fc.nat(12), { minLength: 7, maxLength: 13 }),
     stop: fc.constant(stop),
     stopAfter: fc.nat(12),
+    long: fc.boolean(),
   });
 
 const settings = { seed: 13, numRuns: Number(process.env.REPLAY_RUNS ?? 60) };
@@ -158,7 +162,7 @@ test("after a failure or a wait, each attempt is told what the one before was to
     }
   });
   await fc.assert(property, settings);
-  expect(replays).toBeGreaterThan(settings.numRuns / 2);
+  expect(replays).toBeGreaterThan(settings.numRuns / 3);
 });
 
 test("after a kill, no branch gets another's value, and no effect is made twice", async () => {

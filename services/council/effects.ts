@@ -1,0 +1,117 @@
+// The numbered effects of each task, and how events change them. `repeats.ts` matches proposals against these.
+
+import type { Table } from "../../infra/shell/table.ts";
+import { keyOf } from "../../infra/shell/table.ts";
+import type { Of } from "../../schemas/batches.ts";
+import type { AttemptEnding, Round } from "../../schemas/events/missions.ts";
+import type { Payload } from "../../schemas/events/parts.ts";
+import { clip, pack } from "../../schemas/events/parts.ts";
+import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { digest } from "../../schemas/values/digest.ts";
+import type { CouncilState, Proposal, ProposalEndEvent, TaskAddress, TaskEffect } from "./state.ts";
+import { taskKey } from "./state.ts";
+
+const QUOTE_LENGTH = 300;
+
+export const effectHash = ({ name, value }: { name: string; value: Payload }) => digest(keyOf(name, value.text));
+export const labelKey = ({ mission, task }: TaskAddress, label: string) => keyOf(mission, task, label);
+export const drawnKey = (mission: string, { loop }: Round, hash: string) => keyOf(mission, loop, hash);
+const rowKey = ({ mission, task }: TaskAddress, place: number) => keyOf(mission, task, place);
+
+/** The idempotency key of the task's effect with this number. */
+export function effectKey(state: CouncilState, { mission, task }: TaskAddress, place: number): string {
+  return digest(keyOf(state.logId, state.missions.must(mission).scope, mission, task, place));
+}
+
+export function effectAt(state: CouncilState, task: TaskAddress, place: number): TaskEffect | undefined {
+  const effect = state.effects.get(rowKey(task, place));
+  return effect?.forgotten ? undefined : effect;
+}
+
+/** For a task that opens. It has effects already if a task of that path was open before. */
+export function countEffects(state: CouncilState, task: TaskAddress): number {
+  let count = 0;
+  while (state.effects.get(rowKey(task, count + 1))) count++;
+  return count;
+}
+
+/** The numbers of the effects that still hold their place. */
+export function standingEffects(state: CouncilState, task: TaskAddress, count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index + 1).filter((place) => effectAt(state, task, place));
+}
+
+export function addEffect(state: CouncilState, event: Of<VerdictEvent, "ProposalAdmitted">): void {
+  const { mission, proposal, key, name: action, label, place, replaces } = event;
+  if (place === null) return;
+  const hash = effectHash(event);
+  const quote = clip(event.value.text, QUOTE_LENGTH);
+  const open = { outcome: null, noEffect: false, retryable: false, forgotten: false };
+  state.effects.set(rowKey(event, place), { proposal, key, action, hash, quote, label, ...open });
+  if (!state.tasks.get(taskKey(event))) return;
+  const task = state.tasks.edit(taskKey(event));
+  task.effects = Math.max(task.effects, place);
+  // No attempt has proposed what a person changed it into.
+  if (replaces !== null && !task.unmatched.includes(place)) task.unmatched.push(place);
+  if (replaces === null && label !== null) append(state.labels, labelKey(event, label), place);
+  if (task.round)
+    append(state.drawn, drawnKey(mission, task.round, hash), { task: event.task, place, round: task.round.path });
+}
+
+function append<Item>(table: Table<Item[]>, key: string, item: Item): void {
+  table.set(key, [...(table.get(key) ?? []), item]);
+}
+
+export function noteMatch(state: CouncilState, event: Of<VerdictEvent, "ProposalMatched">): void {
+  const { mission, place, original, earlier } = event;
+  const task = state.tasks.edit(taskKey(event));
+  const index = task.unmatched.indexOf(place);
+  if (index >= 0) task.unmatched.splice(index, 1);
+  if (!original || !task.round) return;
+
+  // The other task's effect becomes one of this task's too, so that a retry of this task finds it.
+  const effect = state.effects.must(rowKey({ mission, task: original.task }, original.place));
+  state.effects.set(rowKey(event, ++task.effects), { ...effect, label: null });
+  if (state.proposals.get(earlier)) state.proposals.edit(earlier).sharers.push({ task: event.task, place });
+  for (const drawn of state.drawn.edit(drawnKey(mission, task.round, effect.hash))) {
+    if (drawn.task === original.task && drawn.place === original.place) drawn.round = task.round.path;
+  }
+}
+
+export function endEffect(state: CouncilState, proposal: Proposal, event: ProposalEndEvent): void {
+  const { mission, place, sharers } = proposal;
+  if (place === null) return;
+  const isDeclined = event.type === "ProposalRefused" && (event.code === "rejected" || event.code === "changed");
+  if (isDeclined && state.tasks.get(taskKey(event)))
+    state.tasks
+      .edit(taskKey(event))
+      .declined.push({ hash: effectHash(proposal), code: event.code, reason: event.reason });
+  for (const holder of [{ task: proposal.task, place }, ...sharers]) {
+    const effect = state.effects.edit(rowKey({ mission, task: holder.task }, holder.place));
+    if (effect.proposal === proposal.proposal) Object.assign(effect, endingOf(proposal, event));
+  }
+}
+
+function endingOf({ wasParked }: Proposal, event: ProposalEndEvent): Partial<TaskEffect> {
+  if (event.type === "ProposalFulfilled")
+    return { outcome: { encoding: "json", text: `{"receipt":${event.value.text},"status":"applied"}` } };
+  const [status, rules] = event.type === "ProposalRefused" ? ["refused", event.rules] : ["failed", []];
+  // An answer that an attempt was dropped to wait for must be kept, or the next would ask and wait again, for ever.
+  return {
+    noEffect: true,
+    retryable: !wasParked,
+    outcome: pack({ status, code: event.code, reason: event.reason, rules }),
+  };
+}
+
+/**
+ * A refusal holds no place against a retry. But an attempt that only resumes another must be told the refusals that
+ * the other acted on, or it would take a different way and make the effects of both.
+ */
+export function forgetRefusals(state: CouncilState, task: TaskAddress, how: AttemptEnding): void {
+  if (how === "parked") return;
+  for (let place = state.tasks.must(taskKey(task)).effects; place > 0; place--) {
+    const effect = effectAt(state, task, place);
+    if (how === "lost" && effect && !effect.noEffect) return;
+    if (effect?.retryable) state.effects.edit(rowKey(task, place)).forgotten = true;
+  }
+}
