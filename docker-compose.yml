@@ -107,10 +107,10 @@ services:
       kafka: { condition: service_healthy }
       registry: { condition: service_healthy }
 
-  # Puts the colony's policy in force with the operator's key, and ends.
+  # Publishes the release's schemas and, unless an operator has overridden it, its policy. Then it ends.
   policy:
     <<: *pawl
-    command: [policy, publish, colony.ts, --keys, /keys/gateway]
+    command: [policy, publish, colony.ts, --unless-overridden, --keys, /keys/gateway]
     environment: *log
     volumes: [*colony, "gateway-keys:/keys/gateway:ro"]
     depends_on:

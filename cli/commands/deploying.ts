@@ -4,7 +4,9 @@ import { JOURNALS } from "../../schemas/topics.ts";
 import { command, list, wholeNumber } from "../flags/common.ts";
 
 export function addDeployingCommands(program: Command): void {
-  addPolicyCommands(program.command("policy").description("check a policy, or put it in force"));
+  addPolicyCommands(
+    program.command("policy").description("check a policy, put it in force, or go back to an earlier one"),
+  );
   addKeyCommands(program.command("keys").description("create a log, and issue, rotate and retire its keys"));
   command(program, "acls", "hold each Kafka user to its service's topics; needs an administrator")
     .argument("<service=user...>", "such as council=refunds-council")
@@ -15,13 +17,30 @@ export function addDeployingCommands(program: Command): void {
 
 function addPolicyCommands(policy: Command): void {
   const load = () => import("../deploy/policy.ts");
+  const history = () => import("../deploy/policy-history.ts");
+  const by = () => new Option("--by <name>", "who does it, for the history").env("PAWL_BY");
   const file = () => new Option("--policy <file>", "this file, and not the colony's own");
   command(policy, "check <colony>", "report each fault with its line; opens no log")
     .addOption(file())
     .action(async (colony, flags) => (await load()).checkPolicy(colony, flags));
   command(policy, "publish <colony>", "put the policy in force, with no restart")
     .addOption(file())
+    .addOption(
+      new Option("--unless-overridden", "for a deploy: leave an operator's policy in force").conflicts("policy"),
+    )
+    .addOption(by())
     .action(async (colony, flags) => (await load()).publish(colony, flags));
+  command(policy, "history", "list the policies that have been in force").action(async (flags) =>
+    (await history()).showHistory(flags),
+  );
+  command(
+    policy,
+    "diff [from] [to]",
+    "compare two versions or colony files; with one, compare the policy in force with it",
+  ).action(async (from, to, flags) => (await history()).showDiff(from, to, flags));
+  command(policy, "rollback [version]", "put an earlier policy in force again (default: the one before)")
+    .addOption(by())
+    .action(async (version, flags) => (await history()).rollBack(version, flags));
 }
 
 function addKeyCommands(keys: Command): void {

@@ -3,8 +3,9 @@
 import { pathToFileURL } from "node:url";
 import type { PolicyDocuments } from "../../sdk/define/documents.ts";
 import { policyDocuments } from "../../sdk/define/documents.ts";
-import { publishPolicy, versionOf } from "../../sdk/runtime/client/publishing.ts";
+import { publishPolicy, publishRelease, versionOf } from "../../sdk/runtime/client/publishing.ts";
 import { loadColony } from "../colony-file.ts";
+import type { ActingFlags } from "../flags/acting.ts";
 import { act } from "../flags/acting.ts";
 import type { CommonFlags } from "../flags/common.ts";
 import { print, printJson } from "../output/terminal.ts";
@@ -17,11 +18,17 @@ export async function checkPolicy(file: string, flags: PolicyFlags): Promise<voi
   else print(`The policy fits the colony. Its version is ${version}.`);
 }
 
-export async function publish(file: string, flags: PolicyFlags): Promise<void> {
+export async function publish(
+  file: string,
+  flags: PolicyFlags & ActingFlags & { unlessOverridden?: true },
+): Promise<void> {
   const { document, version } = await load(file, flags);
-  await act(flags, `publish policy ${version}`, async (client) => {
-    return (await publishPolicy(client, document)).decided;
-  });
+  const source = flags.policy === undefined ? "colony" : "operator";
+  await act(flags, `publish policy ${version}`, (client, { by = null }) =>
+    flags.unlessOverridden
+      ? publishRelease(client, document)
+      : publishPolicy(client, { ...document, source, replacesOperators: true, author: by }),
+  );
 }
 
 async function load(file: string, { policy }: PolicyFlags): Promise<{ document: PolicyDocuments; version: string }> {

@@ -20,8 +20,8 @@ export function withHostFlags(command: Command): Command {
 
 /** Call before the council starts, so that no proposal left from the last run meets the old policy. */
 export async function recordPolicy(client: Client, policy: PolicyDocuments): Promise<void> {
-  const { publishPolicy } = await import("../../sdk/runtime/client/publishing.ts");
+  const { publishRelease } = await import("../../sdk/runtime/client/publishing.ts");
   client.replyTimeoutMs = 0;
-  await publishPolicy(client, policy);
+  await publishRelease(client, policy);
   client.replyTimeoutMs = undefined;
 }

@@ -1,9 +1,11 @@
 // `pawl run`: checks the policy, the file and its ids, and only then hosts the services and starts missions.
+
 import { counted } from "../../reports/pages/figures.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Colony } from "../../sdk/define/colony.ts";
 import { policyDocuments } from "../../sdk/define/documents.ts";
 import type { Client } from "../../sdk/runtime/client/client.ts";
+import { warnOfNoPolicy } from "../../sdk/runtime/client/publishing.ts";
 import { planNamed } from "../../sdk/runtime/client/starting.ts";
 import { connect } from "../../sdk/runtime/connect.ts";
 import { warnOfSharedModels } from "../../sdk/runtime/independence.ts";
@@ -44,7 +46,8 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
       const batch = input ? await fileBatch(session, colony, input, flags) : unfinishedBatch(session.client);
       const reportRefusals = watchQueuedCommands(session.client);
       warnOfSharedModels(session.host, colony, policy);
-      await recordPolicy(session.client, policy);
+      if (flags.remote) warnOfNoPolicy(session.client);
+      else await recordPolicy(session.client, policy);
       await runBatch(session, colony, batch, flags);
       reportRefusals();
     } finally {

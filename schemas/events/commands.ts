@@ -4,7 +4,18 @@ import { z } from "zod";
 import { digest } from "../values/digest.ts";
 import { ReportFindings } from "./findings.ts";
 import type { Payload } from "./parts.ts";
-import { Budget, CheckedPayload, checkedPayload, event, Name, named, PauseKind, Person, Text } from "./parts.ts";
+import {
+  Budget,
+  CheckedPayload,
+  checkedPayload,
+  event,
+  Name,
+  named,
+  PauseKind,
+  Person,
+  PolicyOwner,
+  Text,
+} from "./parts.ts";
 
 /** For a plan, or for a policy and a catalog together. */
 export const MAX_DOCUMENT_BYTES = 800_000;
@@ -16,9 +27,11 @@ export const Command = z.discriminatedUnion("type", [
     policy: Document,
     /** The contracts that the policy was written for, if they take effect with it. */
     catalog: Document.nullable().default(null),
-  }),
-  event("PublishCatalog", "Puts a release's contracts in force, and leaves the policy as it is.", {
-    catalog: Document,
+    source: PolicyOwner.default("colony"),
+    /** Otherwise a colony's policy gives way to an operator's, and only its catalog takes effect. */
+    replacesOperators: z.boolean().default(false),
+    /** The person who publishes it. */
+    author: Name.nullable().default(null),
   }),
   event("ClaimMissionId", "Reserves an id, in the partition of its hash, for a start in another partition.", {
     id: Name.min(1),

@@ -164,3 +164,7 @@ export function originOf(proposal: string): { attempt: number; index: number } {
   const rest = proposal.slice(proposal.indexOf("-") + 1);
   return { attempt: Number.parseInt(rest, 10), index: Number.parseInt(rest.slice(rest.indexOf("-") + 1), 10) };
 }
+
+/** Whose a policy is: the one in the colony's code, or one that an operator put in its place. */
+export const PolicyOwner = named("PolicyOwner", z.enum(["colony", "operator"]));
+export type PolicyOwner = z.infer<typeof PolicyOwner>;

@@ -1,4 +1,5 @@
 // The council's journal: every proposal's way from admission to its end.
+
 import { z } from "zod";
 import { AttemptEnding, grant, stepFields } from "./missions.ts";
 import {
@@ -12,6 +13,7 @@ import {
   named,
   PauseKind,
   Payload,
+  PolicyOwner,
   ProposalKind,
   RestartNoted,
   Time,
@@ -75,6 +77,7 @@ export const VerdictEvent = z.discriminatedUnion("type", [
     /** The contracts that take effect with it, if any. */
     catalog: Payload.nullable(),
     by: z.string(),
+    source: PolicyOwner.default("colony"),
   }),
   event("CatalogAdopted", "These contracts are in force from here on.", { catalog: Payload, by: z.string() }),
   event("PauseSet", "The colony, a mission or an action was paused or resumed.", {

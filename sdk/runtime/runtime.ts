@@ -13,7 +13,7 @@ import {
   setPause,
   settle,
 } from "./client/operations.ts";
-import { publishPolicy } from "./client/publishing.ts";
+import { overridePolicy } from "./client/publishing.ts";
 import { type MissionResult, type ResultOptions, resultOf } from "./client/results.ts";
 import { Starter, type StartOptions } from "./client/starting.ts";
 import { type Status, statusOf } from "./client/status.ts";
@@ -148,7 +148,7 @@ export function runtimeOf<Input, Output>(
     async setPolicy(source) {
       const policy = policyDocuments(colony, source);
       warnOfSharedModels(session().host, colony, policy);
-      return (await publishPolicy(client(), policy)).version;
+      return overridePolicy(client(), policy);
     },
     close: () => session().lifetime.close(),
   };

@@ -5,7 +5,7 @@ import { InputError } from "../../schemas/errors.ts";
 import type { Colony } from "../define/colony.ts";
 import type { PolicyDocuments } from "../define/documents.ts";
 import { Client } from "./client/client.ts";
-import { publishPolicy } from "./client/publishing.ts";
+import { publishRelease, warnOfNoPolicy } from "./client/publishing.ts";
 import { warnOfSharedModels } from "./independence.ts";
 import { Lifetime } from "./lifetime.ts";
 import { checkSameColony } from "./same-colony.ts";
@@ -68,7 +68,8 @@ export async function serve(
   warnOfSharedModels(host, colony, policy);
   // The policy is on record before the council starts, so that no proposal left from the last run meets the old one.
   client.replyTimeoutMs = 0;
-  await lifetime.starting(publishPolicy(client, policy));
+  if (names.length === 0) warnOfNoPolicy(client);
+  else await lifetime.starting(publishRelease(client, policy));
   client.replyTimeoutMs = undefined;
   await hostServices(host, lifetime, colony, names, options);
   return session;

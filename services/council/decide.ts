@@ -21,7 +21,7 @@ const reads = ["effects", "missions", "commands", "votes", "proposals"] as const
 
 const INPUTS = new Set<Delivery<(typeof reads)[number]>["event"]["type"]>([
   ...(["EffectApplied", "EffectFailed", "EffectSkipped", "EffectAccepted", "EffectUnknown", "EffectDoubted"] as const),
-  ...(["PublishPolicy", "PublishCatalog", "CancelMission", "AnswerRequest", "SetPause", "SettleEffect"] as const),
+  ...(["PublishPolicy", "CancelMission", "AnswerRequest", "SetPause", "SettleEffect"] as const),
   ...(["RetractEvidence", "RecordFix"] as const),
   ...(["FactsFetched", "VoteCast", "Proposed", "SpendReported", "WorkaroundReported"] as const),
 ]);

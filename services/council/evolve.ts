@@ -25,12 +25,14 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
     }
     case "PolicyAdopted": {
       const catalog = event.catalog ?? state.policies.must("current").catalog;
-      state.policies.set("current", { ...adopted(event.policy, catalog), hash: event.hash });
+      state.policies.set("current", { ...adopted(event.policy, catalog, event.source), hash: event.hash });
       reviewAll(state, ({ waitsFor }) => waitsFor?.on === "hours");
       return reviewHalts(state);
     }
-    case "CatalogAdopted":
-      return state.policies.set("current", adopted(state.policies.must("current").policy, event.catalog));
+    case "CatalogAdopted": {
+      const { policy, source } = state.policies.must("current");
+      return state.policies.set("current", adopted(policy, event.catalog, source));
+    }
     case "HaltSet":
       if (event.halted) state.halts.set(event.mission ?? "", event.reason);
       else state.halts.delete(event.mission ?? "");

@@ -22,8 +22,7 @@ export function* onCommand(
   observed: CouncilObservation | null,
   at: number,
 ): CouncilDecision {
-  if (command.type === "PublishPolicy" || command.type === "PublishCatalog")
-    return yield* adopt(state, command, signer);
+  if (command.type === "PublishPolicy") return yield* adopt(state, command, signer);
   if (!("reason" in command || command.type === "AnswerRequest")) return;
   // A person's own key says who they are. An operator's key vouches for whomever the command names.
   const person = signer.kind === "person" ? { name: signer.principal, roles: signer.roles } : command.by;

@@ -3,6 +3,7 @@
 import { compilePolicy } from "../../policy/compile.ts";
 import type { GateSubject, Gates } from "../../policy/gate.ts";
 import { entry, type Policy } from "../../policy/policy.ts";
+import type { PolicyOwner } from "../../schemas/events/parts.ts";
 import { type Payload, POLICY_HASH_DIGITS, unpack, unpackShared } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { appliedEffects } from "./applied.ts";
@@ -16,9 +17,9 @@ const CACHE_SIZE = 16;
 /** By `Adopted.key`. Every partition adopts the same policy, and gates hold no state, so they can be shared. */
 const compiled = new Map<string, InForce>();
 
-export function adopted(policy: Payload, catalog: Payload): Adopted {
+export function adopted(policy: Payload, catalog: Payload, source: PolicyOwner): Adopted {
   const hash = digest(policy.text, POLICY_HASH_DIGITS);
-  return { hash, key: hash + digest(catalog.text), policy, catalog };
+  return { hash, key: hash + digest(catalog.text), policy, catalog, source };
 }
 
 /** Throws if the payloads are not a policy and a catalog. */

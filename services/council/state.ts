@@ -6,7 +6,15 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Round } from "../../schemas/events/missions.ts";
-import type { Allowance, Capability, Cost, PauseKind, Payload, Person } from "../../schemas/events/parts.ts";
+import type {
+  Allowance,
+  Capability,
+  Cost,
+  PauseKind,
+  Payload,
+  Person,
+  PolicyOwner,
+} from "../../schemas/events/parts.ts";
 import type { Charge, Panel, VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Wait } from "../../schemas/events/verdicts.ts";
 import type { Opinion } from "../../schemas/events/votes.ts";
@@ -138,6 +146,7 @@ export interface Adopted {
   key: string;
   policy: Payload;
   catalog: Payload;
+  source: PolicyOwner;
 }
 
 export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "type" | "replaces" | "label"> {

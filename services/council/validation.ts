@@ -7,6 +7,7 @@ import { entry } from "../../policy/policy.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
 import { messageOf } from "../../schemas/errors.ts";
+import type { Payload } from "../../schemas/events/parts.ts";
 import { clip, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
@@ -23,7 +24,7 @@ const FIELD_LISTS = ["required", "additionalProperties"];
 export function observeValue(state: CouncilState, { event }: Delivery): CouncilObservation | null {
   if (event.type === "AnswerRequest" && event.answer === "change" && event.input) {
     const action = actionIn(inForce(state), state.proposals.get(event.proposal)?.name ?? "");
-    return action ? check("invalid_input", action.input, unpack(event.input), "") : null;
+    return action ? checkChange(action.input, event.input) : null;
   }
   if (event.type !== "Proposed" || event.problem !== null) return null;
   if (event.kind === "result") return checkResult(state, event);
@@ -40,6 +41,11 @@ export function observeValue(state: CouncilState, { event }: Delivery): CouncilO
   return check("invalid_input", action.input, unpack(value), contract);
 }
 
+/** For an input that a person gives. */
+export function checkChange(schema: JsonSchema, input: Payload) {
+  return check("invalid_input", schema, unpack(input), "");
+}
+
 function checkResult(state: CouncilState, { name, value, contract }: Of<WorkerEvent, "Proposed">) {
   let output: Json;
   try {
@@ -51,14 +57,14 @@ function checkResult(state: CouncilState, { name, value, contract }: Of<WorkerEv
   return worker ? check("invalid_output", worker.output, output, contract) : null;
 }
 
-const rejected = (code: string, reason: string): CouncilObservation => ({
+const rejected = (code: string, reason: string): Of<CouncilObservation, "ValueRejected"> => ({
   type: "ValueRejected",
   code,
   reason: clip(reason, 1_000),
 });
 
 /** `contract` is the digest of the schema that the proposer used, or empty if it does not say. */
-function check(code: string, schema: JsonSchema, value: Json, contract: string): CouncilObservation | null {
+function check(code: string, schema: JsonSchema, value: Json, contract: string) {
   try {
     const validator = validatorFor(schema, contract);
     if (!validator || validator(value)) return null;

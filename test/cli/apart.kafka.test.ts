@@ -56,6 +56,7 @@ describeKafka("the demo's colony, unchanged, on Kafka", () => {
     expect((await operator("keys", "init", COLONY, "--out", "keys", "--partitions", "2")).code).toBe(0);
     const servers = SERVICES.map((name) => serve(name));
     await Promise.all(servers.map((server) => server.printed(/^Serving/)));
+    expect((await operator("policy", "publish", COLONY)).code).toBe(0);
     const first = await run();
     expect(first.lines.map(({ status }) => status)).toEqual([...Array(6).fill("done"), "waiting"]);
 

@@ -4,7 +4,7 @@ import { sleep } from "../../infra/time/clock.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { policyDocuments } from "../../sdk/define/documents.ts";
 import type { MissionResult } from "../../sdk/index.ts";
-import { publishPolicy } from "../../sdk/runtime/client/publishing.ts";
+import { publishRelease } from "../../sdk/runtime/client/publishing.ts";
 import { runtimeOf } from "../../sdk/runtime/runtime.ts";
 import type { Session } from "../../sdk/runtime/session.ts";
 import { BARRED_CENTS, office, said } from "./colony.ts";
@@ -24,7 +24,7 @@ export async function operate(world: World, session: Session, orders: Order[]): 
   const { clock } = host.hub;
   const runtime = runtimeOf(office, () => session);
   const { random } = world;
-  await publishPolicy(client, POLICY);
+  await publishRelease(client, POLICY);
 
   async function run({ id, account, jobs, messages, cancelled }: Order): Promise<MissionResult> {
     const mission = await runtime.start({ account, jobs, talks: messages.length > 0 }, { id, by: ASKER.name });

@@ -37,7 +37,7 @@ export function project(view: View, delivery: Delivery): void {
   } else if (topic === "missions") {
     onMissionEvent(view, event as MissionEvent, delivery.entry.at);
   } else if (topic === "verdicts") {
-    onVerdict(view, event as VerdictEvent);
+    onVerdict(view, event as VerdictEvent, delivery.entry.at);
   }
 }
 
@@ -49,10 +49,13 @@ export function noteOffset(view: View, mission: string, topic: StoryTopic, offse
   else spans.push([offset, offset]);
 }
 
-function onVerdict(view: View, event: VerdictEvent): void {
+function onVerdict(view: View, event: VerdictEvent, at: number): void {
   if ("catalog" in event && event.catalog) view.catalog.set("current", event.catalog);
   if (event.type === "PolicyAdopted") {
-    view.policy.set("current", { hash: event.hash });
+    const { hash, by, source } = event;
+    const number = (view.policy.get("current")?.number ?? 0) + 1;
+    view.policy.set("current", { hash, source, number });
+    view.adoptions.set(String(number), { version: hash, at, by, source });
     view.policies.set(event.hash, event.policy);
   } else if (event.type === "DebtAdded") {
     const { cause, reason } = event;

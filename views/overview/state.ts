@@ -7,7 +7,7 @@ import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { Finding, FindingEvent } from "../../schemas/events/findings.ts";
 import type { Hold, MissionEvent, StepEnding } from "../../schemas/events/missions.ts";
-import type { Ending, PauseKind, Payload, Person, ProposalKind } from "../../schemas/events/parts.ts";
+import type { Ending, PauseKind, Payload, Person, PolicyOwner, ProposalKind } from "../../schemas/events/parts.ts";
 import { unpackShared } from "../../schemas/events/parts.ts";
 import type { Charge, Wait } from "../../schemas/events/verdicts.ts";
 
@@ -93,7 +93,9 @@ export function openView(tables: Tables) {
     locks: tables.resident<{ name: string; queue: string[] }>("locks"),
     pauses: tables.resident<{ kind: PauseKind; name: string; by: string; reason: string }>("pauses"),
     /** One row, `current`. */
-    policy: tables.resident<{ hash: string }>("policy"),
+    policy: tables.resident<{ hash: string; source: PolicyOwner; number: number }>("policy"),
+    /** Each policy that was put in force, by its number from 1. */
+    adoptions: tables.paged<{ version: string; at: number; by: string; source: PolicyOwner }>("adoptions"),
     /** One row, `current`. */
     catalog: tables.resident<Payload>("catalog"),
     /** The time of the latest entry of each journal. */

@@ -3,13 +3,16 @@
 import { KeyedQueue } from "../../../infra/async/keyed-queue.ts";
 import type { Credential } from "../../../infra/keys/authority.ts";
 import { eachPartition } from "../../../infra/shell/running.ts";
+import { entry } from "../../../policy/policy.ts";
 import { objectionTo } from "../../../schemas/consent.ts";
 import type { Parts } from "../../../schemas/definitions/workers.ts";
 import { InputError } from "../../../schemas/errors.ts";
+import type { Payload } from "../../../schemas/events/parts.ts";
 import { type Person, pack, unpack } from "../../../schemas/events/parts.ts";
 import type { Json } from "../../../schemas/values/json.ts";
 import { isBlankName, samePerson } from "../../../schemas/values/names.ts";
 import { misfit } from "../../../schemas/values/validation.ts";
+import { checkChange } from "../../../services/council/validation.ts";
 import type { ProposalRow, View } from "../../../views/overview/state.ts";
 import { catalogOf } from "../../../views/overview/state.ts";
 import { type Client, OPERATOR } from "./client.ts";
@@ -106,9 +109,8 @@ async function sendAnswer(client: Client, id: string, given: ApprovalAnswer, act
     throw new InputError(`not_waiting: ${id} does not wait for a person: it was answered, has expired, or never was`);
   const { by, credential } = await signing(client, acting);
   const [answer, input] = typeof given === "string" ? [given, null] : (["change", pack(given.change)] as const);
-  // The council checks the logged schema, which has no refinements.
-  const action = typeof given === "string" ? undefined : given.actions?.get(found.row.name);
-  const problem = action && input && request.kind === "action" ? misfit(action.input, input) : undefined;
+  const actions = typeof given === "string" ? undefined : given.actions;
+  const problem = input && request.kind === "action" && changeProblem(found.view, found.row.name, input, actions);
   if (problem) throw new InputError(`invalid_input: ${problem}`);
   const command = { type: "AnswerRequest", proposal: id, answer, input, note: acting.note ?? "", by } as const;
   const objection = objectionTo(respelled(request, by.name), command, by);
@@ -117,6 +119,19 @@ async function sendAnswer(client: Client, id: string, given: ApprovalAnswer, act
   const why = unnamed && answer !== "reject" ? whyNameIsNeeded(request) : undefined;
   if (why) throw new InputError(`name_required: ${why}, so say who you are: give --by NAME, or { by } in a program`);
   return client.command(found.partition, command, credential);
+}
+
+/** Says at once what the council would say later. The colony's own schema, if it is at hand, also has refinements. */
+function changeProblem(
+  view: View,
+  name: string,
+  input: Payload,
+  actions: Parts["actions"] | undefined,
+): string | undefined {
+  const action = actions?.get(name);
+  if (action) return misfit(action.input, input);
+  const logged = entry(catalogOf(view)?.actions ?? {}, name);
+  return logged && checkChange(logged.input, input)?.reason;
 }
 
 /** The council compares names exactly. This gives the request with each other spelling of `name` replaced by `name`. */

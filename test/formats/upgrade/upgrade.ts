@@ -72,5 +72,6 @@ test.each(SIGNALS)("six processes on Kafka, stopped by %s", async (signal) => {
   await Promise.all([client, ...old].map((each) => each.kill(signal)));
 
   serveAll(CLI);
+  expect((await start(CLI, "policy", "publish", "colony.ts", "--unless-overridden").ended).code).toBe(0);
   await expectAllPaidOnce("--remote");
 });

@@ -6,11 +6,14 @@ import { council } from "../../../services/council/decide.ts";
 import { after, from, given } from "../../support/core.ts";
 import { tinyColony } from "../../support/tiny-colony.ts";
 
+const publishes = (fields) =>
+  from("commands", { type: "PublishPolicy", source: "colony", replacesOperators: false, author: null, ...fields });
+
 /** A policy for `pay`, a mission that `ann` started, and a first attempt at its task. */
 function underPolicy(pay) {
   const documents = policyDocuments(tinyColony({ actions: { pay } }));
   return [
-    from("commands", { type: "PublishPolicy", ...documents }),
+    publishes(documents),
     from("missions", { type: "MissionStarted", mission: "m", scope: "", input: pack({}), by: "ann", budget: null }),
     granted(1),
   ];
@@ -148,10 +151,17 @@ test("cancelling a mission withholds an approval, since only the executor knows 
     .decides("MissionStopped", { type: "ApprovalWithheld", withheld: true });
 });
 
-test("a release publishes its contracts and leaves the policy as it is", () => {
-  const { catalog } = policyDocuments(tinyColony({}));
+test("a release publishes its contracts, and leaves an operator's policy in force unless it is told to replace it", () => {
+  const { policy, catalog } = policyDocuments(tinyColony({}));
   const renamed = { ...catalog, text: catalog.text.replaceAll("cents", "pennies") };
-  const publishes = from("commands", { type: "PublishCatalog", catalog: renamed });
-  given(council, anything).when(publishes, publishes).decides("CatalogAdopted");
-  given(council).when(publishes).decides({ code: "invalid_policy" });
+  const release = (fields = {}) => publishes({ policy, catalog: renamed, ...fields });
+  const overridden = publishes({ ...policyDocuments(tinyColony({ actions: { pay: {} } })), source: "operator" });
+  given(council, anything).when(release()).decides("PolicyAdopted");
+  given(council, overridden).when(release(), release()).decides("CatalogAdopted");
+  given(council, overridden)
+    .when(release({ replacesOperators: true }))
+    .decides({ type: "PolicyAdopted", source: "colony" });
+  given(council)
+    .when(release({ catalog: null }))
+    .decides({ code: "invalid_policy" });
 });
