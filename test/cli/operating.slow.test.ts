@@ -31,10 +31,10 @@ test("answers given while nothing runs are recorded, and take effect on the next
   expect((await shop.pawl("explain", "a")).stdout).toMatch(/approved by ana.*intent recorded.*mission done/s);
 });
 
-test("a recorded answer that the council then turns away is reported by that run", async () => {
+test("a recorded command that the council then turns away is reported by that run", async () => {
   const shop = openShop(["a,2000,"]);
-  const { id } = (await shop.run("--json")).lines[0].waiting[0];
-  await shop.pawl("change", id, '{"cents":"many"}', ...FINANCE);
+  await shop.run();
+  for (const _ of [1, 2]) await shop.pawl("cancel", "a");
   expect((await shop.run()).stderr).toContain("Turned away: 1 input.");
   expect(shop.paid()).toEqual([]);
 });
