@@ -13,9 +13,7 @@ const HERE = fileURLToPath(new URL(".", import.meta.url));
 const FORMATS = readdirSync(HERE).filter((name) => /^v\d+$/.test(name));
 
 test("every earlier format has its folder", () => {
-  expect(FORMATS).toEqual(
-    expect.arrayContaining(Array.from({ length: FORMAT_VERSION - 1 }, (_, index) => `v${index + 1}`)),
-  );
+  expect(FORMATS).toEqual(Array.from({ length: FORMAT_VERSION - 1 }, (_, index) => `v${index + 1}`));
 });
 
 describe.each(FORMATS)("a log in format %s", (format) => {

@@ -138,20 +138,21 @@ function withResolvers() {
   return { promise, reject };
 }
 
-const cases = (stop: Case["stop"]) =>
+const cases = (stop: Case["stop"], long: fc.Arbitrary<boolean>) =>
   fc.record({
     program: programs,
     delays: fc.array(fc.nat(12), { minLength: 7, maxLength: 13 }),
     stop: fc.constant(stop),
     stopAfter: fc.nat(12),
-    long: fc.boolean(),
+    long,
   });
 
 const settings = { seed: 13, numRuns: Number(process.env.REPLAY_RUNS ?? 60) };
 
-test("after a failure or a wait, each attempt is told what the one before was told, in the same order", async () => {
+/** Checks that each attempt is told what the one before was told, and gives how many attempts replayed another. */
+async function checkReplays(long: boolean): Promise<number> {
   let replays = 0;
-  const property = fc.asyncProperty(cases("throw"), async (given) => {
+  const property = fc.asyncProperty(cases("throw", fc.constant(long)), async (given) => {
     const { attempts, strangers, result } = await observe(given);
     expect(strangers).toEqual([]);
     expect(result).toMatchObject({ status: "done" });
@@ -162,11 +163,19 @@ test("after a failure or a wait, each attempt is told what the one before was to
     }
   });
   await fc.assert(property, settings);
-  expect(replays).toBeGreaterThan(settings.numRuns / 3);
+  return replays;
+}
+
+test("after a failure or a wait, each attempt is told what the one before was told, in the same order", async () => {
+  expect(await checkReplays(false)).toBeGreaterThan(settings.numRuns / 2);
+});
+
+test("so is each attempt of a long task, which replays only after a failure", async () => {
+  expect(await checkReplays(true)).toBeGreaterThan(0);
 });
 
 test("after a kill, no branch gets another's value, and no effect is made twice", async () => {
-  const property = fc.asyncProperty(cases("kill"), async (given) => {
+  const property = fc.asyncProperty(cases("kill", fc.boolean()), async (given) => {
     const { strangers, paid, result } = await observe(given);
     expect(strangers).toEqual([]);
     expect(result).toMatchObject({ status: "done" });
