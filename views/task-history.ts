@@ -7,6 +7,10 @@ import { keyOf } from "../infra/shell/table.ts";
 import type { MissionEvent } from "../schemas/events/missions.ts";
 import type { Payload } from "../schemas/events/parts.ts";
 
+/** An entry's name starts with one of these: for a value that the worker recorded, or for a child's outcome. */
+export const RECORD_PREFIX = "record:";
+export const CHILD_PREFIX = "delegate:";
+
 export interface HistoryEntry {
   name: string;
   value: Payload;
@@ -77,4 +81,4 @@ export class TaskHistories {
 }
 
 const firstFor = (name: string, bounds: HistoryBounds) =>
-  name.startsWith("record:") ? bounds.recordsStart : bounds.start;
+  name.startsWith(RECORD_PREFIX) ? bounds.recordsStart : bounds.start;

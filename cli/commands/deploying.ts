@@ -1,7 +1,8 @@
 // The commands that look after a deployment: its policy, its keys, Kafka's ACLs, and a restore.
+
 import { Argument, type Command, Option } from "commander";
 import { JOURNALS } from "../../schemas/topics.ts";
-import { command, list, wholeNumber } from "../flags/common.ts";
+import { command, list, wholeNumber, withVariable } from "../flags/common.ts";
 
 export function addDeployingCommands(program: Command): void {
   addPolicyCommands(
@@ -18,7 +19,7 @@ export function addDeployingCommands(program: Command): void {
 function addPolicyCommands(policy: Command): void {
   const load = () => import("../deploy/policy.ts");
   const history = () => import("../deploy/policy-history.ts");
-  const by = () => new Option("--by <name>", "who does it, for the history").env("PAWL_BY");
+  const by = () => withVariable(new Option("--by <name>", "who does it, for the history"));
   const file = () => new Option("--policy <file>", "this file, and not the colony's own");
   command(policy, "check <colony>", "report each fault with its line; opens no log")
     .addOption(file())

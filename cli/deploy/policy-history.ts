@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { policyChanges } from "../../policy/changes.ts";
+import { isoTime } from "../../schemas/api/time.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import { unpack } from "../../schemas/events/parts.ts";
@@ -20,7 +21,7 @@ export async function showHistory(flags: CommonFlags): Promise<void> {
     const history = historyOf(client);
     const rows = history.map((adoption, index) => ({
       ...adoption,
-      at: new Date(adoption.at).toISOString(),
+      at: isoTime(adoption.at),
       inForce: index === history.length - 1,
     }));
     if (flags.json) return rows.forEach(printJson);
@@ -43,9 +44,7 @@ export async function showDiff(
   await visiting(flags, async ({ client }) => {
     const read = async (name: string) =>
       existsSync(name) ? policyDocuments(await loadColony(name)).policy : stored(client, name);
-    const inForce = () => historyOf(client).at(-1)?.version ?? "";
-    const [before, after] =
-      first === undefined ? [previous(client), inForce()] : second === undefined ? [inForce(), first] : [first, second];
+    const [before, after] = comparedIn(client, first, second);
     const changes = policyChanges(unpack(await read(before)), unpack(await read(after)));
     if (flags.json) return changes.forEach(printJson);
     print(changes.length === 0 ? `${before} and ${after} are the same.` : `From ${before} to ${after}:`);
@@ -61,6 +60,13 @@ export async function rollBack(version: string | undefined, flags: ActingFlags):
     const policy = stored(client, version ?? previous(client));
     return publishPolicy(client, { policy, catalog: null, source: "operator", replacesOperators: true, author: by });
   });
+}
+
+/** Two names are compared with each other, and one with the policy in force. With none, it is the last change. */
+function comparedIn(client: Client, first: string | undefined, second: string | undefined): [string, string] {
+  if (first !== undefined && second !== undefined) return [first, second];
+  const inForce = historyOf(client).at(-1)?.version ?? "";
+  return first === undefined ? [previous(client), inForce] : [inForce, first];
 }
 
 /** The oldest first. */

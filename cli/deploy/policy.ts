@@ -1,9 +1,10 @@
 // `pawl policy`.
 
 import { pathToFileURL } from "node:url";
+import { policyVersion } from "../../schemas/events/parts.ts";
 import type { PolicyDocuments } from "../../sdk/define/documents.ts";
 import { policyDocuments } from "../../sdk/define/documents.ts";
-import { publishPolicy, publishRelease, versionOf } from "../../sdk/runtime/client/publishing.ts";
+import { publishPolicy, publishRelease } from "../../sdk/runtime/client/publishing.ts";
 import { loadColony } from "../colony-file.ts";
 import type { ActingFlags } from "../flags/acting.ts";
 import { act } from "../flags/acting.ts";
@@ -33,5 +34,5 @@ export async function publish(
 
 async function load(file: string, { policy }: PolicyFlags): Promise<{ document: PolicyDocuments; version: string }> {
   const document = policyDocuments(await loadColony(file), policy === undefined ? undefined : pathToFileURL(policy));
-  return { document, version: versionOf(document.policy) };
+  return { document, version: policyVersion(document.policy) };
 }

@@ -1,14 +1,16 @@
 // One proposal, tried under the other policy at each moment when the council really judged it.
+
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Facts, Gate, GateSubject, PassedAssessment } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { pack, unpack } from "../../schemas/events/parts.ts";
+import { pack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { missingEvidence } from "../../services/council/evidence.ts";
 import { gateOf, hasConsent } from "../../services/council/judging.ts";
 import type { InForce } from "../../services/council/policies.ts";
 import { tally } from "../../services/council/quorum.ts";
 import type { CouncilState, Objection, Proposal } from "../../services/council/state.ts";
+import { factsOf } from "../../services/council/state.ts";
 import type { OtherWorld } from "./world.ts";
 
 export interface Ruling {
@@ -131,7 +133,7 @@ export class Trial {
 
   /** A recorded fact answers a request for the same fact and arguments, whatever either policy calls it. */
   #gather(gate: Gate, subject: GateSubject, failure: Objection | undefined): Ruling | { facts: Facts } {
-    const fetched = this.#real.facts ? (unpack(this.#real.facts) as Facts) : {};
+    const fetched = factsOf(this.#real);
     const isFetched = ({ name }: RequestedFact) => Object.hasOwn(fetched, name);
     const recorded = new Map(
       this.#asked.filter(isFetched).map((asked) => [identityOf(asked), fetched[asked.name] ?? null]),

@@ -1,12 +1,14 @@
 // The pieces that events of several topics share. A record or enum is named for Avro by `named`.
+
 import { z } from "zod";
+import { digest } from "../values/digest.ts";
 import { canonical, type Json, parse } from "../values/json.ts";
 
 /** The most that one value may take inside an event. Larger ones travel as artifacts. */
 export const MAX_PAYLOAD_BYTES = 200_000;
 export const MAX_NAME_LENGTH = 200;
 /** A policy is named by this much of the hash of its text. */
-export const POLICY_HASH_DIGITS = 16;
+const POLICY_HASH_DIGITS = 16;
 const MAX_TEXT_LENGTH = 4_000;
 
 export const avroNames = z.registry<{ name: string }>();
@@ -38,6 +40,7 @@ export const Payload = named("Payload", z.object({ encoding: named("Encoding", z
 export type Payload = z.infer<typeof Payload>;
 
 export const pack = (value: unknown): Payload => ({ encoding: "json", text: canonical(value) });
+export const policyVersion = (policy: Payload) => digest(policy.text, POLICY_HASH_DIGITS);
 export const unpack = (payload: Payload): Json => parse(payload.text);
 
 /** Below this length, parsing again is cheaper than remembering. */

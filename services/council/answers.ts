@@ -5,7 +5,7 @@ import type { Of } from "../../schemas/batches.ts";
 import type { EffectEvent } from "../../schemas/events/effects.ts";
 import { clip, MAX_PAYLOAD_BYTES, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerifierEvent } from "../../schemas/events/votes.ts";
-import { isJsonObject, type JsonObject } from "../../schemas/values/json.ts";
+import { isJsonObject } from "../../schemas/values/json.ts";
 import { noteOutcome } from "./breakers.ts";
 import { failed, fulfilled, inputRefused, refused } from "./endings.ts";
 import { advance, parked, pauseOver, resume, whyObsolete } from "./judging.ts";
@@ -14,6 +14,7 @@ import {
   type CouncilDecision,
   type CouncilState,
   type CountedVote,
+  factsOf,
   isApproved,
   nameOf,
   type Proposal,
@@ -39,7 +40,7 @@ export function* onFacts(
   if (event.problem !== null) return yield unavailable(event.problem);
 
   const fetched = unpack(event.facts);
-  const facts = proposal.facts ? (unpack(proposal.facts) as JsonObject) : {};
+  const facts = factsOf(proposal);
   for (const name of names) {
     const value = isJsonObject(fetched) && Object.hasOwn(fetched, name) ? fetched[name] : undefined;
     if (value === undefined) return yield unavailable(`${name} was asked for and not supplied`);

@@ -23,14 +23,14 @@ export function usageFor(state: CouncilState, proposal: Proposal): Usage {
     const name = shortName(longName);
     const counter = state.counters.get(keyFor(state, proposal, name));
     if (!counter) return 0;
+    const timeOf = rowTimes(state);
     let used = counter.reserved;
     for (const own of proposal.charges) if (own.counter.normalize() === name.normalize()) used -= own.amount;
     for (const row of counter.applied) {
       const [, amount, serial] = row;
       // The target's own figure may or may not include what was applied after it was asked for.
       const sinceFacts = since.kind === "facts-requested" && serial > (proposal.factsSince ?? serial);
-      if (since.kind === "ever" || (since.kind === "time" && timeOf(state, row) >= since.at) || sinceFacts)
-        used += amount;
+      if (since.kind === "ever" || (since.kind === "time" && timeOf(row) >= since.at) || sinceFacts) used += amount;
     }
     return used;
   };
@@ -53,13 +53,14 @@ function addReserved(state: CouncilState, key: string, amount: number): void {
 /** Counts the proposal's amounts as applied. Its reservations are still to be freed. */
 export function spend(state: CouncilState, proposal: Proposal, at: number): void {
   const serial = count(state, "applied");
+  const timeOf = rowTimes(state);
   for (const { counter: name, amount, keepMs, sliceMs } of proposal.charges) {
     if (amount === 0) continue;
     const { applied } = state.counters.edit(keyFor(state, proposal, name));
-    while (keepMs !== null && applied[0] && timeOf(state, applied[0]) < at - keepMs) applied.shift();
+    while (keepMs !== null && applied[0] && timeOf(applied[0]) < at - keepMs) applied.shift();
     // A merged amount takes the later time, so it leaves a window late and never early.
     const last = applied.at(-1);
-    const merges = last && sliceMs > 0 && Math.floor(timeOf(state, last) / sliceMs) === Math.floor(at / sliceMs);
+    const merges = last && sliceMs > 0 && Math.floor(timeOf(last) / sliceMs) === Math.floor(at / sliceMs);
     if (merges) applied[applied.length - 1] = [at, last[1] + amount, serial];
     else applied.push([at, amount, serial]);
   }
@@ -71,7 +72,9 @@ export function rewindCounters(state: CouncilState, at: number): void {
   state.counts.set("resetAt", at);
 }
 
-function timeOf(state: CouncilState, [at, , serial]: CapCounter["applied"][number]): number {
-  const isBeforeReset = serial <= (state.counts.get("appliedAtReset") ?? 0);
-  return isBeforeReset ? Math.min(at, state.counts.must("resetAt")) : at;
+/** Gives the time at which a row of a counter is taken to have been applied. */
+function rowTimes(state: CouncilState): (row: CapCounter["applied"][number]) => number {
+  const appliedAtReset = state.counts.get("appliedAtReset") ?? 0;
+  const resetAt = state.counts.get("resetAt") ?? 0;
+  return ([at, , serial]) => (serial <= appliedAtReset ? Math.min(at, resetAt) : at);
 }

@@ -1,6 +1,5 @@
 // A proposal's way to its verdict. One round takes the locks, fetches fresh facts, and applies the policy. If that
 // calls for a wait (hours, votes, a person), the locks are given up, and a new round follows the wait.
-import { fieldsChanged, fieldTypesOf } from "../../policy/field-types.ts";
 
 import type { Consent, FactRequest, Facts, Gate, GateSubject, PassedAssessment } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
@@ -11,11 +10,12 @@ import { shortName, usageFor } from "./caps.ts";
 import { fulfilled, refused } from "./endings.ts";
 import { missingEvidence, unsoundEvidence } from "./evidence.ts";
 import { holdsLocks, stuckBehind } from "./locks.ts";
-import { actionIn, type InForce, inForce, policyHash, subjectOf } from "./policies.ts";
+import { actionChanged, actionIn, type InForce, inForce, policyHash, subjectOf } from "./policies.ts";
 import { tally } from "./quorum.ts";
 import {
   type CouncilDecision,
   type CouncilState,
+  factsOf,
   nameOf,
   type Objection,
   type Proposal,
@@ -82,8 +82,6 @@ export function hasConsent(
   return approvers.filter(({ roles }) => role === null || roles.includes(role)).length >= needed;
 }
 
-const factsOf = ({ facts }: Proposal) => (facts ? (unpack(facts) as Facts) : {});
-
 /** Takes the round as far as it can go now. */
 export function* advance(state: CouncilState, proposal: Proposal, at: number): CouncilDecision {
   const obsolete = whyObsolete(state, proposal);
@@ -124,20 +122,12 @@ export function* advance(state: CouncilState, proposal: Proposal, at: number): C
 }
 
 /** Undefined for a result of which the policy asks nothing. */
-export function gateOf(
-  policy: InForce,
-  { kind, name, version, value, fieldTypes }: Proposal,
-): Gate | Objection | undefined {
+export function gateOf(policy: InForce, proposal: Proposal): Gate | Objection | undefined {
+  const { kind, name } = proposal;
   if (kind === "result") return policy.gates.result(name);
   const gate = kind === "undo" ? policy.gates.undo(name) : policy.gates.action(name);
   if (!gate) return { code: "no_policy", reason: `the policy does not list ${name}, so it is not allowed` };
-  const { version: current, input = {} } = actionIn(policy, name) ?? {};
-  if (current === version)
-    return fieldTypes === fieldTypesOf(input, value)
-      ? gate
-      : { code: "action_changed", reason: fieldsChanged(name, version) };
-  const reason = `${name} was proposed at version ${version}, and is now at version ${current}`;
-  return { code: "action_changed", reason };
+  return actionChanged(actionIn(policy, name), proposal) ?? gate;
 }
 
 /** Returns whether the proposal has all its facts. */

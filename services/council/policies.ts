@@ -1,13 +1,15 @@
 // The policy in force, and how a proposal is put to it.
 
 import { compilePolicy } from "../../policy/compile.ts";
+import { fieldsChanged, fieldTypesOf } from "../../policy/field-types.ts";
 import type { GateSubject, Gates } from "../../policy/gate.ts";
 import { entry, type Policy } from "../../policy/policy.ts";
+import type { CatalogAction } from "../../schemas/definitions/catalog.ts";
 import type { PolicyOwner } from "../../schemas/events/parts.ts";
-import { type Payload, POLICY_HASH_DIGITS, unpack, unpackShared } from "../../schemas/events/parts.ts";
+import { type Payload, policyVersion, unpack, unpackShared } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { appliedEffects } from "./applied.ts";
-import type { Adopted, CouncilState, Proposal } from "./state.ts";
+import type { Adopted, CouncilState, Objection, Proposal } from "./state.ts";
 
 export interface InForce extends Pick<Policy, "catalog" | "containment"> {
   gates: Gates;
@@ -18,7 +20,7 @@ const CACHE_SIZE = 16;
 const compiled = new Map<string, InForce>();
 
 export function adopted(policy: Payload, catalog: Payload, source: PolicyOwner): Adopted {
-  const hash = digest(policy.text, POLICY_HASH_DIGITS);
+  const hash = policyVersion(policy);
   return { hash, key: hash + digest(catalog.text), policy, catalog, source };
 }
 
@@ -64,4 +66,17 @@ export function subjectOf(state: CouncilState, proposal: Proposal, at: number): 
     effects: (action) => appliedEffects(state, proposal.mission, action),
     open: (value) => state.values.open(value),
   };
+}
+
+/** Why the proposal does not mean under this action what it meant when it was made. Null `fieldTypes` are not known. */
+export function actionChanged(
+  action: CatalogAction | undefined,
+  { name, version, value, fieldTypes }: Pick<Proposal, "name" | "version" | "value"> & { fieldTypes: string | null },
+): Objection | undefined {
+  const code = "action_changed";
+  if (action?.version !== version)
+    return { code, reason: `${name} was proposed at version ${version}, and is now at version ${action?.version}` };
+  if (fieldTypes !== null && fieldTypes !== fieldTypesOf(action.input, value))
+    return { code, reason: fieldsChanged(name, version) };
+  return undefined;
 }

@@ -4,6 +4,7 @@ import type { LogPartition } from "../../infra/shell/core.ts";
 import type { Tables } from "../../infra/shell/store.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import { Timers } from "../../infra/shell/timers.ts";
+import type { Facts } from "../../policy/gate.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Round } from "../../schemas/events/missions.ts";
 import type {
@@ -15,6 +16,7 @@ import type {
   Person,
   PolicyOwner,
 } from "../../schemas/events/parts.ts";
+import { unpack } from "../../schemas/events/parts.ts";
 import type { Charge, Panel, VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { Wait } from "../../schemas/events/verdicts.ts";
 import type { Opinion } from "../../schemas/events/votes.ts";
@@ -125,7 +127,7 @@ export interface CountedVote {
  * What an open proposal waits for. A proposal that is being judged, or stands in a queue that moves, waits for nothing.
  * `restart` awaited facts or votes when the council stopped. `withheld` says that the executor must not send it.
  */
-export type Awaited =
+export type ProposalWait =
   | { on: "facts"; names: string[] }
   | { on: "votes" | "restart" | "person" | "hours" | "pause" | "lock" }
   | { on: "executor" | "target" | "unknown"; withheld: boolean };
@@ -161,7 +163,7 @@ export interface Proposal extends Omit<Of<VerdictEvent, "ProposalAdmitted">, "ty
   abandoned: boolean;
   /** For an undo: the receipt of the effect that it undoes. */
   undoes: Payload | null;
-  waitsFor: Awaited | null;
+  waitsFor: ProposalWait | null;
   wasParked: boolean;
 
   // A round takes locks, then facts, then decides. Any wait ends the round, and drops all three.
@@ -240,6 +242,7 @@ export type TaskAddress = { mission: string; task: string };
 export type Objection = { code: string; reason: string; rules?: string[] };
 
 export const taskKey = ({ mission, task }: TaskAddress) => keyOf(mission, task);
+export const factsOf = ({ facts }: Proposal): Facts => (facts ? (unpack(facts) as Facts) : {});
 export const isApproved = ({ waitsFor }: Proposal) => waitsFor !== null && "withheld" in waitsFor;
 
 /** What it waits for, if that is slow enough for its worker to be dropped. */

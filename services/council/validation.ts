@@ -2,7 +2,6 @@
 
 import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import type { Delivery } from "../../infra/stream/delivery.ts";
-import { fieldsChanged, fieldTypesOf } from "../../policy/field-types.ts";
 import { entry } from "../../policy/policy.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { JsonSchema } from "../../schemas/definitions/catalog.ts";
@@ -13,7 +12,7 @@ import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
 import type { Json } from "../../schemas/values/json.ts";
 import { contractDigest } from "../../schemas/values/json-schema.ts";
-import { actionIn, inForce } from "./policies.ts";
+import { actionChanged, actionIn, inForce } from "./policies.ts";
 import type { CouncilState } from "./state.ts";
 
 /** Ajv reads these otherwise than zod does. The worker and the executor check them, with the schema itself. */
@@ -30,15 +29,9 @@ export function observeValue(state: CouncilState, { event }: Delivery): CouncilO
   if (event.kind === "result") return checkResult(state, event);
   const action = event.kind === "action" ? actionIn(inForce(state), event.name) : undefined;
   if (!action) return null;
-  const { name, version, value, contract, fieldTypes } = event;
-  if (action.version !== version)
-    return rejected(
-      "action_changed",
-      `${name} was proposed at version ${version}, and is now at version ${action.version}`,
-    );
-  if (fieldTypes !== "" && fieldTypes !== fieldTypesOf(action.input, value))
-    return rejected("action_changed", fieldsChanged(name, version));
-  return check("invalid_input", action.input, unpack(value), contract);
+  const changed = actionChanged(action, { ...event, fieldTypes: event.fieldTypes || null });
+  if (changed) return rejected(changed.code, changed.reason);
+  return check("invalid_input", action.input, unpack(event.value), event.contract);
 }
 
 /** For an input that a person gives. */

@@ -7,6 +7,7 @@ import type { Of } from "../../schemas/batches.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { RECORD_PREFIX } from "../../views/task-history.ts";
 import { delegate } from "./delegation.ts";
 import { evolve } from "./evolve.ts";
 import { keep } from "./history.ts";
@@ -139,7 +140,7 @@ function* onAttemptEvent(
   }
   if (event.type === "TaskDelegated") return yield* delegate(state, task, event, signer);
   if (event.type === "ValueRecorded") {
-    const problem = yield* keep(state, task, `record:${event.name}`, event.value);
+    const problem = yield* keep(state, task, RECORD_PREFIX + event.name, event.value);
     if (problem) yield* finish(state, task, problem);
     return;
   }

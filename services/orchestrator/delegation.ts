@@ -5,6 +5,7 @@ import { keyOf } from "../../infra/shell/table.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { type Capability, pack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
+import { CHILD_PREFIX } from "../../views/task-history.ts";
 import { refusal } from "./missions.ts";
 import {
   keyOfTask,
@@ -34,7 +35,7 @@ export function* delegate(
 ): OrchestratorDecision {
   const { mission, name, worker, input } = request;
   const path = `${parent.path}/${encodeURIComponent(name)}`;
-  const answered = state.histories.has(keyOfTask(parent), `delegate:${name}`);
+  const answered = state.histories.has(keyOfTask(parent), CHILD_PREFIX + name);
   if (answered || state.tasks.get(keyOf(mission, path))) return;
   const capability = narrow(state, parent, request);
   if ("code" in capability) {

@@ -1,8 +1,10 @@
 // How a task ends: with an accepted result, or once its workers have used their attempts.
 
 import { keyOf } from "../../infra/shell/table.ts";
+import type { AttemptEnding, MissionEvent } from "../../schemas/events/missions.ts";
 import { clip, originOf, type Payload } from "../../schemas/events/parts.ts";
 import { endsAttempt, type VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { CHILD_PREFIX } from "../../views/task-history.ts";
 import { keep } from "./history.ts";
 import { cancelled } from "./plan/moves.ts";
 import { NOTHING } from "./plan/step-instance.ts";
@@ -57,7 +59,7 @@ export function* fail(
   } else if (task.attempt === null) {
     yield { type: "TaskWoken", ...nameOf(task), failure: reason };
   } else {
-    yield { type: "AttemptEnded", ...nameOf(task), attempt: task.attempt, how, reason, awaits: [], suspended: false };
+    yield attemptEnded(task, task.attempt, how, reason);
   }
 }
 
@@ -70,22 +72,18 @@ function* giveUp(state: OrchestratorState, task: OpenTask, reason: string): Orch
     return yield* finish(state, task, `budget_exhausted: the mission allows ${escalations} escalations, and ${reason}`);
   }
   yield* cancelChildren(state, task);
-  if (task.attempt !== null)
-    yield {
-      type: "AttemptEnded",
-      ...nameOf(task),
-      attempt: task.attempt,
-      how: "escalated",
-      reason,
-      awaits: [],
-      suspended: false,
-    };
+  if (task.attempt !== null) yield attemptEnded(task, task.attempt, "escalated", reason);
   yield { type: "TaskEscalated", ...nameOf(task), from: task.worker, worker, reason };
 }
 
 export function* lose(state: OrchestratorState, task: OpenTask, attempt: number, reason: string): OrchestratorDecision {
   if (task.losses + 1 >= MAX_LOSSES) yield* finish(state, task, `${reason} (the last of ${MAX_LOSSES} lost attempts)`);
-  else yield { type: "AttemptEnded", ...nameOf(task), attempt, how: "lost", reason, awaits: [], suspended: false };
+  else yield attemptEnded(task, attempt, "lost", reason);
+}
+
+/** For an attempt that does not end in a wait. */
+function attemptEnded(task: OpenTask, attempt: number, how: AttemptEnding, reason: string): MissionEvent {
+  return { type: "AttemptEnded", ...nameOf(task), attempt, how, reason, awaits: [], suspended: false };
 }
 
 /** `ending` is the accepted result, or why the task failed. */
@@ -121,7 +119,7 @@ export function* answerParent(
   name: string,
   outcome: Payload,
 ): OrchestratorDecision {
-  const problem = yield* keep(state, parent, `delegate:${name}`, outcome);
+  const problem = yield* keep(state, parent, CHILD_PREFIX + name, outcome);
   if (problem) yield* finish(state, parent, problem);
   else yield { type: "TaskWoken", ...nameOf(parent), failure: null };
 }

@@ -16,7 +16,8 @@ import { checkDigits } from "../../schemas/values/json.ts";
 import { contractOf } from "../../schemas/values/json-schema.ts";
 import { validate } from "../../schemas/values/validation.ts";
 import type { HistoryEntry } from "../../views/task-history.ts";
-import { CHILD_PREFIX, History } from "./replay/history.ts";
+import { CHILD_PREFIX } from "../../views/task-history.ts";
+import { History } from "./replay/history.ts";
 import { Replay } from "./replay/replay.ts";
 
 export type AttemptGrant = Of<MissionEvent, "AttemptGranted">;
@@ -66,6 +67,8 @@ export class Attempt {
   #index = 0;
   #busy = 0;
   #answers = 0;
+  /** A result that waits needs no code: the verdict on it ends the task. */
+  #returned = false;
   #timeoutMs = 0;
   /** What gives each awaited child's outcome to the code. */
   readonly #children = new Map<string, (outcome: Payload) => void>();
@@ -100,8 +103,7 @@ export class Attempt {
       return this.#fail(asError(error));
     }
     this.endIfSuspended();
-    // A result that waits needs no code: the verdict on it ends the task.
-    this.#answers = Number.NEGATIVE_INFINITY;
+    this.#returned = true;
     this.history.flush();
     const result = await this.#result(worker, output);
     try {
@@ -305,7 +307,8 @@ export class Attempt {
   /** Running a long task again after each of its waits would take quadratic time, so its code is kept where it can be. */
   #park(): void {
     if (this.ended || this.#unread) return;
-    if (this.#answers < WORTH_SUSPENDING || !this.owner.suspend(this)) return this.#abandon("parked", "");
+    const isWorthIt = !this.#returned && this.#answers >= WORTH_SUSPENDING;
+    if (!isWorthIt || !this.owner.suspend(this)) return this.#abandon("parked", "");
     this.#cancelTimeout?.();
     this.#giveBack("suspended", "");
     this.#unread = [];

@@ -1,8 +1,10 @@
 // One sentence for each event that a person would ask about. Bookkeeping gets none.
+
 import { isoTime } from "../../schemas/api/time.ts";
 import type { Events } from "../../schemas/batches.ts";
 import { clip, type Payload } from "../../schemas/events/parts.ts";
 import type { StoryTopic } from "../overview/state.ts";
+import { RECORD_PREFIX } from "../task-history.ts";
 
 const quote = ({ text }: Payload) => clip(text, 400);
 const aside = (text: string) => text && `: ${text}`;
@@ -46,7 +48,7 @@ export function narrate(event: Events[StoryTopic]): string | undefined {
       return `task ${event.task}: attempt ${event.number} granted to ${event.worker}, which may propose ${event.capability.actions.join(", ") || "nothing"}`;
     case "ValueKept":
       // Such a name is the worker service's own note of the order of answers.
-      if (event.name.startsWith("record:#")) return undefined;
+      if (event.name.startsWith(`${RECORD_PREFIX}#`)) return undefined;
       return `task ${event.task}: kept ${event.name} = ${quote(event.value)}`;
     case "AttemptEnded":
       return `task ${event.task}: attempt ${event.how === "parked" ? "dropped while it waits" : event.how}${aside(event.reason)}`;

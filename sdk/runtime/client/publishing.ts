@@ -1,16 +1,13 @@
 // Puts a policy in force. One that an operator published stays until someone says otherwise, whatever restarts.
+
 import type { Of } from "../../../schemas/batches.ts";
 import type { Command } from "../../../schemas/events/commands.ts";
-import type { Payload } from "../../../schemas/events/parts.ts";
-import { POLICY_HASH_DIGITS } from "../../../schemas/events/parts.ts";
-import { digest } from "../../../schemas/values/digest.ts";
+import { policyVersion } from "../../../schemas/events/parts.ts";
 import type { View } from "../../../views/overview/state.ts";
 import type { PolicyDocuments } from "../../define/documents.ts";
 import type { Client } from "./client.ts";
 
 type Publication = Omit<Of<Command, "PublishPolicy">, "type">;
-
-export const versionOf = (policy: Payload) => digest(policy.text, POLICY_HASH_DIGITS);
 
 /**
  * For a start or a deploy: publishes the release's catalog, and its policy unless an operator's is in force.
@@ -19,19 +16,24 @@ export const versionOf = (policy: Payload) => digest(policy.text, POLICY_HASH_DI
 export async function publishRelease(client: Client, documents: PolicyDocuments): Promise<boolean> {
   await client.catchUp();
   const standing = operatorsVersion(client.views[0]);
-  if (standing !== undefined && standing !== versionOf(documents.policy)) {
+  if (standing !== undefined && standing !== policyVersion(documents.policy)) {
     client.host.hub.logger.warn(
-      { inForce: standing, colonys: versionOf(documents.policy) },
+      { inForce: standing, colonys: policyVersion(documents.policy) },
       "an operator's policy is in force, and not the colony's own. Compare them with pawl policy diff, and replace it with pawl policy publish",
     );
   }
-  return publishPolicy(client, { ...documents, source: "colony", replacesOperators: false, author: null });
+  return send(client, { ...documents, source: "colony", replacesOperators: false, author: null });
 }
 
-/** Sends it to each partition in which it would change something. Resolves with whether the council has answered. */
+/** Resolves with whether the council has answered. */
 export async function publishPolicy(client: Client, publication: Publication): Promise<boolean> {
-  const credential = await client.operator();
   await client.catchUp();
+  return send(client, publication);
+}
+
+/** Sends it to each partition in which it would change something. Call it once the client has caught up. */
+async function send(client: Client, publication: Publication): Promise<boolean> {
+  const credential = await client.operator();
   const publishing = client.views.map(
     (view, partition) =>
       changesNothing(view, publication) ||
@@ -44,14 +46,14 @@ export async function publishPolicy(client: Client, publication: Publication): P
 export async function overridePolicy(client: Client, { policy, catalog }: PolicyDocuments): Promise<string> {
   await client.catchUp();
   const hasCatalog = client.views.every((view) => view.catalog.get("current"));
-  await publishPolicy(client, {
+  await send(client, {
     policy,
     catalog: hasCatalog ? null : catalog,
     source: "operator",
     replacesOperators: true,
     author: null,
   });
-  return versionOf(policy);
+  return policyVersion(policy);
 }
 
 /** A remote client publishes nothing, so it says when nobody else has. */
@@ -69,13 +71,13 @@ function changesNothing(view: View, { policy, catalog, source, replacesOperators
   const current = view.policy.get("current");
   if (!current || queuedIn(view).length > 0) return false;
   if (catalog && catalog.text !== view.catalog.get("current")?.text) return false;
-  if (current.hash === versionOf(policy)) return current.source === source;
+  if (current.hash === policyVersion(policy)) return current.source === source;
   return current.source === "operator" && source === "colony" && !replacesOperators;
 }
 
 /** The version of the operator's policy that is in force, or will be once the council has read its commands. */
 function operatorsVersion(view: View | undefined): string | undefined {
   const told = view && queuedIn(view).findLast(({ replacesOperators }) => replacesOperators);
-  const standing = told ? { hash: versionOf(told.policy), source: told.source } : view?.policy.get("current");
+  const standing = told ? { hash: policyVersion(told.policy), source: told.source } : view?.policy.get("current");
   return standing?.source === "operator" ? standing.hash : undefined;
 }

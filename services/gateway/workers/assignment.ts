@@ -125,16 +125,13 @@ export class HttpAssignment {
   }
 
   async reserve(call: number, model: string, cost: Partial<Cost>): Promise<void> {
-    const { reserved, settled } = this.#spends.get(call) ?? this.#beginSpending(call, model, cost);
-    await Promise.race([reserved, settled]).catch((error) => {
-      throw new GatewayError("refused", messageOf(error));
-    });
+    await reservationOf(this.#spends.get(call) ?? this.#beginSpending(call, model, cost));
   }
 
   async settle(call: number, cost: Partial<Cost>, failure: string | undefined): Promise<void> {
     const spending = this.#spends.get(call);
     if (!spending) throw new GatewayError("invalid_input", `Nothing was reserved for call ${call} of this assignment.`);
-    await this.reserve(call, "", {});
+    await reservationOf(spending);
     (await spending.reserved)({ cost, failure });
     await spending.settled.catch(() => {});
   }
@@ -191,4 +188,11 @@ export class HttpAssignment {
     this.#cancelTimeout?.();
     return settle;
   }
+}
+
+/** Resolves once the council has reserved it, and throws if the council refuses. */
+async function reservationOf({ reserved, settled }: OpenSpend): Promise<void> {
+  await Promise.race([reserved, settled]).catch((error) => {
+    throw new GatewayError("refused", messageOf(error));
+  });
 }

@@ -84,22 +84,16 @@ export function workerRoutes(hub: Hub, parts: Parts, pools: ReadonlyMap<string, 
       return { recorded: value !== undefined, value };
     }),
 
-    route("reserve", CONTRACTS.reserve, ({ id, call: number, model, cost }, call) => {
+    route("reserve", CONTRACTS.reserve, async ({ id, call: number, model, cost }, call) => {
       const assignment = held(id, call);
-      return during(
-        assignment,
-        call,
-        assignment.reserve(number, model, cost).then(() => ({})),
-      );
+      await during(assignment, call, assignment.reserve(number, model, cost));
+      return {};
     }),
 
-    route("spent", CONTRACTS.spent, ({ id, call: number, cost, failure }, call) => {
+    route("spent", CONTRACTS.spent, async ({ id, call: number, cost, failure }, call) => {
       const assignment = held(id, call);
-      return during(
-        assignment,
-        call,
-        assignment.settle(number, cost, failure).then(() => ({})),
-      );
+      await during(assignment, call, assignment.settle(number, cost, failure));
+      return {};
     }),
 
     route("result", CONTRACTS.result, ({ id, output, cite }, call) => {

@@ -23,26 +23,22 @@ export function beginFanOut(instance: FanOut): MissionEvent {
   const { state, block, step } = instance;
   if (step.kind === "fork") return stepBegan(instance, NOTHING);
   const items = resolve(state, block, step.items);
-  if (lengthOf(state, items) > step.max)
-    throw new InputError(`it has ${lengthOf(state, items)} items, and its max is ${step.max}`);
+  const length = lengthOf(state, items);
+  if (length > step.max) throw new InputError(`it has ${length} items, and its max is ${step.max}`);
   return stepBegan(instance, items);
 }
 
 export function continueFanOut(instance: FanOut, run: StepRun): Move | undefined {
-  const { step } = instance;
-  const total = step.kind === "fork" ? step.blocks.length : lengthOf(instance.state, run.began);
+  const { state, step } = instance;
+  const total = step.kind === "fork" ? step.blocks.length : lengthOf(state, run.began);
   if (isDecided(step.join, run, total)) return () => [stepEnded(instance, joined(instance, run, total))];
   if (run.next >= total) return undefined;
   if (step.kind === "fork") return () => [blockOpened(instance, step.blocks[run.next] ?? 0, run.next, NOTHING)];
   if (run.open >= step.concurrency) return undefined;
-  return () => [
-    blockOpened(
-      instance,
-      step.block,
-      run.next,
-      derive(instance.state, instance.state.values.member(read(run.began), run.next), [run.began]),
-    ),
-  ];
+  return () => {
+    const item = state.values.member(read(run.began), run.next);
+    return [blockOpened(instance, step.block, run.next, derive(state, item, [run.began]))];
+  };
 }
 
 /** How many blocks must succeed. */

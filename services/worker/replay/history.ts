@@ -8,9 +8,9 @@ import { z } from "zod";
 import { type Payload, pack, unpack } from "../../../schemas/events/parts.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import type { HistoryEntry } from "../../../views/task-history.ts";
+import { CHILD_PREFIX, RECORD_PREFIX } from "../../../views/task-history.ts";
 
 const NOTE_PREFIX = "#order";
-export const CHILD_PREFIX = "delegate:";
 /** A note is written once it has this many items, so that it always fits in an event. */
 const MAX_NOTE_ITEMS = 100;
 
@@ -81,8 +81,8 @@ export class History {
     this.#keep = keep;
     for (const { name, value } of recorded) {
       if (name.startsWith(CHILD_PREFIX)) this.addOutcome(name.slice(CHILD_PREFIX.length), value);
-      else if (name.startsWith(`record:${NOTE_PREFIX}`)) this.#readNote(value);
-      else this.#readValue(name.slice("record:".length), value);
+      else if (name.startsWith(RECORD_PREFIX + NOTE_PREFIX)) this.#readNote(value);
+      else this.#readValue(name.slice(RECORD_PREFIX.length), value);
     }
   }
 
