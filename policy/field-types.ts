@@ -10,7 +10,16 @@ import { isJsonObject } from "../schemas/values/json.ts";
 import type { CelShape } from "./cel/shape.ts";
 import { shapeOf } from "./variables.ts";
 
+/** One proposal is asked about several times in a row. */
+let last: { schema: JsonSchema; text: string; types: string } | undefined;
+
 export function fieldTypesOf(schema: JsonSchema, value: Payload): string {
+  if (last?.schema !== schema || last.text !== value.text)
+    last = { schema, text: value.text, types: digestOfTypes(schema, value) };
+  return last.types;
+}
+
+function digestOfTypes(schema: JsonSchema, value: Payload): string {
   const types = new Set<string>();
   function visit(json: Json, shape: CelShape, path: string): void {
     if (Array.isArray(json)) for (const item of json) visit(item, shape.item(), `${path}[]`);

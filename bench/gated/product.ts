@@ -64,7 +64,7 @@ async function serveApart(
   // Whatever ends the app's process closes this one's standard input.
   writeFileSync(
     file,
-    `${imports}\nprocess.stdin.on("close", () => process.exit()).resume();\nexport default colonyOn(work);\n`,
+    `${imports}\nprocess.stdin.on("close", () => process.kill(process.pid, "SIGKILL")).resume();\nexport default colonyOn(work);\n`,
   );
   const flags = ["--data", join(dir, "data"), "--brokers", kafka.brokers.join(), "--registry", kafka.registry];
   const cli = fileURLToPath(new URL("dist/cli/main.js", import.meta.resolve("pawl/package.json")));

@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { command, withVariable } from "../flags/common.ts";
 import { withGatewayFlags } from "../flags/gateway.ts";
-import { withHostFlags } from "../flags/hosting.ts";
+import { withHostFlags, withWorkerPartitions } from "../flags/hosting.ts";
 import { withInputFlags, withRowIdFlags } from "../input/flags.ts";
 import { withMonitorFlags } from "../serve/monitoring.ts";
 
@@ -19,7 +19,7 @@ export function addRunningCommands(program: Command): void {
     .action(async (file, flags) => (await import("../run/run.ts")).run(file, flags));
 
   const serve = command(program, "serve", "run one service, or several, until stopped");
-  withMonitorFlags(withGatewayFlags(withHostFlags(serve)))
+  withMonitorFlags(withGatewayFlags(withWorkerPartitions(withHostFlags(serve))))
     .argument(
       "<service>",
       "orchestrator, worker, verifier, council, executor, ledger, gateway, sources or publisher; a list with commas; or all, for the first six",

@@ -36,7 +36,7 @@ export interface Hooks<J extends Journal> {
   onClaimed?(): void;
   /** The entry is not durable yet: see `synced`. */
   onDecided?(event: Events[J]): void;
-  /** No step waits for this event to be durable, so on Kafka it may go out a moment later, with the next. */
+  /** On Kafka, this event may go out a moment later, to share a write with the next. */
   canWait?(event: Events[J]): boolean;
   onRecord?(topic: Topic, reading: CheckedRecord): void;
 }

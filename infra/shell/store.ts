@@ -19,6 +19,8 @@ export interface Tables {
   resident<Value>(name: string): Table<Value>;
   /** For what grows with history: read from disk on demand. */
   paged<Value>(name: string): Table<Value>;
+  /** For open work that may wait for days: resident, except for the values that are waiting. */
+  pagedWhile<Value>(name: string, isWaiting: (value: Value) => boolean): Table<Value>;
 }
 
 /** Opens the cache of that name. One saved under another `layout` is emptied. */
@@ -36,11 +38,15 @@ export class Store implements Tables {
   }
 
   resident<Value>(name: string): Table<Value> {
-    return this.#add(new Table<Value>(this.saved(name), true));
+    return this.#add(new Table<Value>({ resident: this.saved(name) }));
   }
 
   paged<Value>(name: string): Table<Value> {
-    return this.#add(new Table<Value>(this.saved(name), false));
+    return this.#add(new Table<Value>({ paged: this.saved(name) }));
+  }
+
+  pagedWhile<Value>(name: string, isPaged: (value: Value) => boolean): Table<Value> {
+    return this.#add(new Table({ resident: this.saved(name), paged: this.saved(`${name}.waiting`), isPaged }));
   }
 
   /** It is no part of a snapshot. */

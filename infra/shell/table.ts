@@ -9,94 +9,112 @@ export interface Rows {
   remove(key: string): void;
 }
 
+/** Where a table saves its rows. Resident rows are all kept in memory, and paged ones are read on demand. */
+export interface TableLayout<Value> {
+  resident?: Rows;
+  paged?: Rows;
+  /** For a table that has both kinds. */
+  isPaged?(value: Value): boolean;
+}
+
+interface Cell<Value> {
+  readonly key: string;
+  /** Undefined where the row is known to be absent. */
+  value: Value | undefined;
+  /** Where a saved row may be. */
+  savedIn: Rows | undefined;
+  changed: boolean;
+}
+
 const PAGE_ROWS = 1_000;
 const FORGET_AFTER_READS = 10_000;
 
 export class Table<Value> {
-  readonly #rows: Rows;
-  readonly #resident: boolean;
-  readonly #values = new Map<string, Value>();
-  /** Keys changed since the last save, and whether a saved row may exist for each. */
-  readonly #changed = new Map<string, boolean>();
+  readonly #resident: Rows | undefined;
+  readonly #paged: Rows | undefined;
+  readonly #layout: TableLayout<Value>;
+  readonly #cells = new Map<string, Cell<Value>>();
+  readonly #changed = new Set<Cell<Value>>();
+  /** The paged rows, once there may be any. Until then, a key that is not in memory is absent. */
+  #onDisk: Rows | undefined;
   #reads = 0;
 
-  /** A resident table is all in memory, and so is for open work. Any other is read from disk on demand. */
-  constructor(rows: Rows, resident: boolean) {
-    this.#rows = rows;
+  constructor(layout: TableLayout<Value>) {
+    const { resident, paged } = layout;
     this.#resident = resident;
-    if (resident) for (const [key, value] of this.#saved("")) this.#values.set(key, JSON.parse(value));
+    this.#paged = paged;
+    this.#layout = layout;
+    this.#onDisk = paged?.page("", "", 1).length ? paged : undefined;
+    for (const [key, text] of savedIn(resident, "")) this.#remember(key, JSON.parse(text), resident);
   }
 
   get(key: string): Value | undefined {
-    const held = this.#values.get(key);
-    if (held !== undefined || this.#resident || this.#changed.has(key)) return held;
-    const text = this.#rows.get(key);
-    if (text === undefined) return undefined;
-    const value: Value = JSON.parse(text);
-    this.#values.set(key, value);
-    // Later, since a decision under way counts on getting the same object for the same key.
-    if (++this.#reads % FORGET_AFTER_READS === 0) queueMicrotask(() => this.#forgetUnchanged());
-    return value;
+    return (this.#cells.get(key) ?? this.#read(key))?.value;
   }
 
   /** Like `get`, for a pass over many rows. It keeps none of them in memory, and nobody may change what it gives. */
   peek(key: string): Value | undefined {
-    if (this.#resident || this.#values.has(key) || this.#changed.has(key)) return this.#values.get(key);
-    const text = this.#rows.get(key);
-    return text === undefined ? undefined : JSON.parse(text);
+    const cell = this.#cells.get(key);
+    const text = cell ? undefined : this.#onDisk?.get(key);
+    return text === undefined ? cell?.value : JSON.parse(text);
   }
 
   /** A value that the caller knows to exist. */
   must(key: string): Value {
     const value = this.get(key);
-    if (value === undefined) throw new Error(`Broken invariant: the state has no "${key}"`);
+    if (value === undefined) throw missing(key);
     return value;
   }
 
   /** Like `must`, for a value that the caller is about to change in place. */
   edit(key: string): Value {
-    const value = this.must(key);
-    this.#touch(key);
-    return value;
+    const cell = this.#cells.get(key) ?? this.#read(key);
+    if (cell?.value === undefined) throw missing(key);
+    this.#touch(cell);
+    return cell.value;
   }
 
   set(key: string, value: Value): void {
-    this.#touch(key);
-    this.#values.set(key, value);
+    this.#put(this.#cells.get(key) ?? this.#remember(key, value, this.#onDisk), value);
   }
 
   /** Like `set`, for a key that the caller knows to be new. If it is deleted before the next save, the disk never sees it. */
   add(key: string, value: Value): void {
-    if (!this.#changed.has(key)) this.#changed.set(key, false);
-    this.#values.set(key, value);
+    this.#put(this.#cells.get(key) ?? this.#remember(key, value, undefined), value);
   }
 
   delete(key: string): void {
-    this.#touch(key);
-    this.#values.delete(key);
-    if (this.#changed.get(key) === false) this.#changed.delete(key);
+    const cell = this.#cells.get(key) ?? (this.#onDisk && this.#remember(key, undefined, this.#onDisk));
+    if (cell?.savedIn) this.#put(cell, undefined);
+    else if (cell) this.#forget(cell);
   }
 
-  /** All of a resident table. The order differs after a restart, so no decision may depend on it. */
-  entries(): IterableIterator<[string, Value]> {
-    return this.#values.entries();
+  /** The resident rows. The order differs after a restart, so no decision may depend on it. */
+  entries(): [string, Value][] {
+    const entries: [string, Value][] = [];
+    for (const { key, value } of this.#cells.values()) if (this.#isResident(value)) entries.push([key, value]);
+    return entries;
   }
 
-  values(): IterableIterator<Value> {
-    return this.#values.values();
+  values(): Value[] {
+    const values: Value[] = [];
+    for (const { value } of this.#cells.values()) if (this.#isResident(value)) values.push(value);
+    return values;
   }
 
-  /** The values whose keys start with `prefix`: the saved ones in key order, then the newer ones. Not for cores. */
+  /** Every value whose key starts with `prefix`. No decision may depend on the order, and nobody may change them. */
   *scan(prefix = ""): Generator<Value> {
     for (const [, value] of this.pairs(prefix)) yield value;
   }
 
-  /** Like `scan`, with each value's key. */
+  /** Like `scan`, with each value's key: the saved ones in key order, then the newer ones. */
   *pairs(prefix = ""): Generator<[string, Value]> {
-    const fresh = new Set([...this.#changed.keys()].filter((key) => key.startsWith(prefix)));
-    for (const [key, text] of this.#saved(prefix)) {
-      const value = fresh.delete(key) ? this.get(key) : JSON.parse(text);
-      if (value !== undefined) yield [key, value];
+    const fresh = new Set(Array.from(this.#changed, ({ key }) => key).filter((key) => key.startsWith(prefix)));
+    for (const rows of [this.#resident, this.#onDisk]) {
+      for (const [key, text] of savedIn(rows, prefix)) {
+        const value = fresh.delete(key) ? this.get(key) : JSON.parse(text);
+        if (value !== undefined) yield [key, value];
+      }
     }
     for (const key of [...fresh].sort()) {
       const value = this.get(key);
@@ -106,32 +124,80 @@ export class Table<Value> {
 
   /** For the store. */
   save(): void {
-    for (const key of this.#changed.keys()) {
-      const value = this.#values.get(key);
-      if (value === undefined) this.#rows.remove(key);
-      else this.#rows.put(key, JSON.stringify(value));
-    }
     // What changed lately is likely open work, and is kept until the next save.
-    if (!this.#resident) this.#forgetUnchanged();
+    if (this.#paged) this.#forgetUnchanged();
+    for (const cell of this.#changed) {
+      const { key, value, savedIn } = cell;
+      const rows = value === undefined ? undefined : this.#isPaged(value) ? this.#paged : this.#resident;
+      if (savedIn !== rows) savedIn?.remove(key);
+      rows?.put(key, JSON.stringify(value));
+      if (!rows) this.#cells.delete(key);
+      else if (rows === this.#paged) this.#onDisk = rows;
+      cell.savedIn = rows;
+      cell.changed = false;
+    }
     this.#changed.clear();
+  }
+
+  #read(key: string): Cell<Value> | undefined {
+    if (!this.#onDisk) return undefined;
+    // Later, since a decision under way counts on getting the same object for the same key.
+    if (++this.#reads % FORGET_AFTER_READS === 0) queueMicrotask(() => this.#forgetUnchanged());
+    const text = this.#onDisk.get(key);
+    if (text === undefined) return this.#remember(key, undefined, undefined);
+    return this.#remember(key, JSON.parse(text), this.#onDisk);
+  }
+
+  #remember(key: string, value: Value | undefined, savedIn: Rows | undefined): Cell<Value> {
+    const cell = { key, value, savedIn, changed: false };
+    this.#cells.set(key, cell);
+    return cell;
+  }
+
+  #put(cell: Cell<Value>, value: Value | undefined): void {
+    cell.value = value;
+    this.#touch(cell);
+  }
+
+  #touch(cell: Cell<Value>): void {
+    if (cell.changed) return;
+    cell.changed = true;
+    this.#changed.add(cell);
+  }
+
+  #forget(cell: Cell<Value>): void {
+    this.#changed.delete(cell);
+    // Remembering that it is absent spares the next reader a query.
+    if (!this.#onDisk) this.#cells.delete(cell.key);
+    cell.value = undefined;
+    cell.changed = false;
   }
 
   /** A process that only reads never saves, and would otherwise keep all that it has read. */
   #forgetUnchanged(): void {
-    for (const key of this.#values.keys()) if (!this.#changed.has(key)) this.#values.delete(key);
+    for (const { key, value, changed } of this.#cells.values())
+      if (!changed && !this.#isResident(value)) this.#cells.delete(key);
   }
 
-  #touch(key: string): void {
-    if (!this.#changed.has(key)) this.#changed.set(key, !this.#resident || this.#values.has(key));
+  #isPaged(value: Value): boolean {
+    return this.#layout.isPaged?.(value) ?? !this.#resident;
   }
 
-  *#saved(prefix: string): Generator<[string, string]> {
-    for (let page = this.#rows.page(prefix, "", PAGE_ROWS); page.length > 0; ) {
-      yield* page;
-      page = page.length < PAGE_ROWS ? [] : this.#rows.page(prefix, page.at(-1)?.[0] ?? "", PAGE_ROWS);
-    }
+  #isResident(value: Value | undefined): value is Value {
+    return value !== undefined && !this.#isPaged(value);
   }
 }
+
+function* savedIn(rows: Rows | undefined, prefix: string): Generator<[string, string]> {
+  for (let after = ""; rows; ) {
+    const page = rows.page(prefix, after, PAGE_ROWS);
+    yield* page;
+    if (page.length < PAGE_ROWS) return;
+    after = page.at(-1)?.[0] ?? "";
+  }
+}
+
+const missing = (key: string) => new Error(`Broken invariant: the state has no "${key}"`);
 
 /** Joins the parts of a key. No id or name may hold the separator. */
 export function keyOf(...parts: (string | number)[]): string {

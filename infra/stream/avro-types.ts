@@ -37,25 +37,54 @@ class BoundedArray extends avro.types.ArrayType {
   }
 }
 
-/** A union of records that their `type` tells apart. avsc's own wants each wrapped in an object that names it. */
+/**
+ * A union of records that their `type` tells apart. avsc's own wants each wrapped in an object that names it. A member is
+ * compiled when it is first met, since compiling every kind of event would take a tenth of a second at each start.
+ */
 class TaggedUnion extends avro.types.WrappedUnionType implements Codec {
-  readonly #members = [...this.types] as unknown as Codec[];
+  readonly #members: Codec[] = [];
+  readonly #schemas: avro.Schema[];
+  readonly #options: avro.ForSchemaOptions;
   /** Null has no name. */
-  readonly #indexes = new Map(this.types.map(({ name }, index) => [name?.split(".").at(-1), index]));
+  readonly #indexes: Map<string | undefined, number>;
+
+  constructor(schemas: avro.Schema[], options: avro.ForSchemaOptions) {
+    super(["null"], options);
+    this.#schemas = schemas;
+    this.#options = options;
+    this.#indexes = new Map(schemas.map((schema, index) => [schema === "null" ? undefined : nameOf(schema), index]));
+  }
 
   _read(tap: Tap): unknown {
-    const member = this.#members[tap.readLong()];
+    const member = this.#member(tap.readLong());
     if (!member) throw new Error("an event is of no known type");
     return member._read(tap);
   }
 
   _write(tap: Tap, value: { type: string } | null): void {
     const index = this.#indexes.get(value?.type) ?? -1;
-    const member = this.#members[index];
+    const member = this.#member(index);
     if (!member) throw new Error(`${value?.type} is no event of this topic`);
     tap.writeLong(index);
     member._write(tap, value);
   }
+
+  #member(index: number): Codec | undefined {
+    const schema = this.#schemas[index];
+    if (schema) this.#members[index] ??= avro.Type.forSchema(schema, this.#options) as unknown as Codec;
+    return this.#members[index];
+  }
+}
+
+/** Of a named type, whether this defines it or refers to it. */
+const nameOf = (schema: avro.Schema) => (typeof schema === "string" ? schema : (schema as { name?: string }).name);
+
+/** The records and enums that a schema defines, by name. */
+function definitionsIn(schema: unknown, found = new Map<string | undefined, avro.Schema>()) {
+  if (typeof schema !== "object" || schema === null) return found;
+  if ("fields" in schema || "symbols" in schema) found.set(nameOf(schema as avro.Schema), schema as avro.Schema);
+  for (const part of Object.values(schema)) definitionsIn(part, found);
+  return found;
 }
 
 /** avsc computes in floating point, which is exact only within this. */
@@ -85,12 +114,6 @@ function safe(value: number): number {
   throw new Error(`${value} is not a safe integer`);
 }
 
-function typeHook(schema: avro.Schema, options: avro.ForSchemaOptions): avro.Type | undefined {
-  if (!Array.isArray(schema))
-    return (schema as { type?: unknown }).type === "array" ? new BoundedArray(schema, options) : undefined;
-  return schema.filter((member) => member !== "null").length > 1 ? new TaggedUnion(schema, options) : undefined;
-}
-
 /** For a schema that is not Pawl's, whose unions are avsc's own. */
 export function foreignTypeOptions(
   logicalTypes: avro.ForSchemaOptions["logicalTypes"],
@@ -107,7 +130,21 @@ export function foreignTypeOptions(
   return { omitRecordMethods: true, logicalTypes, typeHook };
 }
 
+/** For one of Pawl's schemas, whose names are all in one namespace. */
 export function avroType(schema: object): avro.Type {
-  const registry = { long: new SafeLong() };
-  return avro.Type.forSchema(schema as avro.Schema, { omitRecordMethods: true, registry, typeHook });
+  const definitions = definitionsIn(schema);
+  const registry: Record<string, avro.Type> = { long: new SafeLong() };
+
+  function typeHook(part: avro.Schema, options: avro.ForSchemaOptions): avro.Type | undefined {
+    if (Array.isArray(part))
+      return part.filter((member) => member !== "null").length > 1 ? new TaggedUnion(part, options) : undefined;
+    if ((part as { type?: unknown }).type === "array") return new BoundedArray(part, options);
+    const name = nameOf(part) ?? "";
+    const definition = definitions.get(name);
+    if (definition === undefined) return undefined;
+    // A name may be met before the member of a union that defines it.
+    return registry[name] ?? (part === name ? avro.Type.forSchema(definition, options) : undefined);
+  }
+  const unqualified = { ...schema, namespace: "" } as avro.Schema;
+  return avro.Type.forSchema(unqualified, { omitRecordMethods: true, registry, typeHook });
 }

@@ -17,7 +17,7 @@ import type { PartitionAddress } from "./seal.ts";
 
 const MAX_BATCH_ENTRIES = 2_000;
 const MAX_BODY_BYTES = MAX_RECORD_BYTES - 256;
-/** How long entries that nobody waits for are kept back, in the hope of sharing a write with one that is awaited. */
+/** How long entries that can wait are kept back, in the hope of sharing a write with one that cannot. */
 const LINGER_MS = 10;
 const BACKOFF = { firstMs: 50, longestMs: 2_000 };
 

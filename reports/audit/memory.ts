@@ -43,6 +43,7 @@ export class AuditMemory {
     return {
       resident: (table) => store.resident(`${name}/${table}`),
       paged: (table) => store.paged(`${name}/${table}`),
+      pagedWhile: (table, isWaiting) => store.pagedWhile(`${name}/${table}`, isWaiting),
       stage: () => store.stage(),
     };
   }

@@ -27,6 +27,8 @@ export const WorkerEvent = z.discriminatedUnion("type", [
     sole: z.boolean(),
     /** The release that its code is of. Null leaves that as it was announced. */
     release: Document.nullable().default(null),
+    /** The host that this process was before it was restarted. */
+    replaces: Name.nullable().default(null),
   }),
   event("LeasesRenewed", "The host still works on these attempts.", { attempts: z.array(Count).max(10_000) }),
   event("Proposed", "Asks to perform an action, read a fact or spend, or to have a result or evidence accepted.", {

@@ -145,5 +145,12 @@ async function openKafka(options: LogOptions, logger: Logger): Promise<Log> {
   // Loaded only here, so that the embedded log starts without it.
   const { openKafkaLog } = await import("../../infra/log/kafka/log.ts");
   const schemas = Object.fromEntries(TOPICS.map((topic) => [topic, avroSchemaOf(topic)])) as Record<Topic, object>;
-  return openKafkaLog({ ...clusterOptions(options, logger), registry, schemas, ...(registryAuth && { registryAuth }) });
+  const openStore = folderStores(join(dataFolderOf(options), "cache", "groups"));
+  return openKafkaLog({
+    ...clusterOptions(options, logger),
+    registry,
+    schemas,
+    openStore,
+    ...(registryAuth && { registryAuth }),
+  });
 }

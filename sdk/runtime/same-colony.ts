@@ -27,7 +27,7 @@ function catalogsOf(view: View): Payload[] {
   const current = view.catalog.get("current");
   return current
     ? [current]
-    : [...view.unread.values()].flatMap((command) => ("catalog" in command && command.catalog) || []);
+    : view.unread.values().flatMap((command) => ("catalog" in command && command.catalog) || []);
 }
 
 const parsed = (catalog: Payload) => unpack(catalog) as unknown as Catalog;

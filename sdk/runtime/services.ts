@@ -23,6 +23,8 @@ export interface ServiceOptions {
   concurrency?: number | undefined;
   /** How soon a dead process's attempts are given to another. The default is 10 s. */
   leaseMs?: number | undefined;
+  /** The partitions whose tasks this process's workers take, and so the only ones that they read. The default is all. */
+  workerPartitions?: number[] | undefined;
 }
 
 /** The orchestrator, the council and the ledger need no `given` parts. */
@@ -39,7 +41,7 @@ export function startService(
   const slots = bounded("concurrency", options.concurrency ?? 64, 1, 10_000);
   const leaseMs = leaseMsOf(options);
   const starters = {
-    worker: () => startWorkers(host, parts(), { slots, leaseMs }),
+    worker: () => startWorkers(host, parts(), { slots, leaseMs, partitions: workerPartitionsOf(host, options) }),
     executor: () => startExecutor(host, parts()),
     async verifier() {
       const reader = new RecordReader(host);
@@ -69,6 +71,14 @@ function failingClosed(parts: Parts): Parts {
 
 export function leaseMsOf({ leaseMs = 10_000 }: ServiceOptions): number {
   return bounded("leaseMs", leaseMs, 100, 3_600_000);
+}
+
+function workerPartitionsOf({ hub }: Host, { workerPartitions }: ServiceOptions): number[] | undefined {
+  if (!workerPartitions) return undefined;
+  if (hub.log.exclusive)
+    throw new InputError("workerPartitions needs Kafka: on the embedded log, no other process could take the rest.");
+  if (workerPartitions.length === 0) throw new InputError("workerPartitions must name at least one partition.");
+  return [...new Set(workerPartitions)].map((each) => bounded("A partition of this log", each, 0, hub.partitions - 1));
 }
 
 function bounded(name: string, value: number, least: number, most: number): number {

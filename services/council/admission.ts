@@ -10,7 +10,7 @@ import { admitClaim, admitDispute } from "./claims.ts";
 import { effectKey } from "./effects.ts";
 import { type AskedProposal, fulfilled, inputRefused, refused, restsOn } from "./endings.ts";
 import { unsoundEvidence } from "./evidence.ts";
-import { admitAndJudge, BY_DEFAULT } from "./judging.ts";
+import { admitAndJudge } from "./judging.ts";
 import { looping } from "./loops.ts";
 import { contractIn, inForce } from "./policies.ts";
 import { answerFromEarlier, matchOrReturn } from "./repeats.ts";
@@ -76,13 +76,14 @@ export function* admit(
 
   const place = kind === "action" ? task.effects + 1 : null;
   const key = place === null ? "" : effectKey(state, grant, place);
-  const request = { mission, proposal, task: grant.task, kind, name, version, value, cites };
-  const checked = { ...checkedWith(state, event), given: event.given, misfit };
-  yield* admitAndJudge(
-    state,
-    { ...BY_DEFAULT, ...request, ...checked, proposer: from.signer.principal, key, place, label },
-    at,
-  );
+  const { contract, fieldTypes } = checkedWith(state, event);
+  // Spelled out, since this is made for every effect, and spreading several objects into one is slow.
+  // biome-ignore format: grouped as in the event
+  yield* admitAndJudge(state, {
+    mission, proposal, task: grant.task, kind, name, version, value, cites, proposer: from.signer.principal,
+    key, place, label, contract, fieldTypes, given: event.given, misfit,
+    about: null, disputes: null, fingerprint: "", question: null, why: "",
+  }, at);
 }
 
 function unheld(

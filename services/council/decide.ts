@@ -35,7 +35,7 @@ const INPUTS = new Set<Delivery<(typeof reads)[number]>["event"]["type"]>([
 export const council: Core<"verdicts", CouncilState> = {
   journal: "verdicts",
   version: 2,
-  layout: 8,
+  layout: 9,
   reads,
   open: openState,
   takes: ({ event, topic }) =>

@@ -15,7 +15,7 @@ import { adopted } from "./policies.ts";
 import { watchQueues } from "./queues.ts";
 import { canMigrate } from "./releases.ts";
 import { noteRetraction } from "./retraction.ts";
-import { type CouncilState, isApproved, type Proposal, pauseKey, taskKey } from "./state.ts";
+import { type CouncilState, isApproved, type Proposal, pauseKey, proposalsWhere, taskKey } from "./state.ts";
 import { endTrial, evolveTrials, noteHaltForTrials, noteStartForTrials } from "./trials.ts";
 import { beginRollback, noteBlockToUndo, noteBlockUndone } from "./undoing.ts";
 import { noteQuestioned } from "./unfounded.ts";
@@ -31,18 +31,23 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
     case "PolicyAdopted": {
       const catalog = event.catalog ?? state.policies.must("current").catalog;
       state.policies.set("current", { ...adopted({ ...event, catalog }), hash: event.hash });
-      reviewAll(
-        state,
-        (proposal) =>
-          proposal.waitsFor?.on === "hours" || (event.catalog !== null && dependsOnRelease(state, proposal)),
-      );
+      const awaitsHours = ({ waitsFor }: Proposal) => waitsFor?.on === "hours";
+      if (event.catalog === null) reviewAll(state, awaitsHours);
+      else
+        review(
+          state,
+          proposalsWhere(state, (each) => awaitsHours(each) || dependsOnRelease(state, each)),
+        );
       watchQueues(state);
       return reviewHalts(state);
     }
     case "CatalogAdopted": {
       const { policy, source } = state.policies.must("current");
       state.policies.set("current", adopted({ ...event, policy, source }));
-      reviewAll(state, (proposal) => dependsOnRelease(state, proposal));
+      review(
+        state,
+        proposalsWhere(state, (proposal) => dependsOnRelease(state, proposal)),
+      );
       return watchQueues(state);
     }
     case "ExecutorStartNoted":
@@ -139,11 +144,18 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
 
 const dependsOnPauses = (proposal: Proposal) => isApproved(proposal) || proposal.waitsFor?.on === "pause";
 
-/** Has each chosen proposal reviewed, the oldest first. */
+/** Has each chosen proposal reviewed, the oldest first. None that waits for a person is offered. */
 function reviewAll(state: CouncilState, chosen: (proposal: Proposal) => boolean): Proposal[] {
-  const proposals = [...state.proposals.values()].filter(chosen).sort((a, b) => a.turn - b.turn);
-  for (const { proposal } of proposals) state.timers.set(`review:${proposal}`, AT_ONCE);
+  const proposals = state.proposals
+    .values()
+    .filter(chosen)
+    .sort((a, b) => a.turn - b.turn);
+  review(state, proposals);
   return proposals;
+}
+
+function review(state: CouncilState, proposals: Proposal[]): void {
+  for (const { proposal } of proposals) state.timers.set(`review:${proposal}`, AT_ONCE);
 }
 
 function dependsOnRelease(state: CouncilState, proposal: Proposal): boolean {

@@ -50,9 +50,9 @@ export function noteReworked(state: CouncilState, mission: string, result?: Prop
     result
       ? key === taskKey(result) && originOf(result.proposal).attempt > attempt
       : key.startsWith(keyOf(mission, ""));
-  const over = [...state.reworking.entries()].filter(([key, attempt]) => isOver(key, attempt));
+  const over = state.reworking.entries().filter(([key, attempt]) => isOver(key, attempt));
   if (over.length === 0) return;
   for (const [key] of over) state.reworking.delete(key);
-  const waiting = [...state.proposals.values()].filter(({ waitsFor }) => waitsFor?.on === "repair");
+  const waiting = state.proposals.values().filter(({ waitsFor }) => waitsFor?.on === "repair");
   for (const { proposal } of waiting.sort((a, b) => a.turn - b.turn)) state.timers.set(`review:${proposal}`, AT_ONCE);
 }

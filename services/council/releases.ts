@@ -99,6 +99,5 @@ export function inferredRelease({ actions }: Catalog): Release {
 }
 
 export function* onExecutorStart(state: CouncilState): CouncilDecision {
-  if ([...state.proposals.values()].some(({ waitsFor }) => waitsFor?.on === "release"))
-    yield { type: "ExecutorStartNoted" };
+  if (state.proposals.values().some(({ waitsFor }) => waitsFor?.on === "release")) yield { type: "ExecutorStartNoted" };
 }

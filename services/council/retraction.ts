@@ -8,7 +8,7 @@ import { noteRetractedClaim } from "./claims.ts";
 import { inputRefused } from "./endings.ts";
 import { evidenceKey, findEvidence } from "./evidence.ts";
 import { noteAwaitedRework } from "./memory.ts";
-import type { CouncilDecision, CouncilState, EvidenceNode } from "./state.ts";
+import { type CouncilDecision, type CouncilState, type EvidenceNode, proposalsWhere } from "./state.ts";
 import { nextUnreported, noteUnfounded, questioned } from "./unfounded.ts";
 
 // A retraction passes down to all that was derived, in any mission of the scope, one step to an entry. Each mission that it
@@ -60,7 +60,7 @@ export function noteRetraction(state: CouncilState, event: Of<VerdictEvent, "Evi
     state.timers.set(`retract:${keyOf(state.derived.must(keyOf(key, index)), evidence)}`, AT_ONCE);
 
   const open = node.remembered
-    ? [...state.proposals.values()].sort((a, b) => a.turn - b.turn)
+    ? proposalsWhere(state, (proposal) => proposal.evidence.includes(evidence))
     : (state.missions.get(mission)?.open ?? []).map((id) => state.proposals.must(id));
   for (const proposal of open)
     if (proposal.evidence.includes(evidence)) state.timers.set(`review:${proposal.proposal}`, AT_ONCE);

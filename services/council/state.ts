@@ -319,7 +319,7 @@ export function openState(tables: Tables, place: LogPartition) {
     /** Keyed by `pauseKey`: who paused it, and why. */
     pauses: tables.resident<string>("pauses"),
     missions: tables.paged<CouncilMission>("missions"),
-    tasks: tables.resident<CouncilTask>("tasks"),
+    tasks: tables.pagedWhile<CouncilTask>("tasks", ({ attempt }) => attempt === null),
     /** Each task's effects, by their number from 1. These three tables outlive the task. */
     effects: tables.paged<TaskEffect>("effects"),
     /** The numbers of a task's effects that have a label, by the label. */
@@ -333,7 +333,8 @@ export function openState(tables: Tables, place: LogPartition) {
     /** What rules see as `effects.<action>`: by mission, action and index. */
     applied: tables.paged<{ key: string; version: string; input: Payload; receipt: Payload }>("applied"),
     grants: tables.resident<CouncilGrant>("grants"),
-    proposals: tables.resident<Proposal>("proposals"),
+    /** `values` leaves out those that wait for a person, which `proposalsWhere` finds too. */
+    proposals: tables.pagedWhile<Proposal>("proposals", ({ waitsFor }) => waitsFor?.on === "person"),
     /** The queue of each lock. */
     locks: tables.resident<string[]>("locks"),
     counters: tables.paged<CapCounter>("counters"),
@@ -404,6 +405,13 @@ export const isApproved = ({ waitsFor }: Proposal) => waitsFor !== null && "with
 /** What it waits for, if that is slow enough for its worker to be dropped. */
 export function parkedOn({ waitsFor }: Proposal): Wait | null {
   return Wait.options.find((on) => on === waitsFor?.on) ?? null;
+}
+
+/** The oldest first. It reads every proposal that waits for a person from disk, so it is for rare events. */
+export function proposalsWhere(state: CouncilState, chosen: (proposal: Proposal) => boolean): Proposal[] {
+  const found: Proposal[] = [];
+  for (const proposal of state.proposals.scan()) if (chosen(proposal)) found.push(proposal);
+  return found.sort((a, b) => a.turn - b.turn);
 }
 
 export const pauseKey = (kind: PauseKind, name: string) => keyOf(kind, kind === "colony" ? "" : name);

@@ -13,8 +13,8 @@ const TRIAL_MISSIONS = 3;
 const AT_INTAKE = "intake";
 
 export function* conductTrials(state: CouncilState, at: number): CouncilDecision {
-  const trials = [...state.trials.values()].sort((a, b) => (a.cause < b.cause ? -1 : 1));
-  const underWay = [...state.onTrial.values()].length;
+  const trials = state.trials.values().sort((a, b) => (a.cause < b.cause ? -1 : 1));
+  const underWay = state.onTrial.values().length;
   const passed = trials.find(({ passed, missionsDone }) => passed || (missionsDone > 0 && underWay === 0));
   if (passed) {
     const { cause, reason, by } = passed;
@@ -57,8 +57,8 @@ export function evolveTrials(state: CouncilState, event: Of<VerdictEvent, "FixNo
 export function endTrial(state: CouncilState, cause: string): void {
   if (!state.trials.get(cause)) return;
   state.trials.delete(cause);
-  if (state.trials.values().next().done)
-    for (const [mission] of [...state.onTrial.entries()]) state.onTrial.delete(mission);
+  if (state.trials.values().length === 0)
+    for (const [mission] of state.onTrial.entries()) state.onTrial.delete(mission);
   review(state);
 }
 
@@ -99,5 +99,5 @@ function skipAdmitted(state: CouncilState, ending?: string): void {
 }
 
 function review(state: CouncilState): void {
-  if (!state.trials.values().next().done) state.timers.set("trial:", AT_ONCE);
+  if (state.trials.values().length > 0) state.timers.set("trial:", AT_ONCE);
 }

@@ -40,6 +40,7 @@ export function salvage(schema: z.ZodType, answer: Json, needed: readonly string
 
 /** Leaves out whole parts until the receipt fits in the log. No text is ever cut short. */
 export function withinLimit(receipt: Json, needed: readonly string[]): Json {
+  if (!isLarge(receipt, MAX_PAYLOAD_BYTES)) return receipt;
   const isNeeded = (field: string) => isIdField(field) || needed.includes(field);
   const steps: ((value: Json) => Json)[] = [
     ...SIZE_STEPS.map((bytes) =>

@@ -47,6 +47,8 @@ function own(host: Host, parts: Parts, caller: TargetCaller, owner: PartitionOwn
       return event.type === "ProposalApproved" ? inspect(parts, event, restoredAt()) : null;
     },
     onClaimed: () => shell.observe({ type: "Restarted", restoredAt: restoredAt() }),
+    // Outcomes that share a write go on through every service as one batch, and each write costs more than a step.
+    canWait: ({ type }) => type === "EffectApplied" && calls.size > 1,
     onDecided(event) {
       if (event.type === "EffectApplied" || event.type === "EffectFailed") caller.forget(event.key);
       if (event.type !== "EffectStarted" && event.type !== "EffectResent" && event.type !== "LookupStarted") return;

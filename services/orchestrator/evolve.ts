@@ -48,7 +48,7 @@ function apply(state: OrchestratorState, event: MissionEvent, at: number): void 
       return state.rubric.set("current", event.rubric);
     case "HostJoined": {
       const { holder, workers, release, slots, leaseMs } = event;
-      const busy = [...state.attempts.values()].filter((attempt) => attempt.holder === holder).length;
+      const busy = state.attempts.values().filter((attempt) => attempt.holder === holder).length;
       const isNew = state.hosts.get(holder)?.release !== release;
       state.hosts.set(holder, { holder, workers, release, slots, leaseMs, busy });
       return isNew ? reviewHeld(state) : undefined;
@@ -147,6 +147,6 @@ function notePause(state: OrchestratorState, { hold, mission, paused }: Of<Missi
 }
 
 function releaseHeld(state: OrchestratorState, mission: string | null): void {
-  const held = [...state.held.entries()].filter(([key]) => mission === null || key.startsWith(keyOf(mission, "")));
+  const held = state.held.entries().filter(([key]) => mission === null || key.startsWith(keyOf(mission, "")));
   for (const [key] of held.sort((a, b) => a[1] - b[1])) state.timers.set(`unhold:${key}`, AT_ONCE);
 }

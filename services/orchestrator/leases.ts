@@ -18,9 +18,9 @@ export function* announce(
   holder: string,
   event: Of<WorkerEvent, "HostAnnounced">,
 ): OrchestratorDecision {
-  const { workers, slots, leaseMs, sole } = event;
+  const { workers, slots, leaseMs, sole, replaces } = event;
   // A host with no slots is leaving. A sole host holds the embedded log's lock, so every other host is dead.
-  const isGone = (known: string) => (known === holder ? slots === 0 : sole);
+  const isGone = (known: string) => (known === holder ? slots === 0 : sole || known === replaces);
   const gone = Array.from(state.hosts.values(), (host) => host.holder).filter(isGone);
   for (const other of gone.sort()) yield { type: "HostDropped", holder: other };
   if (slots === 0) return;

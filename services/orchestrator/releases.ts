@@ -21,7 +21,7 @@ export function noteRelease(state: OrchestratorState, release: Release, trusted:
 
 /** Wakes each held task that can now be granted, can wait for a host in the usual way, or is held for another reason. */
 export function reviewHeld(state: OrchestratorState): void {
-  for (const [key, { reason }] of [...state.awaitingRelease.entries()].sort((a, b) => a[1].turn - b[1].turn)) {
+  for (const [key, { reason }] of state.awaitingRelease.entries().sort((a, b) => a[1].turn - b[1].turn)) {
     const hosts = hostsFor(state, state.tasks.must(key));
     if (Array.isArray(hosts) || hosts.held !== reason) state.timers.set(`unhold:${key}`, AT_ONCE);
   }

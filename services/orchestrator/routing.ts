@@ -8,7 +8,7 @@ import type { HostSlots, KnownRelease, OrchestratorState, TaskRoute } from "./st
 
 /** The hosts that may take the task. With none it waits, or it is held if no host that could come would do. */
 export function hostsFor(state: OrchestratorState, route: TaskRoute): HostSlots[] | { held: string } {
-  const offering = [...state.hosts.values()].filter(({ workers }) => workers.includes(route.worker));
+  const offering = state.hosts.values().filter(({ workers }) => workers.includes(route.worker));
   const able = offering.filter(({ release }) => canTake(state, release, route));
   const own = able.filter(({ release }) => release === route.release);
   if (able.length > 0) return own.length > 0 ? own : able;

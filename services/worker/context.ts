@@ -1,7 +1,6 @@
 // What a worker's code is given. `WorkerContext` says what each part is for.
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import { z } from "zod";
 import { redact } from "../../infra/secrets/redact.ts";
 import type { Action, Fact, Limited } from "../../schemas/definitions/actions.ts";
 import { limited, Refused } from "../../schemas/definitions/actions.ts";
@@ -15,7 +14,7 @@ import { parseDuration } from "../../schemas/values/duration.ts";
 import { validate } from "../../schemas/values/validation.ts";
 import { WAIT_PREFIX } from "../../views/task-history.ts";
 import { type Attempt, type AttemptGrant, never, type ProposalRequest } from "./attempt.ts";
-import { actionRequest, askAcrossReleases, proposed } from "./proposing.ts";
+import { ANYTHING, actionRequest, askAcrossReleases, proposed } from "./proposing.ts";
 import { childKey, recordKey, shortDigest, storedName } from "./replay/history.ts";
 import type { Replay } from "./replay/replay.ts";
 import { spend } from "./spending.ts";
@@ -120,7 +119,7 @@ export function contextOf(attempt: Attempt, running: Worker, brief: Brief | null
     const ungranted = whyNotGranted(running, attempt.grant.skew, worker);
     if (ungranted) return attempt.hold(ungranted);
     const known = nameAmong(grant.skew?.delegates ?? [], worker);
-    const asked = shortDigest(known, proposed(z.unknown(), input).value.text);
+    const asked = shortDigest(known, proposed(ANYTHING, input).value.text);
 
     async function start(child: string) {
       const checked = validate(worker.input, input);

@@ -17,6 +17,8 @@ import type { Attempt, ProposalRequest } from "./attempt.ts";
 
 // Turns a call of `propose` into a proposal. Where the task began under another release, it first looks for a repeat.
 
+export const ANYTHING = z.unknown();
+
 export type ActionRequest = ProposalRequest & { kind: "action" };
 
 /** What stands in for a receipt when a proposal that asked only for a repeat has found none. */
@@ -39,12 +41,11 @@ export function actionRequest(
   const request = { kind: "action", name, label } as const;
   const builtFor = grant.skew?.builtFor ?? null;
   // The executor migrates it, and checks it then.
-  if (builtFor !== null)
-    return { ...request, evidence: [...cites], version: builtFor, ...proposed(z.unknown(), input) };
+  if (builtFor !== null) return { ...request, evidence: [...cites], version: builtFor, ...proposed(ANYTHING, input) };
 
   const { value, problem } = proposed(action.input, input);
   const { schema, digest: contract } = contractOf(action.input);
-  const raw = problem === null ? proposed(z.unknown(), input) : undefined;
+  const raw = problem === null ? proposed(ANYTHING, input) : undefined;
   const given = raw && raw.problem === null && raw.value.text !== value.text ? effectHash(name, raw.value) : "";
   return {
     ...request,

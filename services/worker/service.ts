@@ -10,6 +10,7 @@ import type { Host } from "../../infra/shell/host.ts";
 import { eachPartition, type Running, together } from "../../infra/shell/running.ts";
 import { type CacheOwner, openCache } from "../../infra/shell/snapshots.ts";
 import type { Tables } from "../../infra/shell/store.ts";
+import { Succession } from "../../infra/shell/succession.ts";
 import { keyOf } from "../../infra/shell/table.ts";
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { InboxWriter } from "../../infra/stream/hub.ts";
@@ -31,6 +32,8 @@ interface WorkerSettings {
   /** How many attempts run at once, in each partition. */
   slots: number;
   leaseMs: number;
+  /** The default is all of them. */
+  partitions?: number[] | undefined;
   /** Its workers are at the other end of HTTP. It may share its process with the main host, and must not displace it. */
   remote?: boolean;
 }
@@ -53,11 +56,18 @@ export async function startWorkers(
   settings: WorkerSettings,
 ): Promise<Running & { resize(slots: number): void }> {
   const credential = await host.authority.credential({ principal: "worker", kind: "worker", roles: [] });
-  const owners = eachPartition(host.hub, (partition) => ({ ...WORKER_CACHE, partition, credential }));
+  const partitions = settings.partitions ?? eachPartition(host.hub, (partition) => partition);
+  const owners = partitions.map((partition) => ({ ...WORKER_CACHE, partition, credential }));
   const opened = await Promise.all(owners.map(async (owner) => ({ ...owner, cache: await openCache(host, owner) })));
-  const hosts = opened.map((owner) => new WorkerHost(host, parts, settings, owner));
+  const succession = new Succession(host.openStore, settings.remote ? "remote-worker" : "worker");
+  const hosts = opened.map((owner) => new WorkerHost(host, parts, settings, owner, succession));
+  const running = together(hosts);
   return {
-    ...together(hosts),
+    ...running,
+    close() {
+      running.close();
+      succession.close();
+    },
     resize(slots) {
       for (const each of hosts) each.resize(slots);
     },
@@ -86,7 +96,13 @@ class WorkerHost implements Running, AttemptHost {
   #stall = { ms: 0, at: 0 };
   #leaving = false;
 
-  constructor(host: Host, parts: Parts, settings: WorkerSettings, owner: CacheOwner & { cache: Cache }) {
+  constructor(
+    host: Host,
+    parts: Parts,
+    settings: WorkerSettings,
+    owner: CacheOwner & { cache: Cache },
+    succession: Succession,
+  ) {
     const { partition, credential } = owner;
     this.host = host;
     this.partition = partition;
@@ -102,7 +118,11 @@ class WorkerHost implements Running, AttemptHost {
     });
     this.#follower = new Follower(host, { ...owner, project });
     if (!settings.remote) this.#follower.reportLagAs("worker");
-    this.ready = this.#follower.ready.then(() => this.#announce());
+    this.ready = this.#follower.ready.then(() => {
+      if (this.#leaving) return;
+      this.#announce({ replaces: succession.last(String(partition)) });
+      succession.note(String(partition), this.#writer.id);
+    });
   }
 
   send(event: WorkerEvent): void {
@@ -161,7 +181,13 @@ class WorkerHost implements Running, AttemptHost {
     this.#suspended.endAll();
   }
 
-  #announce({ withRelease = !this.#leaving } = {}): void {
+  #announce({
+    withRelease = !this.#leaving,
+    replaces,
+  }: {
+    withRelease?: boolean;
+    replaces?: string | undefined;
+  } = {}): void {
     const { slots } = this.#settings;
     const workers = [...this.#parts.workers.values()].filter(({ run }) => run).flatMap(namesOf);
     this.send({
@@ -171,6 +197,7 @@ class WorkerHost implements Running, AttemptHost {
       slots: this.#leaving ? 0 : slots,
       leaseMs: this.#leaseMs(),
       sole: this.host.hub.log.exclusive && !this.#settings.remote,
+      replaces: replaces ?? null,
     });
   }
 

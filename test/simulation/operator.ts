@@ -81,7 +81,7 @@ async function attend(world: World, { client, host }: Session, runtime: ReturnTy
         if (reason.includes("would build")) await runtime.release(mission).catch(tooLate);
     }
     for (const [partition, view] of client.views.entries()) {
-      for (const { id, key, value, parked } of [...view.proposals.values()]) {
+      for (const { id, key, value, parked } of [...view.proposals.scan()]) {
         if (parked?.on !== "unknown") unknownSince.delete(id);
         else if (!unknownSince.has(id)) unknownSince.set(id, world.elapsedMs);
         if (world.elapsedMs - (unknownSince.get(id) ?? Number.POSITIVE_INFINITY) > SURE_AFTER_MS) {

@@ -10,7 +10,16 @@ import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import { isJournal } from "../../schemas/topics.ts";
 import { onMissionEvent } from "./missions.ts";
 import type { SteeringCommand } from "./state.ts";
-import { addTo, endingKey, NOT_STEERING, type ProposalRow, pauseKey, type StoryTopic, type View } from "./state.ts";
+import {
+  addTo,
+  endingKey,
+  NOT_STEERING,
+  type ProposalRow,
+  pauseKey,
+  type StoryTopic,
+  type View,
+  waitsForPerson,
+} from "./state.ts";
 import { whyHeld } from "./waiting.ts";
 
 /** Offsets this close share a span, and a mission has no more spans than this, so its row stays small. */
@@ -47,7 +56,10 @@ export function project(view: View, delivery: Delivery): void {
   } else if (topic === "missions") {
     onMissionEvent(view, event as MissionEvent, delivery.entry.at);
   } else if (topic === "verdicts") {
+    const waits = () => Number("proposal" in event && waitsForPerson(view.proposals.get(event.proposal)));
+    const waited = waits();
     onVerdict(view, event as VerdictEvent, delivery.entry.at);
+    if (waits() !== waited) addTo(view, "waitingForPerson", "", waits() - waited);
   }
   if ((topic === "missions" || topic === "verdicts") && "mission" in event && event.mission !== null) {
     const holds = ("hold" in event && event.hold === "release") || ("on" in event && event.on === "release");
@@ -127,7 +139,7 @@ function onVerdict(view: View, event: VerdictEvent, at: number): void {
       reference: null,
       lookupAt: null,
     };
-    view.proposals.set(id, { id, mission, task, kind, name, version, value, key, proposer, ...fresh });
+    view.proposals.add(id, { id, mission, task, kind, name, version, value, key, proposer, ...fresh });
     if (event.replaces !== null)
       view.proposals.edit(id).replaces = { id: event.replaces, value: view.proposals.must(event.replaces).value };
     view.missions.edit(mission).open.push(id);

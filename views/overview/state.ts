@@ -123,7 +123,7 @@ export interface AnsweredRow {
   next: string | null;
 }
 
-export type Total = `missions.${Ending}` | `proposals.${EndingRow["status"]}` | "turnedAway";
+export type Total = `missions.${Ending}` | `proposals.${EndingRow["status"]}` | "turnedAway" | "waitingForPerson";
 
 export const NOT_STEERING = [
   "PublishPlan",
@@ -136,12 +136,15 @@ export const NOT_STEERING = [
 
 export type SteeringCommand = Exclude<Command, { type: (typeof NOT_STEERING)[number] }>;
 
+export const waitsForPerson = (row: ProposalRow | undefined) => row?.parked?.on === "person";
+
 export function openView(tables: Tables) {
   return {
     missions: tables.paged<MissionRow>("missions"),
     /** The ids of missions that have not ended. */
     unfinished: tables.paged<string>("unfinished"),
-    proposals: tables.resident<ProposalRow>("proposals"),
+    /** `values` leaves out those that wait for a person. `scan` has them all. */
+    proposals: tables.pagedWhile<ProposalRow>("proposals", waitsForPerson),
     /** Commands that steer missions, and that no service has read yet. */
     unread: tables.resident<SteeringCommand>("unread"),
     /** Keyed by `endingKey`. */

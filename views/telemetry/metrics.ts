@@ -27,7 +27,10 @@ const COUNTERS: Record<MetricCounter, [help: string, label?: string, known?: rea
 };
 
 const GAUGES: Record<string, [help: string, read: (view: View) => number]> = {
-  proposals_open: ["Proposals that have not ended.", (view) => count(view.proposals.values())],
+  proposals_open: [
+    "Proposals that have not ended.",
+    (view) => view.proposals.values().length + waiting(view, "person"),
+  ],
   effects_unknown: ["Effects in doubt that wait for a person.", (view) => waiting(view, "unknown")],
   proposals_retrying: ["Proposals that wait out an outage.", (view) => waiting(view, "retry")],
   proposals_queued: ["Proposals that wait their turn for an action or a fact.", (view) => waiting(view, "queue")],
@@ -96,6 +99,7 @@ export function followMetrics(host: Host): Running & { metrics: Metric[] } {
 }
 
 function waiting(view: View, on: Wait): number {
+  if (on === "person") return view.totals.get("waitingForPerson") ?? 0;
   return sum(view.proposals.values(), ({ parked }) => Number(parked?.on === on));
 }
 

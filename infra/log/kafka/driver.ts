@@ -1,10 +1,11 @@
-// Opens one connection to one broker. This is the only file that reaches into kafkajs, whose version is pinned for it.
+// Opens one connection to one broker. It reaches into kafkajs, whose version is pinned for that.
 //
 // Pawl takes kafkajs's wire protocol, TLS and SASL, and leaves its producer and consumer: they resend, reset offsets
 // and queue long polls on shared sockets, and a log can afford none of that.
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import kafkajs, { type ISocketFactory } from "kafkajs";
+import type { Exchange } from "./batch-requests.ts";
 import { addDecompressors } from "./codecs.ts";
 import type { BrokerAddress, ClusterOptions } from "./options.ts";
 import type { Requests } from "./protocol.ts";
@@ -21,17 +22,12 @@ export interface BrokerConnection {
   destroy(): void;
 }
 
-interface Exchange {
-  request: { apiKey: number };
-  response: { parse(decoded: unknown): Promise<unknown> };
-}
-
 interface SocketPool {
   pool: {
     socket?: Socket;
     requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void };
   }[];
-  send(exchange: Exchange): Promise<unknown>;
+  send: Requests["exchange"];
 }
 
 interface ClusterInternals {
@@ -41,7 +37,7 @@ interface ClusterInternals {
     createBroker(options: {
       connectionPool: SocketPool;
       logger: unknown;
-    }): Requests & { connect(): Promise<void>; isConnected(): boolean };
+    }): Omit<Requests, "exchange"> & { connect(): Promise<void>; isConnected(): boolean };
   };
 }
 
@@ -58,7 +54,7 @@ export function createDriver(options: ClusterOptions): (address: BrokerAddress) 
     keepPartialMetadata(sockets);
     const broker = cluster.brokerPool.createBroker({ connectionPool: sockets, logger: cluster.rootLogger });
     return {
-      requests: broker,
+      requests: Object.assign(broker, { exchange: sockets.send }),
       connect: () => broker.connect(),
       isOpen: () => broker.isConnected() && only.socket?.writable === true,
       // Only an error makes kafkajs give up its timers and the request in flight.
@@ -119,8 +115,8 @@ function stopIdleTimer(queue: SocketPool["pool"][number]["requestQueue"]): void 
 /** Left alone, one missing topic or leaderless partition throws away the answer for all the others. */
 function keepPartialMetadata(sockets: SocketPool): void {
   const send = sockets.send.bind(sockets);
-  sockets.send = (exchange) => {
+  sockets.send = <Answer>(exchange: Exchange<Answer>) => {
     if (exchange.request.apiKey !== METADATA_API_KEY) return send(exchange);
-    return send({ ...exchange, response: { ...exchange.response, parse: async (decoded) => decoded } });
+    return send({ ...exchange, response: { ...exchange.response, parse: (decoded) => decoded as Answer } });
   };
 }

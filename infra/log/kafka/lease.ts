@@ -1,6 +1,8 @@
 // A lease as membership of a consumer group. The group consumes nothing: it only deals out partition numbers.
 import kafkajs from "kafkajs";
 import { messageOf } from "../../../schemas/errors.ts";
+import type { OpenStore } from "../../shell/store.ts";
+import { Succession } from "../../shell/succession.ts";
 import type { Lease, LeaseListener } from "../port.ts";
 import { assignPartitions, type Holdings, type PartitionShare } from "./assignment.ts";
 import { type Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
@@ -26,6 +28,7 @@ export class GroupLease implements Lease {
   readonly #topic: string;
   readonly #onChange: LeaseListener;
   readonly #warm: (() => number[]) | undefined;
+  #succession: Succession | undefined;
   #coordinator: BrokerAddress | undefined;
   #memberId = "";
   #generationId = -1;
@@ -51,8 +54,10 @@ export class GroupLease implements Lease {
     return { memberId: this.#memberId, groupGenerationId: this.#generationId };
   }
 
-  /** Resolves after the first call of `onChange`. */
-  async start(): Promise<void> {
+  /** Resolves after the first call of `onChange`. With `openStore`, it first takes its dead predecessor out of the group. */
+  async start(openStore?: OpenStore): Promise<void> {
+    this.#succession = openStore && new Succession(openStore, this.#groupId);
+    await this.#leave(this.#succession?.last("member"));
     await this.#cluster.retry(`join group ${this.#groupId}`, OUTAGE_PATIENCE_MS, () => this.#step());
     void this.#hold();
   }
@@ -67,7 +72,8 @@ export class GroupLease implements Lease {
     if (this.#released) return;
     this.#released = true;
     this.#wake.abort();
-    await this.#leave();
+    await this.#leave(this.#memberId);
+    this.#succession?.close();
   }
 
   async #hold(): Promise<void> {
@@ -126,7 +132,8 @@ export class GroupLease implements Lease {
     );
     this.#memberId = memberId;
     this.#generationId = generationId;
-    if (this.#released) return this.#leave();
+    if (this.#released) return this.#leave(memberId);
+    this.#succession?.note("member", memberId);
 
     // Only the group's leader is told of the members. The others send an empty list.
     const groupAssignment = this.#assign(members, partitions);
@@ -156,11 +163,10 @@ export class GroupLease implements Lease {
     return shares.map(([memberId, share]) => ({ memberId, memberAssignment: assignmentOf(share) }));
   }
 
-  async #leave(): Promise<void> {
-    if (!this.#memberId) return;
-    const identity = this.#identity();
+  async #leave(memberId: string | undefined): Promise<void> {
+    if (!memberId) return;
     try {
-      await this.#send(HEARTBEAT_TIMEOUT_MS, (requests) => requests.leaveGroup(identity));
+      await this.#send(HEARTBEAT_TIMEOUT_MS, (requests) => requests.leaveGroup({ groupId: this.#groupId, memberId }));
     } catch (error) {
       this.#cluster.logger.debug(`Could not leave ${this.#groupId}, so the session will expire: ${messageOf(error)}`);
     }

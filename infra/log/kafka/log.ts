@@ -29,17 +29,21 @@ export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
 
     async create(wanted) {
       const partitions = await ensureTopics(cluster, wanted);
-      await createSnapshotsTopic(cluster, partitions).catch((error) => cluster.logger.warn(messageOf(error)));
-      for (const topic of TOPICS) {
-        // A new partition is listed before its leader takes requests, and an append is never sent twice.
-        const length = partitionsOf(topic, partitions);
-        await Promise.all(Array.from({ length }, (_, partition) => reader.end(topic, partition)));
-      }
+      // A new partition is listed before its leader takes requests, and an append is never sent twice.
+      const endsOf = (topic: Topic) =>
+        Array.from({ length: partitionsOf(topic, partitions) }, (_, partition) => reader.end(topic, partition));
+      await Promise.all([
+        createSnapshotsTopic(cluster, partitions).catch((error) => cluster.logger.warn(messageOf(error))),
+        ...TOPICS.flatMap(endsOf),
+      ]);
+      const isInUse = (await reader.end("keys", 0)) > 0;
       try {
-        for (const topic of TOPICS) await schemaIdOf(topic);
+        // A registry may fail registrations that come at the same moment, so a new log's take turns.
+        if (isInUse) await Promise.all(TOPICS.map(schemaIdOf));
+        else for (const topic of TOPICS) await schemaIdOf(topic);
       } catch (error) {
         // For a log that is already in use, this is an outage and no mistake: its writers keep trying.
-        if (!(error instanceof RegistryOutage) || (await reader.end("keys", 0)) === 0) throw error;
+        if (!(error instanceof RegistryOutage) || !isInUse) throw error;
         cluster.logger.warn(`${error.message} (writes wait until it is back)`);
       }
       return partitions;
@@ -63,7 +67,7 @@ export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
         leases.delete(lease);
       };
       try {
-        await lease.start();
+        await lease.start(options.openStore);
       } catch (error) {
         await release();
         throw error;

@@ -4,6 +4,7 @@ import type { SASLOptions } from "kafkajs";
 import type { Logger } from "pino";
 import { InputError } from "../../../schemas/errors.ts";
 import type { Topic } from "../../../schemas/topics.ts";
+import type { OpenStore } from "../../shell/store.ts";
 
 export interface ClusterOptions {
   /** Each is `host:port`. One that answers is enough. */
@@ -28,6 +29,8 @@ export interface RegistryOptions {
 export interface KafkaLogOptions extends ClusterOptions, RegistryOptions {
   /** The Avro schema of each topic's body: a top-level record. */
   schemas: Record<Topic, object>;
+  /** Where it notes its membership of each group, which the next process to start there takes over. */
+  openStore?: OpenStore;
 }
 
 export interface BrokerAddress {

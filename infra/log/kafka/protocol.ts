@@ -1,5 +1,6 @@
 // The requests of kafkajs's `Broker` that the adapter sends. kafkajs's own typings lack most of them.
 import type { AclEntry, ITopicConfig } from "kafkajs";
+import type { Exchange } from "./batch-requests.ts";
 import type { BrokerAddress } from "./options.ts";
 
 export interface Metadata {
@@ -48,6 +49,8 @@ type ByPartition<Fields> = { topic: string; partitions: ({ partition: number } &
 type CommittedOffsets = ByPartition<{ offset: string; metadata: string | null }>;
 
 export interface Requests {
+  /** Sends a request that Pawl has encoded itself. */
+  exchange<Answer>(exchange: Exchange<Answer>): Promise<Answer>;
   /** Reports a missing topic or leader in its answer, and does not throw for it. */
   metadata(topics: string[]): Promise<Metadata>;
   produce(request: {

@@ -8,12 +8,11 @@ import { type Cluster, OUTAGE_PATIENCE_MS } from "./cluster.ts";
 import { KafkaPartition } from "./partition.ts";
 import { pause } from "./retry.ts";
 import { Streaks } from "./streaks.ts";
-import { fromKafkaRecord } from "./wire.ts";
 
 /** A new record ends the poll at once, so this sets only the traffic of an idle reader. */
 const LONG_POLL_MS = 2_000;
 /** How long a lone writer waits for its own next record before it polls. Another's record is seen this much later. */
-const OWN_RECORD_WAIT_MS = 25;
+const OWN_RECORD_WAIT_MS = 100;
 const PAST_END_PAUSE_MS = 100;
 /** Each request takes a connection, so a burst of reads must not become a burst of sockets. */
 const MAX_READS_AT_ONCE = 16;
@@ -89,13 +88,12 @@ export class KafkaReader {
   /** Undefined if `from` lies beyond the end, where a broker will not wait. */
   async #fetch(topic: Topic, partition: number, from: number, waitMs: number): Promise<StoredRecord[] | undefined> {
     const name = this.#cluster.nameOf(topic);
-    const fetched = await new KafkaPartition(this.#cluster, name, partition).fetch(from, waitMs);
-    if (!fetched) {
+    const page = await new KafkaPartition(this.#cluster, name, partition).read(from, waitMs);
+    if (!page) {
       const earliest = await this.#offset(topic, partition, "earliest");
       if (from >= earliest) return undefined;
       throw new LogError(`${name}/${partition} has lost its records before offset ${earliest}; ${from} was asked for.`);
     }
-    const page = fetched.messages.map(fromKafkaRecord).filter(({ offset }) => offset >= from);
     const hole = page.findIndex(({ offset }, index) => offset !== from + index);
     if (hole === 0) throw new LogError(`${name}/${partition} has lost record ${from}. Was the topic compacted?`);
     return hole < 0 ? page : page.slice(0, hole);

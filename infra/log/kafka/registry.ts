@@ -1,18 +1,20 @@
 // Finds the registry's id for each topic's schema, and registers the schema if it is new.
-import { COMPATIBILITY, SchemaRegistry, SchemaType } from "@kafkajs/confluent-schema-registry";
+import type { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import type { ForSchemaOptions } from "avsc";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
+import { clip } from "../../../schemas/events/parts.ts";
 import { isPrivateChannel } from "../../secrets/private-channel.ts";
 import type { RegistryOptions } from "./options.ts";
 import { pause } from "./retry.ts";
 
-const LEVEL = COMPATIBILITY.BACKWARD_TRANSITIVE;
+const LEVEL = "BACKWARD_TRANSITIVE";
 const HTTP_TIMEOUT_MS = 5_000;
 const PATIENCE_MS = 20_000;
 const PAUSES_MS = [50, 100, 200, 400, 800, 1_600];
 
 interface Registry {
-  client: SchemaRegistry;
+  /** Loading the client takes a tenth of a second, which a restart, with its schemas all registered, is spared. */
+  client(): Promise<SchemaRegistry>;
   /** Holds no secret. */
   host: string;
   headers: Record<string, string>;
@@ -68,27 +70,40 @@ export class SchemaIds {
   }
 
   async #lookUpOrRegister(registry: Registry, subject: string, avro: object): Promise<unknown> {
-    const schema = { type: SchemaType.AVRO, schema: JSON.stringify(avro) } as const;
-    const known = await registry.client.getRegistryIdBySchema(subject, schema).catch((error: unknown) => {
-      const notFound = error instanceof Error && error.name === "ConfluentSchemaRegistryError";
-      if (!notFound) throw error;
-    });
+    const schema = JSON.stringify(avro);
+    const known = await idOf(registry, subject, schema);
     if (known === undefined) this.#begun.add(subject);
     if (this.#begun.has(subject)) await setLevelIfUnset(registry, subject);
-    return known ?? (await registry.client.register(schema, { subject, compatibility: LEVEL })).id;
+    if (known !== undefined) return known;
+    const { COMPATIBILITY, SchemaType } = await import("@kafkajs/confluent-schema-registry");
+    const client = await registry.client();
+    return (await client.register({ type: SchemaType.AVRO, schema }, { subject, compatibility: COMPATIBILITY[LEVEL] }))
+      .id;
   }
+}
+
+function request({ host, headers }: Registry, method: string, path: string, body?: object): Promise<Response> {
+  const signal = AbortSignal.timeout(HTTP_TIMEOUT_MS);
+  return fetch(`${host}${path}`, { method, headers, body: body ? JSON.stringify(body) : null, signal });
+}
+
+/** Undefined if the subject does not have this schema. */
+async function idOf(registry: Registry, subject: string, schema: string): Promise<unknown> {
+  const response = await request(registry, "POST", `/subjects/${subject}`, { schema });
+  const [{ status }, answer] = [response, await response.text()];
+  if (status === 404) return undefined;
+  if (!response.ok) throw Object.assign(new Error(`it answered ${status}: ${clip(answer, 300)}`), { status });
+  return JSON.parse(answer).id ?? null;
 }
 
 /**
  * The client sets a subject's level in a second request, after its first schema. A time-out or a crash between the two
  * leaves the subject unguarded, and the client then refuses to register in it ever again.
  */
-async function setLevelIfUnset({ host, headers }: Registry, subject: string): Promise<void> {
-  const request = (init: RequestInit) =>
-    fetch(`${host}/config/${subject}`, { ...init, headers, signal: AbortSignal.timeout(HTTP_TIMEOUT_MS) });
-  const present = await (await request({ method: "GET" })).text();
+async function setLevelIfUnset(registry: Registry, subject: string): Promise<void> {
+  const present = await (await request(registry, "GET", `/config/${subject}`)).text();
   if (!/"compatibilityLevel"\s*:\s*"NONE"/.test(present)) return;
-  const response = await request({ method: "PUT", body: JSON.stringify({ compatibility: LEVEL }) });
+  const response = await request(registry, "PUT", `/config/${subject}`, { compatibility: LEVEL });
   const answer = await response.text();
   if (!response.ok) throw new Error(`it would not set the level to ${LEVEL}: ${answer}`);
 }
@@ -107,16 +122,24 @@ export function openRegistry(
   const auth = registryAuth ?? (url.username ? inUrl : undefined);
   if (auth && !isPrivateChannel(registry))
     throw new InputError(`The registry's password would cross the network as it is. Use https in place of ${host}.`);
-  const client = new SchemaRegistry(
-    {
-      host,
-      auth,
-      clientId: "pawl",
-      retry: { retries: 0 },
-      middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: HTTP_TIMEOUT_MS }) })],
-    },
-    { [SchemaType.AVRO]: avro },
-  );
+  let loaded: Promise<SchemaRegistry> | undefined;
+  async function load(): Promise<SchemaRegistry> {
+    const { SchemaRegistry, SchemaType } = await import("@kafkajs/confluent-schema-registry");
+    return new SchemaRegistry(
+      {
+        host,
+        auth,
+        clientId: "pawl",
+        retry: { retries: 0 },
+        middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: HTTP_TIMEOUT_MS }) })],
+      },
+      { [SchemaType.AVRO]: avro },
+    );
+  }
+  function client(): Promise<SchemaRegistry> {
+    loaded ??= load();
+    return loaded;
+  }
   const headers: Record<string, string> = { "content-type": "application/vnd.schemaregistry.v1+json" };
   if (auth) headers.authorization = `Basic ${Buffer.from(`${auth.username}:${auth.password}`).toString("base64")}`;
   return { client, host, headers };
@@ -128,7 +151,8 @@ function isRefusal(error: unknown): boolean {
   return status > 400 && status < 500;
 }
 
-/** The client starts its messages with its own name, and reports a network failure as status 400. */
+/** The client starts its messages with its own name, and reports a network failure as status 400. `fetch` gives a cause. */
 function reasonOf(error: unknown): string {
-  return messageOf(error).replace(/^pawl - (Error, status 400: )?/, "");
+  const cause = error instanceof TypeError && error.cause ? error.cause : error;
+  return messageOf(cause).replace(/^pawl - (Error, status 400: )?/, "");
 }

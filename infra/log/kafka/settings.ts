@@ -20,8 +20,7 @@ export function settingsFor(replicas: number): Settings {
     // With no second copy, only the disk stands between an acknowledgement and a power cut.
     ...(replicas === 1 && { "flush.messages": "1" }),
     "max.message.bytes": "1048588",
-    // The broker then holds a stranger's compressed batch to the limit on size as it is once unpacked.
-    "compression.type": "uncompressed",
+    "compression.type": "producer",
     // A broker refuses a producer's timestamp that is too far from its own clock.
     "message.timestamp.type": "LogAppendTime",
   };

@@ -9,7 +9,7 @@ import { openRegistry } from "./registry.ts";
 import { FRAME_BYTES, schemaIdIn } from "./wire.ts";
 
 export class ValueDecoder {
-  readonly #registry: SchemaRegistry;
+  readonly #registry: () => Promise<SchemaRegistry>;
 
   constructor(options: RegistryOptions) {
     this.#registry = openRegistry(options, foreignTypeOptions(LOGICAL_TYPES)).client;
@@ -19,7 +19,7 @@ export class ValueDecoder {
   async decode(value: Buffer): Promise<unknown> {
     const id = schemaIdIn(value);
     if (id === undefined) return parseStrictly(value);
-    const schema = await this.#registry.getSchema(id).catch((error) => {
+    const schema = await (await this.#registry()).getSchema(id).catch((error) => {
       const isUnusable = error.status === 404 || error.name === "ConfluentSchemaRegistryArgumentError";
       if (isUnusable) throw new InputError(`the registry has no usable schema with the id ${id}`);
       throw new Error(`the registry did not give the schema ${id}: ${messageOf(error)}`);

@@ -42,7 +42,9 @@ export function ensureSideTopic(cluster: Cluster, name: string, partitions: numb
   return cluster.retry(`create the topic ${name}`, OUTAGE_PATIENCE_MS, async () => {
     if (!cluster.find(await cluster.describe([name]), name)) {
       const replicas = await replicasOf(cluster, await cluster.refresh());
-      const settings = { ...settingsFor(replicas), "retention.ms": String(retentionMs) };
+      // kafkajs unpacks a batch to any size. Here the broker does so first, and holds it to the limit of a record.
+      const own = { "retention.ms": String(retentionMs), "compression.type": "uncompressed" };
+      const settings = { ...settingsFor(replicas), ...own };
       await createTopics(cluster, [{ topic: name, numPartitions: partitions }], replicas, settings);
     }
     const found = cluster.find(await cluster.describe([name]), name);

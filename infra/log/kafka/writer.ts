@@ -5,7 +5,7 @@ import { type LogRecord, MAX_RECORD_BYTES } from "../port.ts";
 import type { Cluster } from "./cluster.ts";
 import { KafkaPartition } from "./partition.ts";
 import { errorType } from "./protocol.ts";
-import { toKafkaRecord } from "./wire.ts";
+import { encodeBatch } from "./record-batch.ts";
 
 const FIND_LEADER_PATIENCE_MS = 15_000;
 
@@ -22,12 +22,12 @@ export async function append(
   if (bytes > MAX_RECORD_BYTES) {
     throw new LogError(`Cannot ${goal}: a record of ${bytes} bytes is over the limit of ${MAX_RECORD_BYTES}.`);
   }
-  const messages = [toKafkaRecord(record, await schemaId())];
+  const batch = encodeBatch(record, await schemaId());
 
   return cluster.retry(goal, FIND_LEADER_PATIENCE_MS, async () => {
     let sent = false;
     try {
-      return await new KafkaPartition(cluster, name, partition).produce(messages, () => {
+      return await new KafkaPartition(cluster, name, partition).append(batch, () => {
         sent = true;
       });
     } catch (error) {

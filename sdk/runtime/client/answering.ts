@@ -14,7 +14,7 @@ import { misfit } from "../../../schemas/values/validation.ts";
 import { checkChange } from "../../../services/council/validation.ts";
 import { catalogOf, type View } from "../../../views/overview/state.ts";
 import { type Client, OPERATOR } from "./client.ts";
-import { type Acting, findProposal, signing } from "./operations.ts";
+import { type Acting, signing } from "./operations.ts";
 import { requestOf, type WaitingRequest } from "./requests.ts";
 
 type GivenAnswer = "approve" | "reject" | "confirm" | "decline" | { change: unknown };
@@ -39,13 +39,15 @@ export function answer(
 }
 
 async function sendAnswer(client: Client, id: string, given: GivenAnswer, acting: Acting, actions: Parts["actions"]) {
-  const found = await findProposal(client, (row) => row.id === id);
-  const request = found && requestOf(client, found.view, found.row);
+  await client.catchUp();
+  const partition = client.views.findIndex(({ proposals }) => proposals.get(id));
+  const view = client.views[partition];
+  const request = view && requestOf(client, view, view.proposals.must(id));
   if (!request)
     throw new InputError(`not_waiting: ${id} does not wait for a person: it was answered, has expired, or never was`);
   const { by, credential } = await signing(client, acting);
   const [answer, input] = typeof given === "string" ? [given, null] : (["change", pack(given.change)] as const);
-  const problem = input && request.kind === "action" && changeProblem(found.view, request.name, input, actions);
+  const problem = input && request.kind === "action" && changeProblem(view, request.name, input, actions);
   if (problem) throw new InputError(`invalid_input: ${problem}`);
   const note = answer === "confirm" ? clip(describeAction(actions, request)) : (acting.note ?? "");
   const command = { type: "AnswerRequest", proposal: id, answer, input, note, by, via: acting.via ?? null } as const;
@@ -54,18 +56,18 @@ async function sendAnswer(client: Client, id: string, given: GivenAnswer, acting
   const unnamed = samePerson(by.name, OPERATOR.principal) && !acting.authenticated;
   const why = unnamed && answer !== "reject" ? whyNameIsNeeded(request) : undefined;
   if (why) throw new InputError(`name_required: ${why}, so say who you are: give --by NAME, or { by } in a program`);
-  if (answer !== "change") return client.command(found.partition, command, credential);
+  if (answer !== "change") return client.command(partition, command, credential);
 
   let change: string | undefined;
-  function noteChange({ event }: Delivery, partition: number): void {
-    const isOurs = partition === found?.partition && event.type === "ProposalAdmitted" && event.replaces === id;
+  function noteChange({ event }: Delivery, from: number): void {
+    const isOurs = from === partition && event.type === "ProposalAdmitted" && event.replaces === id;
     if (isOurs && event.value.text === input?.text) change = event.proposal;
   }
   client.listeners.add(noteChange);
   const decided = await client
-    .command(found.partition, command, credential)
+    .command(partition, command, credential)
     .finally(() => client.listeners.delete(noteChange));
-  return decided && (change === undefined || verdictOnChange(client, found.view, request, change));
+  return decided && (change === undefined || verdictOnChange(client, view, request, change));
 }
 
 /** Throws if the council refuses the change, in which case the request still waits. */

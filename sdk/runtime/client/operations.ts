@@ -115,10 +115,14 @@ export async function settle(
   );
 }
 
-export async function findProposal(client: Client, wanted: (row: ProposalRow) => boolean) {
+/** Among those that wait for no person. */
+async function findProposal(client: Client, wanted: (row: ProposalRow) => boolean) {
   await client.catchUp();
   const found = client.views.flatMap((view, partition) =>
-    [...view.proposals.values()].filter(wanted).map((row) => ({ view, partition, row })),
+    view.proposals
+      .values()
+      .filter(wanted)
+      .map((row) => ({ view, partition, row })),
   );
   if (found.length > 1)
     throw new InputError(

@@ -81,7 +81,7 @@ export function warnOfNoPolicy({ views, host }: Client): void {
 
 /** The policies that the council has yet to read. */
 function queuedIn(view: View): Publication[] {
-  return [...view.unread.values()].filter((command) => command.type === "PublishPolicy");
+  return view.unread.values().filter((command) => command.type === "PublishPolicy");
 }
 
 /** Why the council would refuse it. Each partition is asked, so that none adopts what another refuses. */

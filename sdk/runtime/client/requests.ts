@@ -50,7 +50,9 @@ export type WaitingRequest = NonNullable<ReturnType<typeof requestOf>>;
 export async function openRequests(client: Client, wanted: (row: ProposalRow) => boolean): Promise<WaitingRequest[]> {
   await client.catchUp();
   return client.views
-    .flatMap((view) => [...view.proposals.values()].filter(wanted).flatMap((row) => requestOf(client, view, row) ?? []))
+    .flatMap((view) =>
+      Array.from(view.proposals.scan(), (row) => (wanted(row) && requestOf(client, view, row)) || []).flat(),
+    )
     .sort((left, right) => ID_ORDER.compare(left.id, right.id));
 }
 

@@ -50,10 +50,12 @@ export async function retry(client: Client, mission: string, acting: Acting): Pr
 
 /** The commands that no service has read yet, and that may open a mission again. */
 export function reopeningCommands(view: View) {
-  return [...view.unread.values()].filter(
-    (command) =>
-      command.type === "RetryMission" || command.type === "UndoMission" || command.type === "RetractEvidence",
-  );
+  return view.unread
+    .values()
+    .filter(
+      (command) =>
+        command.type === "RetryMission" || command.type === "UndoMission" || command.type === "RetractEvidence",
+    );
 }
 
 /** In the order in which they failed. */

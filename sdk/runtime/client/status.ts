@@ -52,9 +52,9 @@ export async function statusOf(client: Client, scopes?: string[]): Promise<Statu
     views
       .flatMap((view) => scopes?.map((scope) => view.scopeTotals.get(keyOf(scope, name))) ?? [view.totals.get(name)])
       .reduce<number>((sum, count = 0) => sum + count, 0);
-  const pauses = new Map(views.flatMap((view) => [...view.pauses.entries()]));
+  const pauses = new Map(views.flatMap((view) => view.pauses.entries()));
   const { clock, keyring } = client.host.hub;
-  const latestAt = Math.max(0, ...views.flatMap((view) => [...view.times.values()]));
+  const latestAt = Math.max(0, ...views.flatMap((view) => view.times.values()));
   const isStopped = isFarAhead(latestAt, clock.now()) && !isReset(keyring.clockResetAt, clock.now());
   const status: Status = {
     clock: isStopped ? clockProblem(latestAt, clock.now()) : null,
@@ -82,14 +82,14 @@ export async function statusOf(client: Client, scopes?: string[]): Promise<Statu
     setAside: [],
     findings: [],
     debts: scopes ? [] : debtsOf(views),
-    halts: views.flatMap((view) => [...view.halts.values()]).filter(({ mission }) => isShown(mission)),
+    halts: views.flatMap((view) => view.halts.values()).filter(({ mission }) => isShown(mission)),
     breakers: scopes ? [] : views.flatMap(breakersOf),
   };
   for (const [partition, view] of views.entries()) {
-    status.proposals.open += [...view.proposals.values()].filter(({ mission }) => isShown(mission)).length;
-    status.queuedCommands += [...view.unread.values()].length;
+    status.queuedCommands += view.unread.values().length;
     for (const mission of view.unfinished.scan()) {
       if (!isShown(mission)) continue;
+      status.proposals.open += view.missions.must(mission).open.length;
       const waits = waitsOf(view, view.missions.must(mission), client.host.hub.clock.now());
       status.missions[waits.length > 0 ? "waiting" : "running"]++;
       if (status.delayed.length < MAX_LISTED)

@@ -154,7 +154,7 @@ async function progressOf(
   const { id, waitMs, until } = request;
   const { view, partition } = await find(client, id);
   const now = (): FoundMission => ({ view, partition, row: view.missions.must(id) });
-  const nothingUnread = () => view.unread.entries().next().done === true;
+  const nothingUnread = () => (view.unread.values().length === 0) === true;
   const rests = () =>
     isOver(view, id) || (until === "waiting" && nothingUnread() && waitsNow(client, now()).length > 0);
   if (waitMs > 0 && !rests() && !signal.aborted) {
@@ -182,7 +182,7 @@ async function approvalsInFull(client: Client, { parts }: Colony): Promise<ApiAp
 
 async function openEffects(client: Client, { parts }: Colony): Promise<OpenEffect[]> {
   await client.catchUp();
-  const rows = client.views.flatMap((view) => [...view.proposals.values()]);
+  const rows = client.views.flatMap((view) => view.proposals.values());
   const effects = rows.flatMap((row): OpenEffect | [] => {
     const { id, mission, kind, name, value, key, parked, reference, locks } = row;
     if (parked?.on !== "unknown" && parked?.on !== "target") return [];

@@ -33,7 +33,7 @@ export function effectRoutes(
         return undefined;
       }
       const fields = listing.indexes
-        .flatMap((index) => [...index.fields.entries()])
+        .flatMap((index) => index.fields.entries())
         .flatMap(([action, names]) => (action === (filter.action ?? action) ? names : []));
       return effectsCsv([...new Set(fields)].sort(), pages());
     }),

@@ -25,7 +25,7 @@ export function beginRun(instance: RunPlace): MissionEvent[] {
     repeats,
   });
 
-  const detached = state.tasks.get(taskKey(task));
+  const detached = state.missions.must(block.mission).retries > 0 ? state.tasks.get(taskKey(task)) : undefined;
   if (detached?.input.text === input.text)
     return [{ type: "TaskRejoined", ...task, evidence: evidenceOf([detached, { evidence }]) }];
   // The step begins with the next move.

@@ -62,7 +62,7 @@ describeKafka("creating topics", () => {
         "retention.ms": "-1",
         "retention.bytes": "-1",
         "unclean.leader.election.enable": "false",
-        "compression.type": "uncompressed",
+        "compression.type": "producer",
       });
     }
   });

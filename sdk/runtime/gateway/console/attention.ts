@@ -48,7 +48,7 @@ export async function attentionItems(
 }
 
 function* proposalsIn(client: Client, view: View, actions: Parts["actions"]): Generator<FoundItem> {
-  for (const row of view.proposals.values()) {
+  for (const row of view.proposals.scan()) {
     const { id, mission, parked } = row;
     const kind = parked?.on === "unknown" ? "unknown" : isForStaff(row) && requestOf(client, view, row) && "approval";
     if (kind && parked)
