@@ -31,4 +31,5 @@ export default defineConfig([
     output: { dir: "dist", chunkFileNames: "chunks/[name].js", codeSplitting: { groups } },
   },
   { ...common, input: "reports/report/thread.ts", output: { file: "dist/report-thread.js" } },
+  { ...common, input: "sdk/runtime/reports/audit-thread.ts", output: { file: "dist/audit-thread.js" } },
 ]);

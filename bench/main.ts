@@ -64,6 +64,7 @@ try {
 
 const COLUMNS = [
   "stepsPerSecond",
+  "bytesPerStep",
   "p50Ms",
   "firstTenthMs",
   "lastTenthMs",

@@ -1,11 +1,13 @@
 // Measures one variant of Pawl on one workload, with a bank and the app each in a process of its own.
 import { type ChildProcess, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { TOPICS } from "../../schemas/topics.ts";
+import { brokerFolder } from "../../scripts/kafka/brokers.ts";
 import { claimPorts } from "../../scripts/kafka/servers.ts";
 import { built } from "../build.ts";
 import type { Context, Line, Product } from "../gated/contract.ts";
@@ -20,6 +22,18 @@ async function until(check: () => unknown): Promise<void> {
   for (const deadline = now() + START_LIMIT_MS; !(await check()); await sleep(20)) {
     if (now() > deadline) throw new Error(`not ready after ${START_LIMIT_MS} ms`);
   }
+}
+
+/** Those of its warm-up too. */
+const W1_STEPS = 4_000;
+
+/** One copy of the log's topics, as the broker keeps them. */
+function bytesOnBroker(dir: string): number {
+  const data = join(brokerFolder(join(dir, "kafka"), 0), "data");
+  const segments = readdirSync(data, { recursive: true, encoding: "utf8" }).filter(
+    (name) => name.endsWith(".log") && TOPICS.some((topic) => name.startsWith(`pawl.${topic}-`)),
+  );
+  return segments.reduce((bytes, name) => bytes + statSync(join(data, name)).size, 0);
 }
 
 export async function measureAlone(peer: string, workload: Workload): Promise<Line> {
@@ -76,7 +90,8 @@ export async function measureAlone(peer: string, workload: Workload): Promise<Li
       startedAt,
       ...control,
     });
-    return { peer, workload, ...figures, node: process.version, cores: availableParallelism() };
+    const stored = settings.variant && workload === "w1" && { bytesPerStep: bytesOnBroker(dir) / W1_STEPS };
+    return { peer, workload, ...figures, ...stored, node: process.version, cores: availableParallelism() };
   } finally {
     for (const child of [...children.keys()].reverse()) await stop(child);
     rmSync(dir, { recursive: true, force: true });

@@ -15,7 +15,8 @@ actions:
     caps: [{ name: daily, sum: input.amount, per: input.account, window: 24h, max: 1000000000000 }]
 `;
 
-export function gatedColony(bank: Bank) {
+/** `morePolicy` is added to the rules of `transfer`. */
+export function gatedColony(bank: Bank, morePolicy = "") {
   const transfer = action({
     name: "transfer",
     // The workloads tell effects apart by `run:step`, so that is the bank's key here, in place of Pawl's own.
@@ -45,7 +46,7 @@ export function gatedColony(bank: Bank) {
       p.each(steps, { max: 10_000, concurrency: 1 }, (index) => p.run(step, { run, index })).length,
   });
 
-  return colony({ name: "bench", plans: [gated], policy: POLICY });
+  return colony({ name: "bench", plans: [gated], policy: POLICY + morePolicy });
 }
 
 export const inputOf = (run: string, steps: number) => ({

@@ -6,7 +6,7 @@ import { fromStored } from "../../infra/log/embedded/deflation.ts";
 import { decode, encode } from "../../infra/stream/codec.ts";
 import { FORMAT_VERSION } from "../../schemas/batches.ts";
 
-/** What the records take before deflation, as on Kafka, by the type of event. */
+/** What the records take before compression, by the type of event. */
 export function bytesByEvent(data: string): Record<string, number> {
   const bytes: Record<string, number> = {};
   const add = (name: string, length: number) => {

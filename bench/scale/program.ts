@@ -10,7 +10,9 @@ const IDLE_SECONDS = 20;
 
 // A simulated bank in the same process, so that only the runtime's own costs can grow.
 let receipts = 0;
-const gated = gatedColony({ pay: (key) => turn({ key, receipt: ++receipts }), find: async () => null });
+const bank = { pay: (key: string) => turn({ key, receipt: ++receipts }), find: async () => null };
+const APPROVAL = `    approval: { when: 'input.reference.startsWith("asks-")', expiresIn: 3d }`;
+const gated = gatedColony(bank, APPROVAL);
 
 async function inLanes(work: (index: number) => Promise<unknown>): Promise<void> {
   let next = Number(from);
@@ -38,6 +40,13 @@ const PHASES = {
       rssMiB: rssMiB(),
       peakMiB: process.resourceUsage().maxRSS / 1_024,
     };
+  },
+
+  /** Missions of one step, each of which waits for a person. It is then killed. */
+  async ask() {
+    const runtime = await open(gated, { data });
+    await inLanes(async (index) => (await runtime.start(inputOf(`asks-${index}`, 1))).result({ until: "waiting" }));
+    return { rssMiB: rssMiB() };
   },
 
   /** From the process's start to a new mission's end. */

@@ -20,8 +20,8 @@ const clerk = worker({
 });
 const payments = plan({
   name: "payments",
-  input: z.array(z.int()),
-  steps: (steps, p) => p.each(steps, { max: 1_000, concurrency: 1 }, (index) => p.run(clerk, index)).length,
+  input: z.object({ team: z.string(), steps: z.array(z.int()) }),
+  steps: ({ steps }, p) => p.each(steps, { max: 1_000, concurrency: 1 }, (index) => p.run(clerk, index)).length,
 });
 
 const policy = `
@@ -32,4 +32,4 @@ actions:
     caps: [{ name: daily, sum: input.cents, per: input.account, window: 24h, max: 1000000000000 }]
 `;
 
-export default colony({ name: "bench", plans: [payments], facts: [limit], policy });
+export default colony({ name: "bench", plans: [payments], facts: [limit], policy, scope: "team" });

@@ -11,9 +11,9 @@ const runtime = await pawl.open(colony, { ...options, remote: hosts === "remote"
 
 const input = Array.from({ length: Number(steps) }, (_, index) => index);
 let started = 0;
-async function lane() {
+async function lane(_, number) {
   while (started++ < Number(missions)) {
-    const { status, reason } = await (await runtime.start(input)).result();
+    const { status, reason } = await (await runtime.start({ team: `team-${number}`, steps: input })).result();
     if (status !== "done") throw new Error(reason);
   }
 }

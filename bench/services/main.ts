@@ -1,4 +1,4 @@
-// npm run bench:services -- [handover|new-copy] [--steps N]. See docs/explanation/performance.md.
+// npm run bench:services -- [handover|new-copy|scaling] [--steps N]. See docs/explanation/performance.md.
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -14,7 +14,12 @@ const command = new Command("bench:services")
   .option("--steps <n>", "the log's size", Number, 1_000_000)
   .parse();
 const [only] = command.args;
+const runs = (name: string) => only === undefined || only === name;
 const ROUNDS = 3;
+const WARM_UP_MS = 20_000;
+const MEASURED_MS = 15_000;
+// biome-ignore format: a row for each
+const LAYOUTS: [partitions: number, copies: number][] = [[1, 1], [4, 1], [16, 1], [2, 2], [4, 2]];
 
 const folder = mkdtempSync(join(tmpdir(), "pawl-bench-"));
 const kafka = await startLocalKafka({ directory: join(folder, "kafka") });
@@ -82,9 +87,38 @@ async function newCopy(steps: number): Promise<void> {
   }
 }
 
+/** The steps a second of copies that each host every service, once they are warm, and the CPU that a step takes them. */
+async function scaling(partitions: number, copies: number): Promise<void> {
+  const name = `scaling-${partitions}-${copies}`;
+  const PAYMENTS_FILE = join(folder, `${name}.txt`);
+  const variables = { PAYMENTS_FILE, PAWL_PARTITIONS: String(partitions) };
+  const { serve, load, close } = openDeployment(kafka, folder, name, variables);
+  try {
+    const servers = await Promise.all(Array.from({ length: copies }, () => serve("all", "--concurrency", "256")));
+    const cpuMs = () => servers.reduce((sum, { child }) => sum + cpuMsOf(child.pid), 0);
+    load(1_000_000_000, 256, "remote");
+    await sleep(WARM_UP_MS);
+    writeFileSync(PAYMENTS_FILE, "");
+    const before = cpuMs();
+    await sleep(MEASURED_MS);
+    const steps = readFileSync(PAYMENTS_FILE, "utf8").split("\n").length - 1;
+    const stepsPerSecond = (1_000 * steps) / MEASURED_MS;
+    printFigures({ partitions, copies, stepsPerSecond, cpuMsPerStep: (cpuMs() - before) / steps });
+  } finally {
+    await close();
+  }
+}
+
+/** On Linux, where a tick is 10 ms. */
+function cpuMsOf(pid: number | undefined): number {
+  const [user = 0, system = 0] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15).map(Number);
+  return 10 * (user + system);
+}
+
 try {
-  if (only !== "new-copy") await handover();
-  if (only !== "handover") await newCopy(command.opts().steps);
+  if (runs("handover")) await handover();
+  if (runs("new-copy")) await newCopy(command.opts().steps);
+  for (const [partitions, copies] of runs("scaling") ? LAYOUTS : []) await scaling(partitions, copies);
 } finally {
   await kafka.stop();
   rmSync(folder, { recursive: true, force: true });

@@ -177,6 +177,8 @@ function openCache(path: string, layout: number): Store {
   privateDatabaseFile(path);
   const database = openDatabase(path);
   try {
+    // A row of over a quarter of a page takes a further page of its own, and an open proposal has about 1,500 bytes.
+    database.exec("pragma page_size = 8192");
     database.exec("pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = normal");
     database.exec("begin exclusive; commit");
     const store = new Store(withPageCache(database), layout);

@@ -89,16 +89,20 @@ export class Table<Value> {
     else if (cell) this.#forget(cell);
   }
 
-  /** The resident rows. The order differs after a restart, so no decision may depend on it. */
+  /** Visits the resident rows. The order differs after a restart, so no decision may depend on it. */
+  forEach(visit: (value: Value, key: string) => void): void {
+    for (const { key, value } of this.#cells.values()) if (this.#isResident(value)) visit(value, key);
+  }
+
   entries(): [string, Value][] {
     const entries: [string, Value][] = [];
-    for (const { key, value } of this.#cells.values()) if (this.#isResident(value)) entries.push([key, value]);
+    this.forEach((value, key) => void entries.push([key, value]));
     return entries;
   }
 
   values(): Value[] {
     const values: Value[] = [];
-    for (const { value } of this.#cells.values()) if (this.#isResident(value)) values.push(value);
+    this.forEach((value) => void values.push(value));
     return values;
   }
 

@@ -37,17 +37,17 @@ export class Timers {
   }
 
   bringForward(byMs: number): void {
-    for (const [key, at] of [...this.#times.entries()]) if (at !== AT_ONCE) this.set(key, Math.max(1, at - byMs));
+    for (const [key, at] of this.#times.entries()) if (at !== AT_ONCE) this.set(key, Math.max(1, at - byMs));
   }
 
   /** Finds the timers that are due. Most are cleared long before, so a scan now and then is cheaper than a heap. */
   collect(now: number): void {
     const due: [string, number][] = [];
     this.earliest = Number.POSITIVE_INFINITY;
-    for (const timer of this.#times.entries()) {
-      if (timer[1] <= now) due.push(timer);
-      else this.earliest = Math.min(this.earliest, timer[1]);
-    }
+    this.#times.forEach((at, key) => {
+      if (at <= now) due.push([key, at]);
+      else this.earliest = Math.min(this.earliest, at);
+    });
     for (const [key] of due.sort((a, b) => a[1] - b[1])) this.#due.add(key);
   }
 

@@ -67,7 +67,7 @@ export function openSeal(address: PartitionAddress, record: LogRecord): OpenedSe
     session: header.toString("base64url", 10, 16),
     epoch: header.readUInt32BE(16),
     core: header.readUInt16BE(20),
-    first: header.readUIntBE(22, 6),
+    first: firstIn(header),
     count: header.readUInt32BE(28),
     parent: header.toString("hex", FIXED_BYTES),
     digest: digestOf(address, header, record.body),
@@ -77,6 +77,10 @@ export function openSeal(address: PartitionAddress, record: LogRecord): OpenedSe
 
 export function formatIn(seal: Buffer): number {
   return seal.readUInt16BE(0);
+}
+
+export function firstIn(seal: Buffer): number {
+  return seal.readUIntBE(22, 6);
 }
 
 export function keyIdIn(seal: Buffer): string {

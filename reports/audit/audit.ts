@@ -1,5 +1,6 @@
 // Audits a whole log: every signature, every chain, each journal's references to the others, and every decision.
 
+import type { Thread } from "../../infra/async/threads.ts";
 import { Keyring } from "../../infra/keys/keyring.ts";
 import { fingerprintOf } from "../../infra/keys/signer.ts";
 import type { Log } from "../../infra/log/port.ts";
@@ -12,8 +13,9 @@ import { AuditMemory } from "./memory.ts";
 import type { SignedLog } from "./pages.ts";
 import { type Notes, PartitionAudit, type SavedReading } from "./partition-audit.ts";
 import { type Extent, placesOf, recordsIn } from "./partitions.ts";
-import { type AnyCore, JournalReplay } from "./replay.ts";
+import { type AnyCore, JournalReplay, type PartitionReplay } from "./replay.ts";
 import { SnapshotCheck, type StateFold, snapshotsOf } from "./snapshots.ts";
+import { ReplayThread } from "./threads/replay-thread.ts";
 import { Walk } from "./walk.ts";
 
 export interface Audit {
@@ -64,6 +66,8 @@ interface Survey extends AuditOptions {
   /** By a snapshot's name. Without it, no snapshot is checked. */
   foldOf?: (name: string) => StateFold | undefined;
   threads: boolean;
+  /** The cores that each get a thread, in a log of at least `fromRecords`. A shorter one is done before they have started. */
+  apart?: { cores: AnyCore[]; start(): Thread; fromRecords: number };
   /** Leaves out what was written after this time. */
   until?: number | undefined;
   /** A head to compare the cut with. Unlike a pinned head, a mismatch does not fail the audit. */
@@ -155,7 +159,10 @@ async function auditFrom(
       );
   }
   total = audits.reduce((sum, { goal }) => sum + goal, 0) - readBefore;
-  const counts = await walkAll(source, memory, audits, survey, notes);
+  const threads = replayThreads(survey, total, notes);
+  const counts = await walkAll(source, memory, audits, survey, notes, threads).finally(() =>
+    Promise.all(threads.map((thread) => thread.close())),
+  );
   for (const [index, checker] of audits.entries()) readings.set(String(index), checker.save());
   for (const offset of source.keyring.setAside) notes.setAside(`keys[0] offset ${offset}: the root did not sign it.`);
 
@@ -193,8 +200,21 @@ export async function sourceOf(log: Log, threads: boolean): Promise<SignedLog> {
   return { log, keyring, logId, partitions, threads };
 }
 
+/** A checkpoint holds every core's state in one file, which one thread writes. */
+function replayThreads({ threads, apart, checkpoint }: Survey, records: number, notes: Notes): ReplayThread[] {
+  if (!threads || !apart || checkpoint !== undefined || records < apart.fromRecords) return [];
+  return apart.cores.map((core) => new ReplayThread(core, apart.start(), notes));
+}
+
 /** Checks each partition number in turn, and resolves with how much was checked. */
-async function walkAll(source: SignedLog, memory: AuditMemory, audits: PartitionAudit[], survey: Survey, notes: Notes) {
+async function walkAll(
+  source: SignedLog,
+  memory: AuditMemory,
+  audits: PartitionAudit[],
+  survey: Survey,
+  notes: Notes,
+  threads: ReplayThread[],
+) {
   const { log, logId, partitions, keyring } = source;
   const isShared = ({ address }: PartitionAudit) => address.topic === "keys" || address.topic === "artifacts";
   const counts = { snapshots: 0, decisions: 0, notRecomputed: 0 };
@@ -202,7 +222,9 @@ async function walkAll(source: SignedLog, memory: AuditMemory, audits: Partition
   let unreadable: string | undefined;
   const readValues = async () =>
     survey.cores.length > 0 &&
-    largeValuesOf(source, memory.part("artifacts")).catch((error) => {
+    largeValuesOf(source, memory.part("artifacts"), (events) =>
+      Promise.all(threads.map((thread) => thread.addArtifacts(events))),
+    ).catch((error) => {
       unreadable = messageOf(error);
     });
   // A snapshot is compared with a fold from the log's start, which an audit from a checkpoint does not read.
@@ -217,21 +239,25 @@ async function walkAll(source: SignedLog, memory: AuditMemory, audits: Partition
     const place = values && { logId, partition, partitions, values };
     const tablesOf = (name: string) => memory.part(`${name}-${partition}`);
     const replays = place
-      ? survey.cores.map((core) => new JournalReplay(core, place, notes, keyring, tablesOf(core.journal)))
+      ? survey.cores.map(
+          (core): PartitionReplay =>
+            threads.find(({ journal }) => journal === core.journal)?.begin(place, keyring) ??
+            new JournalReplay(core, place, notes, keyring, tablesOf(core.journal)),
+        )
       : [];
     const snapshots = place ? found.map((snapshot) => new SnapshotCheck(snapshot, place)) : [];
     try {
       await new Walk(limited, tablesOf("walk"), notes, { replays, snapshots, until: survey.until }).run();
-      for (const replay of replays) replay.finish();
+      for (const replay of replays) {
+        const { decisions, notRecomputed } = await replay.finish();
+        counts.decisions += decisions;
+        counts.notRecomputed += notRecomputed;
+      }
       for (const problem of snapshots.map((snapshot) => snapshot.problem())) if (problem) notes.problem(problem);
     } finally {
       for (const snapshot of snapshots) snapshot.close();
     }
     counts.snapshots += snapshots.length;
-    for (const replay of replays) {
-      counts.decisions += replay.decisions;
-      counts.notRecomputed += replay.notRecomputed;
-    }
     for (const checker of own) await checker.close();
   }
   // A key or an artifact is stored before any record that needs it, so the ends of these topics are read last.

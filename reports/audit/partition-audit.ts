@@ -91,10 +91,15 @@ export class PartitionAudit {
     return this.#peeked;
   }
 
+  /** The bytes of the record that `peek` returned. */
+  get stored(): StoredRecord {
+    return this.#page.records[this.#index] as StoredRecord;
+  }
+
   /** Moves past the record that `peek` returned, and returns that record without any events that were stored before. */
   take(reading: CheckedRecord): CheckedRecord {
     const { offset } = this.cursor;
-    const record = this.#page.records[this.#index] as StoredRecord;
+    const record = this.stored;
     this.#peeked = undefined;
     this.#pass(record);
     this.cursor = reading.cursor;

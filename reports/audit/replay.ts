@@ -1,5 +1,6 @@
 // Runs a core again over its journal's recorded inputs, and compares each decision with the one on record.
 import type { Keyring } from "../../infra/keys/keyring.ts";
+import type { LogRecord } from "../../infra/log/port.ts";
 import type { LogPartition } from "../../infra/shell/core.ts";
 import { CLOCK_RESET, type Core, type CoreState, fold, rewind, step } from "../../infra/shell/core.ts";
 import type { Table } from "../../infra/shell/table.ts";
@@ -22,15 +23,37 @@ const SPILL_EVERY_ENTRIES = 10_000;
 /** A core ignores the cause of an entry that has one of these observations, so such an entry could hide an input. */
 const OBSERVED_ALONE = new Set<string | undefined>(["Restarted", "CallEnded", "RecordSetAside"]);
 
-export class JournalReplay {
+/** The events of one record. */
+export type OfferedRecord = Pick<CheckedRecord, "deliveries"> & { cursor: Pick<Cursor, "offset" | "core"> };
+
+export interface ReplayCounts {
+  decisions: number;
+  notRecomputed: number;
+}
+
+/** What the replay of any journal must know of the log's keys. */
+export type KeyHistory = Pick<Keyring, "clockResetAt" | "firstFormat">;
+
+/** The replay of one partition of a journal, on this thread or another. */
+export interface PartitionReplay {
   readonly journal: Journal;
-  decisions = 0;
-  notRecomputed = 0;
-  /** How many inputs have been offered that no entry has taken yet. */
-  waiting = 0;
+  /** How many inputs it has been offered. */
+  readonly offered: number;
+  /** Is given every record of the partition, once that is verified. */
+  offer(topic: Topic, reading: CheckedRecord, stored: LogRecord): void;
+  /** Is given each of the journal's records again, once its causes were offered or are known to be in a `damaged` topic. */
+  check(reading: CheckedRecord, damaged: Topic[]): Promise<void> | void;
+  /** Reports inputs that the journal skipped. Call it once every record has been checked. */
+  finish(): Promise<ReplayCounts> | ReplayCounts;
+}
+
+export class JournalReplay implements PartitionReplay {
+  readonly journal: Journal;
+  offered = 0;
+  readonly #counts = { decisions: 0, notRecomputed: 0 };
   readonly #core: Core<Journal, CoreState>;
   readonly #partition: number;
-  readonly #notes: Notes;
+  readonly #notes: Pick<Notes, "problem">;
   readonly #store: StagedTables;
   /** What a checkpoint needs, besides the core's state. */
   readonly #saved: Table<{ lastAt: number; lowestCore: number; untaken: UntakenInput[] }>;
@@ -44,7 +67,13 @@ export class JournalReplay {
   #lastAt = 0;
   #stopped = false;
 
-  constructor(core: AnyCore, place: LogPartition, notes: Notes, keyring: Keyring, tables: StagedTables) {
+  constructor(
+    core: AnyCore,
+    place: LogPartition,
+    notes: Pick<Notes, "problem">,
+    keyring: KeyHistory,
+    tables: StagedTables,
+  ) {
     this.journal = core.journal;
     this.#core = core as Core<Journal, CoreState>;
     this.#partition = place.partition;
@@ -60,29 +89,53 @@ export class JournalReplay {
     if (!saved) return;
     this.#lastAt = saved.lastAt;
     this.#lowestCore = saved.lowestCore;
-    this.waiting = saved.untaken.length;
     for (const input of saved.untaken) this.#inputs.get(input.delivery.topic)?.add(input);
   }
 
-  offer(topic: Topic, { deliveries, cursor }: CheckedRecord): void {
+  offer(topic: Topic, { deliveries, cursor }: OfferedRecord): void {
     const inputs = this.#inputs.get(topic);
     if (!inputs) return;
     for (const delivery of deliveries) {
       if (!this.#core.takes(delivery)) continue;
       inputs.add({ delivery, offset: cursor.offset - 1 });
-      this.waiting++;
+      this.offered++;
     }
   }
 
-  holds({ topic, writer, number }: EventId): boolean {
+  check({ deliveries, cursor }: OfferedRecord, damaged: Topic[]): void {
+    if (deliveries.length > 0) this.#begin(cursor);
+    for (const delivery of deliveries) {
+      if (!delivery.opensEntry) continue;
+      const entry = delivery.entry as JournalEntry;
+      // The damage has been reported, and what follows from it is no news.
+      if (entry.cause && damaged.includes(entry.cause.topic) && !this.#holds(entry.cause)) this.#stop();
+      this.#checkEntry(entry, cursor.offset - 1);
+    }
+  }
+
+  finish(): ReplayCounts {
+    const untaken = [...this.#inputs.values()].flatMap((inputs) => inputs.save());
+    this.#saved.set("", { lastAt: this.#lastAt, lowestCore: this.#lowestCore, untaken });
+    for (const [topic, inputs] of this.#inputs) {
+      const ignored = inputs.ignored();
+      if (!ignored) continue;
+      const where = recordName({ topic, partition: this.#partition }, ignored.offset);
+      this.#notes.problem(
+        `${where}: ${this.journal} passed over its ${ignored.delivery.event.type}, and took later ones.`,
+      );
+    }
+    return this.#counts;
+  }
+
+  #holds({ topic, writer, number }: EventId): boolean {
     const inputs = this.#inputs.get(topic);
     return this.#isEarlierCore
       ? (inputs?.latest(writer) ?? 0) >= number
       : inputs?.next(writer)?.delivery.number === number;
   }
 
-  /** Notes which core decided the record. Call it before checking the record's entries. */
-  begin({ core, offset }: Cursor): void {
+  /** Notes which core decided the record. */
+  #begin({ core, offset }: OfferedRecord["cursor"]): void {
     this.#isEarlierCore = core < this.#core.version;
     if (!this.#stopped && core < this.#lowestCore)
       this.#fail(offset - 1, "it names an earlier core than this log has already had");
@@ -92,7 +145,7 @@ export class JournalReplay {
   }
 
   /** Once a decision differs, the recomputed state can no longer be trusted, so later entries are not checked. */
-  check(entry: JournalEntry, offset: number): void {
+  #checkEntry(entry: JournalEntry, offset: number): void {
     if (this.#stopped) return;
     try {
       if (entry.timer === CLOCK_RESET && !this.#clockWasReset)
@@ -105,24 +158,10 @@ export class JournalReplay {
     } catch (error) {
       return this.#fail(offset, messageOf(error));
     }
-    if (++this.decisions % SPILL_EVERY_ENTRIES === 0) this.#store.stage();
+    if (++this.#counts.decisions % SPILL_EVERY_ENTRIES === 0) this.#store.stage();
   }
 
-  /** Reports inputs that the journal skipped. Call it once every entry has been checked. */
-  finish(): void {
-    const untaken = [...this.#inputs.values()].flatMap((inputs) => inputs.save());
-    this.#saved.set("", { lastAt: this.#lastAt, lowestCore: this.#lowestCore, untaken });
-    for (const [topic, inputs] of this.#inputs) {
-      const ignored = inputs.ignored();
-      if (!ignored) continue;
-      const where = recordName({ topic, partition: this.#partition }, ignored.offset);
-      this.#notes.problem(
-        `${where}: ${this.journal} passed over its ${ignored.delivery.event.type}, and took later ones.`,
-      );
-    }
-  }
-
-  stop(): void {
+  #stop(): void {
     this.#stopped = true;
     this.#inputs.clear();
   }
@@ -132,11 +171,11 @@ export class JournalReplay {
     const { cause } = entry;
     // An earlier core may not have read every kind of event that this one does.
     const inputs = cause && this.#inputs.get(cause.topic);
-    for (; cause && (inputs?.next(cause.writer)?.delivery.number ?? cause.number) < cause.number; this.waiting--)
+    while (cause && (inputs?.next(cause.writer)?.delivery.number ?? cause.number) < cause.number)
       inputs?.take(cause.writer);
     this.#guarantees.check(entry, cause && this.#take(cause));
     fold(this.#core, this.#state, entry, this.#lastAt);
-    this.notRecomputed++;
+    this.#counts.notRecomputed++;
   }
 
   #decide(entry: JournalEntry): void {
@@ -164,12 +203,11 @@ export class JournalReplay {
     if (next?.delivery.number !== number)
       throw new Error(`its cause, event ${number} of ${topic}, is no input of this journal, or was taken before`);
     inputs?.take(writer);
-    this.waiting--;
     return next.delivery;
   }
 
   #fail(offset: number, reason: string): void {
     this.#notes.problem(`${recordName({ topic: this.journal, partition: this.#partition }, offset)}: ${reason}.`);
-    this.stop();
+    this.#stop();
   }
 }

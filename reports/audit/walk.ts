@@ -6,12 +6,13 @@
 import { Fifo } from "../../infra/async/fifo.ts";
 import { HEAD_HASH_DIGITS } from "../../infra/shell/heads.ts";
 import type { Table } from "../../infra/shell/table.ts";
+import { causeOf } from "../../infra/stream/delivery.ts";
 import { type CheckedRecord, recordName } from "../../infra/stream/record-checker.ts";
-import type { EventId, Head, JournalEntry } from "../../schemas/batches.ts";
+import type { EventId, Head } from "../../schemas/batches.ts";
 import { isJournal, type Topic } from "../../schemas/topics.ts";
 import type { StagedTables } from "./memory.ts";
 import type { Notes, PartitionAudit } from "./partition-audit.ts";
-import type { JournalReplay } from "./replay.ts";
+import type { PartitionReplay } from "./replay.ts";
 import type { SnapshotCheck } from "./snapshots.ts";
 
 /** An honest journal never takes an input this far out of order, and a longer search would only fill memory. */
@@ -29,7 +30,7 @@ interface Track {
 }
 
 interface WalkOptions {
-  replays?: JournalReplay[];
+  replays?: PartitionReplay[];
   snapshots?: SnapshotCheck[];
   /** Records written after this time are left out, unless an included event has them as its cause. */
   until?: number | undefined;
@@ -38,7 +39,7 @@ interface WalkOptions {
 const timeOf = ({ deliveries }: CheckedRecord) => deliveries.at(-1)?.entry.at ?? 0;
 
 export class Walk {
-  readonly #replays: JournalReplay[];
+  readonly #replays: PartitionReplay[];
   readonly #notes: Notes;
   readonly #until: number;
   readonly #tracks = new Map<Topic, Track>();
@@ -113,9 +114,10 @@ export class Walk {
   }
 
   #take({ checker, unchecked }: Track, peeked: CheckedRecord): void {
+    const { stored } = checker;
     const reading = checker.take(peeked);
     const { topic } = checker.address;
-    for (const replay of this.#replays) replay.offer(topic, reading);
+    for (const replay of this.#replays) replay.offer(topic, reading, stored);
     for (const snapshot of this.#snapshots) snapshot.offer(topic, reading);
     if (isJournal(topic)) {
       unchecked.push(reading);
@@ -131,30 +133,25 @@ export class Walk {
   }
 
   async #check(checker: PartitionAudit, reading: CheckedRecord): Promise<void> {
-    const offset = reading.cursor.offset - 1;
-    const where = recordName(checker.address, offset);
+    const where = recordName(checker.address, reading.cursor.offset - 1);
     const replay = this.#replays.find(({ journal }) => journal === checker.address.topic);
-    if (reading.deliveries.length > 0) replay?.begin(reading.cursor);
-    for (const { entry, opensEntry } of reading.deliveries) {
-      if (!opensEntry) continue;
-      const { cause } = entry as JournalEntry;
-      if (cause) await this.#findCause(cause, where, replay);
-      replay?.check(entry as JournalEntry, offset);
+    for (const delivery of reading.deliveries) {
+      const cause = delivery.opensEntry && causeOf(delivery);
+      const track = cause && this.#tracks.get(cause.topic);
+      if (track && !track.checker.has(cause)) await this.#findCause(track, cause, where, replay);
     }
+    const damaged = [...this.#tracks].flatMap(([topic, track]) => (track.checker.damaged ? topic : []));
+    await replay?.check(reading, damaged);
     for (const head of reading.heads ?? []) await this.#checkHead(head, where);
   }
 
   /** Reads the cause's topic until the cause turns up. `witness` names the record that refers to the cause. */
-  async #findCause(cause: EventId, witness: string, replay: JournalReplay | undefined): Promise<void> {
-    const track = this.#tracks.get(cause.topic);
-    if (!track) return;
+  async #findCause(track: Track, cause: EventId, witness: string, replay: PartitionReplay | undefined): Promise<void> {
     const { checker } = track;
-    if (!checker.damaged) {
-      const most = (replay?.waiting ?? 0) + MAX_INPUTS_SKIPPED;
-      while (!checker.has(cause) && (replay?.waiting ?? 0) < most && (await this.#pull(track)));
-      if (!checker.has(cause)) checker.lost(cause, checker.cursor.offset, `${witness} names as its cause`);
-    }
-    if (checker.damaged && !replay?.holds(cause)) replay?.stop();
+    if (checker.damaged) return;
+    const most = (replay?.offered ?? 0) + MAX_INPUTS_SKIPPED;
+    while (!checker.has(cause) && (replay?.offered ?? 0) < most && (await this.#pull(track)));
+    if (!checker.has(cause)) checker.lost(cause, checker.cursor.offset, `${witness} names as its cause`);
   }
 
   async #checkHead({ topic, count, hash }: Head, witness: string): Promise<void> {

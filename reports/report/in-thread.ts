@@ -4,15 +4,11 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Worker as Thread } from "node:worker_threads";
+import { startThread, type Thread } from "../../infra/async/threads.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { fill } from "./read.ts";
 import type { Report } from "./report.ts";
 import { ScratchDatabase } from "./scratch.ts";
-
-/** In the built package this code is in a chunk, and the thread's is a bundle beside the chunks' folder. */
-const IS_SOURCE = import.meta.url.endsWith(".ts");
-const PROGRAM = IS_SOURCE ? "thread.ts" : "../report-thread.js";
 
 export async function reportInThread(host: Host): Promise<Report> {
   const folder = await mkdtemp(join(tmpdir(), "pawl-report-"));
@@ -30,9 +26,7 @@ export async function reportInThread(host: Host): Promise<Report> {
       plans: [...scratch.plans].map(([hash, { graph }]) => [hash, graph]),
       rubrics: [...scratch.rubrics],
     };
-    const program = new URL(PROGRAM, import.meta.url);
-    const fromSource = `require("jiti").createJiti("${program.href}").import("${program.href}")`;
-    thread = IS_SOURCE ? new Thread(fromSource, { workerData, eval: true }) : new Thread(program, { workerData });
+    thread = startThread(new URL("thread.ts", import.meta.url), "report-thread.js", workerData);
     const [made] = await host.hub.guard(once(thread, "message"));
     return made;
   } finally {

@@ -1,10 +1,7 @@
 // Leaves work of every kind in flight in the folder that it is given, prints what has happened, and is killed.
 import { setTimeout as sleep } from "node:timers/promises";
 
-// In the past of any machine that opens the log, since a journal's time never goes back.
-const { now } = Date;
-const behindMs = now() - Date.parse("2026-01-05T12:00:00Z");
-Date.now = () => now() - behindMs;
+await import("./past.ts");
 const { open } = await import("pawl");
 const { shop } = await import("../colony.ts");
 

@@ -11,9 +11,12 @@ import { adminOf, created, freshOptions, open, plainClient, schemasWith, sendAsS
 const EMPTY = Buffer.alloc(0);
 
 describeKafka("records on Kafka", () => {
-  test("an ordinary consumer decodes a record through the registry, and finds the seal in a header", async () => {
+  test.each([
+    ["a record", "refunded"],
+    ["a compressed record", "refunded ".repeat(1_000)],
+  ])("an ordinary consumer decodes %s through the registry, and finds the seal in a header", async (_what, text) => {
     const options = freshOptions();
-    const body = avsc.Type.forSchema(options.schemas.effects as avsc.Schema).toBuffer({ text: "refunded" });
+    const body = avsc.Type.forSchema(options.schemas.effects as avsc.Schema).toBuffer({ text });
     await (await created(options)).append("effects", 0, { seal: Buffer.from("signed"), body });
 
     const consumer = plainClient(options).consumer({ groupId: options.prefix, maxWaitTimeInMs: 100 });
@@ -24,7 +27,7 @@ describeKafka("records on Kafka", () => {
     });
     expect(message.headers).toEqual({ "pawl-seal": Buffer.from("signed") });
     const decoded = await new SchemaRegistry({ host: options.registry }).decode(message.value ?? EMPTY);
-    expect({ ...decoded }).toEqual({ text: "refunded" });
+    expect({ ...decoded }).toEqual({ text });
   });
 
   test("foreign records keep their offsets, and come back raw with an empty seal", async () => {
@@ -46,6 +49,18 @@ describeKafka("records on Kafka", () => {
     ];
     expect(await log.read("commands", 0, 0)).toEqual(all);
     expect(await log.wait("commands", 0, 3, neverAborted())).toEqual(all.slice(3));
+  });
+
+  test("a stranger's batch that would unpack to 40 MB keeps its offsets, and is not unpacked", async () => {
+    const options = freshOptions();
+    const log = await created(options);
+    await sendAsStranger(options, "commands", [
+      { value: Buffer.alloc(20_000_000) },
+      { value: Buffer.alloc(20_000_000) },
+    ]);
+    await log.append("commands", 0, record("ours"));
+    expect(await log.read("commands", 0, 1)).toEqual([{ offset: 1, seal: EMPTY, body: EMPTY }]);
+    expect(await log.read("commands", 0, 2)).toEqual([stored(2, "ours")]);
   });
 
   test("deleted records are an error, and are never skipped", async () => {

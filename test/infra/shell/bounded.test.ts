@@ -1,7 +1,10 @@
 // Cost is counted in records and rows, which a loaded machine cannot change.
+
+import { openTest } from "pawl/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Log } from "../../../infra/log/port.ts";
 import { Store, temporaryStore } from "../../../infra/shell/store.ts";
+import { shop } from "../../reports/audit/shop.ts";
 import { openBank } from "./bank.ts";
 
 /** What a warm restart reads from the log, and loads into memory, once so many missions have ended. */
@@ -32,6 +35,21 @@ test("a warm restart reads and holds no more after 60 missions than after 3", as
   const short = await restartAfter(3);
   expect(short.rows).toBeGreaterThan(0);
   expect(await restartAfter(60)).toEqual(short);
+});
+
+test("a restart loads no proposal that waits for a person, and each can still be answered", async () => {
+  const runtime = await openTest(shop());
+  onTestFinished(runtime.close);
+  for (let mission = 0; mission < 20; mission++)
+    await (await runtime.start({ orderId: "A", amountCents: 499 }, { id: `m${mission}` })).result({ until: "waiting" });
+  const tables = vi.spyOn(Store.prototype, "pagedWhile");
+  await runtime.restart();
+  expect(tables.mock.results.map(({ value }) => value.values())).toEqual([[], [], []]);
+
+  const approvals = await runtime.approvals();
+  expect([approvals.length, (await runtime.status()).proposals.open]).toEqual([20, 20]);
+  await runtime.approve(approvals[7].id, { by: "lead" });
+  expect(await runtime.result("m7")).toMatchObject({ status: "done", output: { status: "applied" } });
 });
 
 test("a process that only reads does not keep all that it has read, and keeps what it has changed", async () => {
