@@ -1,4 +1,7 @@
 // Finds the registry's id for each topic's schema, and registers the schema if it is new.
+import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
 import type { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import type { ForSchemaOptions } from "avsc";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
@@ -82,17 +85,22 @@ export class SchemaIds {
   }
 }
 
-function request({ host, headers }: Registry, method: string, path: string, body?: object): Promise<Response> {
-  const signal = AbortSignal.timeout(HTTP_TIMEOUT_MS);
-  return fetch(`${host}${path}`, { method, headers, body: body ? JSON.stringify(body) : null, signal });
+/** Not by `fetch`, whose first call takes a tenth of a second. */
+async function request({ host, headers }: Registry, method: string, path: string, body?: object) {
+  const client = await (host.startsWith("https:") ? import("node:https") : import("node:http"));
+  const sent = client.request(`${host}${path}`, { method, headers, signal: AbortSignal.timeout(HTTP_TIMEOUT_MS) });
+  // An error that comes after the answer has begun ends the reading of that too.
+  sent.on("error", () => {});
+  const [response] = (await once(sent.end(JSON.stringify(body)), "response")) as [IncomingMessage];
+  const { statusCode: status = 0 } = response;
+  return { status, ok: status < 300, answer: await text(response) };
 }
 
 /** Undefined if the subject does not have this schema. */
 async function idOf(registry: Registry, subject: string, schema: string): Promise<unknown> {
-  const response = await request(registry, "POST", `/subjects/${subject}`, { schema });
-  const [{ status }, answer] = [response, await response.text()];
+  const { status, ok, answer } = await request(registry, "POST", `/subjects/${subject}`, { schema });
   if (status === 404) return undefined;
-  if (!response.ok) throw Object.assign(new Error(`it answered ${status}: ${clip(answer, 300)}`), { status });
+  if (!ok) throw Object.assign(new Error(`it answered ${status}: ${clip(answer, 300)}`), { status });
   return JSON.parse(answer).id ?? null;
 }
 
@@ -101,11 +109,10 @@ async function idOf(registry: Registry, subject: string, schema: string): Promis
  * leaves the subject unguarded, and the client then refuses to register in it ever again.
  */
 async function setLevelIfUnset(registry: Registry, subject: string): Promise<void> {
-  const present = await (await request(registry, "GET", `/config/${subject}`)).text();
+  const present = (await request(registry, "GET", `/config/${subject}`)).answer;
   if (!/"compatibilityLevel"\s*:\s*"NONE"/.test(present)) return;
-  const response = await request(registry, "PUT", `/config/${subject}`, { compatibility: LEVEL });
-  const answer = await response.text();
-  if (!response.ok) throw new Error(`it would not set the level to ${LEVEL}: ${answer}`);
+  const { ok, answer } = await request(registry, "PUT", `/config/${subject}`, { compatibility: LEVEL });
+  if (!ok) throw new Error(`it would not set the level to ${LEVEL}: ${answer}`);
 }
 
 export function openRegistry(
@@ -151,8 +158,9 @@ function isRefusal(error: unknown): boolean {
   return status > 400 && status < 500;
 }
 
-/** The client starts its messages with its own name, and reports a network failure as status 400. `fetch` gives a cause. */
+/** The client starts its messages with its own name, and reports a network failure as status 400. */
 function reasonOf(error: unknown): string {
-  const cause = error instanceof TypeError && error.cause ? error.cause : error;
-  return messageOf(cause).replace(/^pawl - (Error, status 400: )?/, "");
+  const isTimeout = error instanceof Error && error.name === "AbortError";
+  if (isTimeout) return `no answer within ${HTTP_TIMEOUT_MS} ms`;
+  return messageOf(error).replace(/^pawl - (Error, status 400: )?/, "");
 }
