@@ -3,16 +3,17 @@ import { Worker as Thread } from "node:worker_threads";
 
 export type { Thread };
 
-/** Twice the default, since these threads make many short-lived objects. */
-const resourceLimits = { maxYoungGenerationSizeMb: 96 };
+export interface ThreadProgram {
+  /** The URL of the module that starts it, and the name of its source file beside that. */
+  beside: string;
+  source: string;
+  /** What the build makes of it. */
+  bundle: string;
+}
 
-/**
- * `source` is the program's own file, and `bundle` is what the build makes of it. In the built package this code is in a
- * chunk, and the bundles are beside the chunks' folder.
- */
-export function startThread(source: URL, bundle: string, workerData?: unknown): Thread {
-  if (!import.meta.url.endsWith(".ts"))
-    return new Thread(new URL(`../${bundle}`, import.meta.url), { workerData, resourceLimits });
-  const href = JSON.stringify(source.href);
+export function startThread({ beside, source, bundle }: ThreadProgram, workerData?: unknown): Thread {
+  // In the built package that module is in a chunk, and the bundles are beside the chunks' folder.
+  if (!beside.endsWith(".ts")) return new Thread(new URL(`../${bundle}`, beside), { workerData });
+  const href = JSON.stringify(new URL(source, beside).href);
   return new Thread(`require("jiti").createJiti(${href}).import(${href})`, { workerData, eval: true });
 }

@@ -26,7 +26,7 @@ export async function reportInThread(host: Host): Promise<Report> {
       plans: [...scratch.plans].map(([hash, { graph }]) => [hash, graph]),
       rubrics: [...scratch.rubrics],
     };
-    thread = startThread(new URL("thread.ts", import.meta.url), "report-thread.js", workerData);
+    thread = startThread({ beside: import.meta.url, source: "thread.ts", bundle: "report-thread.js" }, workerData);
     const [made] = await host.hub.guard(once(thread, "message"));
     return made;
   } finally {

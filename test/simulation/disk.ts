@@ -25,7 +25,7 @@ interface File {
   name: string;
   database: Database;
   inUse: boolean;
-  /** What its user holds in memory. */
+  /** Its user's tables of open work. */
   resident: Map<string, Table<unknown>>;
 }
 
@@ -41,7 +41,7 @@ export class Disk {
       const store = new Store(file.database, layout, () => {
         file.inUse = false;
       });
-      const { commit, resident } = Store.prototype;
+      const { commit, resident, pagedWhile } = Store.prototype;
       store.commit = () => {
         if (!process.dead) commit.call(store);
         process.world.faults.at(process, `after saving ${name}`);
@@ -50,15 +50,19 @@ export class Disk {
         file.resident.set(table, resident.call(store, table));
         return file.resident.get(table) as Table<Value>;
       };
+      store.pagedWhile = <Value>(table: string, isWaiting: (value: Value) => boolean) => {
+        file.resident.set(table, pagedWhile.call(store, table, isWaiting));
+        return file.resident.get(table) as Table<Value>;
+      };
       return store;
     };
   }
 
-  /** Every row that the running process holds in memory. */
+  /** Every row of open work that the running process has. */
   *residentRows(): Generator<string> {
     for (const { name, resident } of this.#files.filter(({ inUse }) => inUse)) {
       for (const [table, rows] of resident) {
-        for (const row of rows.entries()) yield `${name} ${table} ${JSON.stringify(row)}`;
+        for (const row of rows.pairs()) yield `${name} ${table} ${JSON.stringify(row)}`;
       }
     }
   }

@@ -72,7 +72,7 @@ async function attend(world: World, { client, host }: Session, runtime: ReturnTy
   const unknownSince = new Map<string, number>();
   for (;;) {
     await sleep(host.hub.clock, LOOKS_EVERY_MS);
-    if (client.views.some((view) => !view.pauses.entries().next().done)) await runtime.resume();
+    if (client.views.some((view) => view.pauses.values().length > 0)) await runtime.resume();
     const { halts, debts, held } = await runtime.status();
     for (const { cause } of halts.length > 0 ? debts : []) await runtime.fix(cause, { note: "mended" }).catch(tooLate);
     // A job is in cents under both releases, so new code may take it as it is. Whatever else is held goes on by itself.

@@ -19,7 +19,7 @@ const foldOf = (name: string) => foldNamed(cores, name);
 /** These two take half of an audit's time. */
 const apart = {
   cores: [orchestrator, council],
-  start: () => startThread(new URL("audit-thread.ts", import.meta.url), "audit-thread.js"),
+  start: () => startThread({ beside: import.meta.url, source: "audit-thread.ts", bundle: "audit-thread.js" }),
   fromRecords: availableParallelism() > 1 ? 500 : Number.POSITIVE_INFINITY,
 };
 
