@@ -9,7 +9,7 @@ const MAX_ROWS = 20;
 export async function showStatus(client: Client, { json }: CommonFlags): Promise<void> {
   const status = await statusOf(client);
   if (json) return printJson(status);
-  const { policy, missions, proposals, queuedCommands, turnedAway } = status;
+  const { policy, missions, proposals, queuedCommands, withoutWorkers, turnedAway } = status;
   printTable([
     ["Log", client.host.hub.log.location],
     ["Policy", policy ?? "none, so nothing is allowed"],
@@ -17,6 +17,9 @@ export async function showStatus(client: Client, { json }: CommonFlags): Promise
     ["Missions", totals(missions)],
     ["Proposals", totals(proposals)],
     ...(queuedCommands > 0 ? [["Queued", `${counted(queuedCommands, "command")} that no council has read yet`]] : []),
+    ...(withoutWorkers.length > 0
+      ? [["No worker", `in partition ${withoutWorkers.join(", ")}, whose tasks wait. See --worker-partitions`]]
+      : []),
     ...(turnedAway > 0 ? [["Turned away", counted(turnedAway, "input")]] : []),
   ]);
   section("Paused", status.pauses, ({ kind, name, by, reason }) => [`${kind} ${name}`.trim(), `by ${by}`, reason]);

@@ -21,6 +21,7 @@ export function Health() {
     ...status.breakers.map(({ breaker, reason }) => `The breaker of ${breaker} is open: ${reason}`),
     status.pauses.length > 0 && `${counted(status.pauses.length, "pause")} in force.`,
     status.held.length > 0 && `${counted(status.held.length, "mission")} held for a release.`,
+    status.withoutWorkers.length > 0 && `No worker serves partition ${status.withoutWorkers.join(", ")}.`,
     status.queuedCommands > 0 && `${counted(status.queuedCommands, "command")} not yet read.`,
   ].filter((line) => typeof line === "string");
 

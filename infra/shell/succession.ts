@@ -6,22 +6,21 @@ import type { OpenStore, Store } from "./store.ts";
 import type { Table } from "./table.ts";
 
 export class Succession {
+  /** The id that the last process in this place noted, if one did. */
+  readonly predecessor: string | undefined;
   readonly #store: Store;
   readonly #ids: Table<string>;
 
-  constructor(openStore: OpenStore, role: string) {
-    this.#store = openStore(`${role}.ids`, 1);
+  /** Whoever opens a place of this name must be able to stand in for whoever had it. */
+  constructor(openStore: OpenStore, place: string) {
+    this.#store = openStore(`${place}.id`, 1);
     this.#ids = this.#store.resident("ids");
+    this.predecessor = this.#ids.get("last");
   }
 
-  /** The id that was last noted under this name, here or by the process before. */
-  last(name: string): string | undefined {
-    return this.#ids.get(name);
-  }
-
-  note(name: string, id: string): void {
-    if (this.#ids.get(name) === id) return;
-    this.#ids.set(name, id);
+  note(id: string): void {
+    if (this.#ids.get("last") === id) return;
+    this.#ids.set("last", id);
     this.#store.stage();
     this.#store.commit();
   }

@@ -231,6 +231,7 @@ export const ApiStatus = component(
     halts: z.array(z.object({ mission: z.string().nullable(), reason: z.string() })),
     breakers: z.array(z.object({ breaker: z.string(), failures: Count, until: Instant, reason: z.string() })),
     queuedCommands: Count,
+    withoutWorkers: z.array(Count),
     turnedAway: Count,
     setAside: z.array(z.object({ topic: z.string(), partition: Count, offset: Count, reason: z.string() })),
     findings: z.array(Finding),

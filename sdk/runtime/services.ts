@@ -75,10 +75,13 @@ export function leaseMsOf({ leaseMs = 10_000 }: ServiceOptions): number {
 
 function workerPartitionsOf({ hub }: Host, { workerPartitions }: ServiceOptions): number[] | undefined {
   if (!workerPartitions) return undefined;
+  const option = "--worker-partitions (workerPartitions in a program)";
   if (hub.log.exclusive)
-    throw new InputError("workerPartitions needs Kafka: on the embedded log, no other process could take the rest.");
-  if (workerPartitions.length === 0) throw new InputError("workerPartitions must name at least one partition.");
-  return [...new Set(workerPartitions)].map((each) => bounded("A partition of this log", each, 0, hub.partitions - 1));
+    throw new InputError(`${option} needs Kafka: on the embedded log, no other process could take the rest.`);
+  if (workerPartitions.length === 0) throw new InputError(`${option} must name at least one partition.`);
+  return [...new Set(workerPartitions)].map((each) =>
+    bounded(`On this log, each of ${option}`, each, 0, hub.partitions - 1),
+  );
 }
 
 function bounded(name: string, value: number, least: number, most: number): number {

@@ -59,15 +59,9 @@ export async function startWorkers(
   const partitions = settings.partitions ?? eachPartition(host.hub, (partition) => partition);
   const owners = partitions.map((partition) => ({ ...WORKER_CACHE, partition, credential }));
   const opened = await Promise.all(owners.map(async (owner) => ({ ...owner, cache: await openCache(host, owner) })));
-  const succession = new Succession(host.openStore, settings.remote ? "remote-worker" : "worker");
-  const hosts = opened.map((owner) => new WorkerHost(host, parts, settings, owner, succession));
-  const running = together(hosts);
+  const hosts = opened.map((owner) => new WorkerHost(host, parts, settings, owner));
   return {
-    ...running,
-    close() {
-      running.close();
-      succession.close();
-    },
+    ...together(hosts),
     resize(slots) {
       for (const each of hosts) each.resize(slots);
     },
@@ -83,6 +77,8 @@ class WorkerHost implements Running, AttemptHost {
   readonly #credential: Credential;
   readonly #writer: InboxWriter<"proposals">;
   readonly #follower: Follower<Projection & { histories: TaskHistories }>;
+  /** On an exclusive log, every earlier host is known to be gone. */
+  readonly #succession: Succession | undefined;
   readonly #attempts = new Map<number, Attempt>();
   readonly #suspended = new SuspendedAttempts();
   /** How much of its task's history each attempt has been given. */
@@ -96,13 +92,7 @@ class WorkerHost implements Running, AttemptHost {
   #stall = { ms: 0, at: 0 };
   #leaving = false;
 
-  constructor(
-    host: Host,
-    parts: Parts,
-    settings: WorkerSettings,
-    owner: CacheOwner & { cache: Cache },
-    succession: Succession,
-  ) {
+  constructor(host: Host, parts: Parts, settings: WorkerSettings, owner: CacheOwner & { cache: Cache }) {
     const { partition, credential } = owner;
     this.host = host;
     this.partition = partition;
@@ -118,10 +108,12 @@ class WorkerHost implements Running, AttemptHost {
     });
     this.#follower = new Follower(host, { ...owner, project });
     if (!settings.remote) this.#follower.reportLagAs("worker");
+    const place = `${settings.remote ? "remote-worker" : "worker"}-${partition}`;
+    this.#succession = host.hub.log.exclusive ? undefined : new Succession(host.openStore, place);
     this.ready = this.#follower.ready.then(() => {
       if (this.#leaving) return;
-      this.#announce({ replaces: succession.last(String(partition)) });
-      succession.note(String(partition), this.#writer.id);
+      this.#announce({ replaces: this.#succession?.predecessor });
+      this.#succession?.note(this.#writer.id);
     });
   }
 
@@ -172,6 +164,7 @@ class WorkerHost implements Running, AttemptHost {
   close(): void {
     this.#leave();
     this.#follower.close();
+    this.#succession?.close();
   }
 
   #leave(): void {

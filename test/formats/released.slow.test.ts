@@ -116,8 +116,9 @@ describe.each(FORMATS.slice(1))("what came with the second release, in format %s
       for await (const page of rowsIn(snapshots, manifest)) rows += page.length;
       expect(rows).toBe(manifest.rows);
     }
-    // It compares each snapshot that this release would still start from.
-    expect(await auditLog(runtime.hub)).toMatchObject({ ok: true });
+    // It compares each snapshot that this release would still start from, and one of an earlier format is none.
+    const audited = await auditLog(runtime.hub);
+    expect([audited.problems, audited.snapshots > 0]).toEqual([[], format === `v${FORMAT_VERSION}`]);
     await runtime.close();
 
     const withScribe = await open(office(world, { withScribe: true }), { data });

@@ -40,5 +40,5 @@ export function followView(host: Host, partition: number, listener: ViewListener
       },
     };
   }
-  return new Follower(host, { name: "view", layout: 7, partition, project: projection });
+  return new Follower(host, { name: "view", layout: 8, partition, project: projection });
 }

@@ -19,6 +19,8 @@ export function onMissionEvent(view: View, event: MissionEvent, at: number): voi
     });
     return view.unfinished.add(id, id);
   }
+  if (event.type === "HostJoined") return view.hosts.set(event.holder, true);
+  if (event.type === "HostDropped") return view.hosts.delete(event.holder);
   if (!("mission" in event) || event.mission === null || event.type === "PauseNoted") return;
   const mission = view.missions.edit(event.mission);
   if (event.type === "DelegationRefused") {

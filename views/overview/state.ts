@@ -178,6 +178,8 @@ export function openView(tables: Tables) {
     failed: tables.paged<string>("failed"),
     /** The missions of which a task waits to be tried again. */
     delayed: tables.resident<true>("delayed"),
+    /** The worker processes that the orchestrator takes to be alive. */
+    hosts: tables.resident<true>("hosts"),
     /** The time of the latest entry of each journal. */
     times: tables.resident<number>("times"),
     /** By hash. */

@@ -57,7 +57,7 @@ export class GroupLease implements Lease {
   /** Resolves after the first call of `onChange`. With `openStore`, it first takes its dead predecessor out of the group. */
   async start(openStore?: OpenStore): Promise<void> {
     this.#succession = openStore && new Succession(openStore, this.#groupId);
-    await this.#leave(this.#succession?.last("member"));
+    await this.#leave(this.#succession?.predecessor);
     await this.#cluster.retry(`join group ${this.#groupId}`, OUTAGE_PATIENCE_MS, () => this.#step());
     void this.#hold();
   }
@@ -133,7 +133,7 @@ export class GroupLease implements Lease {
     this.#memberId = memberId;
     this.#generationId = generationId;
     if (this.#released) return this.#leave(memberId);
-    this.#succession?.note("member", memberId);
+    this.#succession?.note(memberId);
 
     // Only the group's leader is told of the members. The others send an empty list.
     const groupAssignment = this.#assign(members, partitions);

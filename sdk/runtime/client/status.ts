@@ -32,6 +32,8 @@ export interface Status {
   breakers: { breaker: string; failures: number; until: string; reason: string }[];
   /** Commands that are on record, and that no council has read yet. */
   queuedCommands: number;
+  /** The partitions that no worker process serves, although others have one. */
+  withoutWorkers: number[];
   /** Authentic inputs that a service refused, such as a proposal under a revoked capability. */
   turnedAway: number;
   /** The first of the records that were unreadable or unauthorised. */
@@ -78,6 +80,7 @@ export async function statusOf(client: Client, scopes?: string[]): Promise<Statu
     locks: [],
     pauses: [...pauses.values()].filter(({ kind, name }) => kind !== "mission" || isShown(name)),
     queuedCommands: 0,
+    withoutWorkers: partitionsWithoutWorkers(views),
     turnedAway: total("turnedAway"),
     setAside: [],
     findings: [],
@@ -112,6 +115,12 @@ export async function statusOf(client: Client, scopes?: string[]): Promise<Statu
     for (const finding of table.scan())
       if (isShown(finding.mission) && status.findings.push(finding) >= MAX_LISTED) break;
   return status;
+}
+
+/** Where none has a worker, they are all stopped, or the colony needs none. */
+function partitionsWithoutWorkers(views: View[]): number[] {
+  const unserved = views.flatMap(({ hosts }, partition) => (hosts.values().length === 0 ? partition : []));
+  return unserved.length < views.length ? unserved : [];
 }
 
 function debtsOf(views: View[]): Status["debts"] {
