@@ -15,6 +15,7 @@ import { adopted } from "./policies.ts";
 import { watchQueues } from "./queues.ts";
 import { canMigrate } from "./releases.ts";
 import { noteRetraction } from "./retraction.ts";
+import { review, reviewAll } from "./review-timers.ts";
 import { type CouncilState, isApproved, type Proposal, pauseKey, proposalsWhere, taskKey } from "./state.ts";
 import { endTrial, evolveTrials, noteHaltForTrials, noteStartForTrials } from "./trials.ts";
 import { beginRollback, noteBlockToUndo, noteBlockUndone } from "./undoing.ts";
@@ -143,20 +144,6 @@ export function evolve(state: CouncilState, event: VerdictEvent, at: number): vo
 }
 
 const dependsOnPauses = (proposal: Proposal) => isApproved(proposal) || proposal.waitsFor?.on === "pause";
-
-/** Has each chosen proposal reviewed, the oldest first. None that waits for a person is offered. */
-function reviewAll(state: CouncilState, chosen: (proposal: Proposal) => boolean): Proposal[] {
-  const proposals = state.proposals
-    .values()
-    .filter(chosen)
-    .sort((a, b) => a.turn - b.turn);
-  review(state, proposals);
-  return proposals;
-}
-
-function review(state: CouncilState, proposals: Proposal[]): void {
-  for (const { proposal } of proposals) state.timers.set(`review:${proposal}`, AT_ONCE);
-}
 
 function dependsOnRelease(state: CouncilState, proposal: Proposal): boolean {
   const on = proposal.waitsFor?.on;

@@ -1,11 +1,11 @@
 import { keyOf } from "../../infra/shell/table.ts";
-import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { GateSubject, Gates } from "../../policy/gate.ts";
 import { type Lesson, MEMORY_FACT, RecallQuery } from "../../schemas/definitions/memory.ts";
 import { originOf, pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
 import type { JsonObject } from "../../schemas/values/json.ts";
 import { fulfilled, parked, refused } from "./endings.ts";
+import { reviewAll } from "./review-timers.ts";
 import type { CouncilState, EvidenceNode, Proposal, ProposalEndEvent } from "./state.ts";
 import { taskKey } from "./state.ts";
 
@@ -53,6 +53,5 @@ export function noteReworked(state: CouncilState, mission: string, result?: Prop
   const over = state.reworking.entries().filter(([key, attempt]) => isOver(key, attempt));
   if (over.length === 0) return;
   for (const [key] of over) state.reworking.delete(key);
-  const waiting = state.proposals.values().filter(({ waitsFor }) => waitsFor?.on === "repair");
-  for (const { proposal } of waiting.sort((a, b) => a.turn - b.turn)) state.timers.set(`review:${proposal}`, AT_ONCE);
+  reviewAll(state, ({ waitsFor }) => waitsFor?.on === "repair");
 }

@@ -59,7 +59,8 @@ export function project(view: View, delivery: Delivery): void {
     const waits = () => Number("proposal" in event && waitsForPerson(view.proposals.get(event.proposal)));
     const waited = waits();
     onVerdict(view, event as VerdictEvent, delivery.entry.at);
-    if (waits() !== waited) addTo(view, "waitingForPerson", "", waits() - waited);
+    const change = waits() - waited;
+    if (change !== 0) addTo(view, "waitingForPerson", "", change);
   }
   if ((topic === "missions" || topic === "verdicts") && "mission" in event && event.mission !== null) {
     const holds = ("hold" in event && event.hold === "release") || ("on" in event && event.on === "release");
