@@ -14,7 +14,7 @@ export function addSteeringCommands(program: Command): void {
       const payload = await jsonArgument("The payload", given);
       const { sendMessage } = await steering();
       await act(flags, `send ${message} to ${mission}`, (client) =>
-        sendMessage(client, mission, message, payload, flags.id),
+        sendMessage(client, mission, message, payload, { id: flags.id }),
       );
     });
 

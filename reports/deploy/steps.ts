@@ -16,8 +16,8 @@ import { describedSchema } from "../../schemas/values/json-schema.ts";
 import { validate } from "../../schemas/values/validation.ts";
 import { countEffects, effectAt, standingEffects } from "../../services/council/effects.ts";
 import type { CouncilState } from "../../services/council/state.ts";
-import { changedActions, whyUnfit } from "../../services/orchestrator/routing.ts";
-import { noteMixed, skewOf } from "../../services/orchestrator/skew.ts";
+import { whyUnfit } from "../../services/orchestrator/routing.ts";
+import { changedIn, noteMixed, skewOf } from "../../services/orchestrator/skew.ts";
 import type { OpenTask, OrchestratorState, RunningMission, StepRun } from "../../services/orchestrator/state.ts";
 import { planOf } from "../../services/orchestrator/state.ts";
 import type { NoteFinding } from "./findings.ts";
@@ -35,7 +35,7 @@ export function checkSteps(
   const mission = state.missions.must(id);
   const release = state.releases.must(parts.release().id);
   const expected = mission.allowed ?? mission.release;
-  const changed = changedActions(state.releases.get(mission.release), release);
+  const changed = changedIn(state, id, release.id);
 
   /** `open` is the task, if the step has begun. */
   function check(task: Pick<OpenTask, "worker" | "step" | "delegation">, open?: OpenTask): void {

@@ -10,20 +10,20 @@ import type { Worker } from "./workers.ts";
 // Why a mission is held for a release, as a worker says it and as `pawl deploy check` foretells it.
 
 const IF_RENAMED = "if it was renamed, give it formerly";
-const DEPLOY_AGAIN = "deploy that release again, or cancel the mission";
+const DEPLOY_IT = "deploy that release, or cancel the mission";
 
 /** Whether only a deploy or a cancellation can end this hold. A person's word would change nothing, or pay wrongly. */
-export const needsDeploy = (reason: string) => reason.includes(IF_RENAMED) || reason.includes(DEPLOY_AGAIN);
+export const needsDeploy = (reason: string) => reason.includes(IF_RENAMED) || reason.includes(DEPLOY_IT);
 
 export function missingPart(kind: "action" | "worker", name: string): string {
   if (name.startsWith(PROPOSER)) return missingPart("action", name.slice(PROPOSER.length));
   return `the release has no ${kind} ${name}; ${IF_RENAMED}: ["${name}"]`;
 }
 
-export function builtFromOldValues(worker: string, action: string, { changed }: Skew): string {
+export function builtFromOldValues(worker: string, action: string, { fromLater }: Skew): string {
   const building = `${worker.startsWith(PROPOSER) ? "its plan" : worker} would build the input of ${action} from values`;
-  if (changed.includes(action)) return `${building} that were made for another version of it`;
-  return `${building} that a release with another version of it made before a rollback; ${DEPLOY_AGAIN}`;
+  if (fromLater.includes(action)) return `${building} that a later release made for its version of it; ${DEPLOY_IT}`;
+  return `${building} that were made for another version of it`;
 }
 
 type Usable = Action | Fact | Worker;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Capability } from "../events/parts.ts";
+import { type ActionVersion, Capability } from "../events/parts.ts";
 
 // What tells one release of a colony from another. A plan, a host and the catalog each say which release they are of,
 // so that no task is given to code that would misread its values.
@@ -27,6 +27,19 @@ export type Release = z.infer<typeof Release>;
 
 /** The id of the release that format 1's plans are taken to be of. It did not log one. */
 export const UNNAMED_RELEASE = "format-1";
+
+/** The actions that both releases have at different versions, each with its version in `to`. */
+export function changedVersions(from: Release | undefined, to: Release | undefined): ActionVersion[] {
+  if (!from || !to || from.id === to.id) return [];
+  return Object.entries(from.actions).flatMap(([action, earlier]) => {
+    const version = Object.hasOwn(to.actions, action) ? to.actions[action] : undefined;
+    return version === undefined || version === earlier ? [] : [{ action, version }];
+  });
+}
+
+export function changedActions(from: Release | undefined, to: Release | undefined): string[] {
+  return changedVersions(from, to).map(({ action }) => action);
+}
 
 interface Renamable {
   readonly name: string;

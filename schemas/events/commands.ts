@@ -6,6 +6,7 @@ import { digest } from "../values/digest.ts";
 import { GiveLabel, ReportFindings } from "./findings.ts";
 import type { Payload } from "./parts.ts";
 import {
+  ActionVersion,
   Budget,
   CheckedPayload,
   checkedPayload,
@@ -60,6 +61,8 @@ export const Command = z.discriminatedUnion("type", [
     message: Name,
     id: Name.min(1),
     payload: CheckedPayload,
+    /** The actions whose version, in the sender's code, is not the plan's. Null if the sender has no colony. */
+    changed: z.array(ActionVersion).nullable().default(null),
   }),
   event("ReviseObjective", "Gives a mission a new version of its objective.", {
     mission: Name,

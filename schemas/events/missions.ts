@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { GrantedTurn } from "../definitions/session.ts";
 import {
+  ActionVersion,
   Allowance,
   Budget,
   Capability,
@@ -75,6 +76,8 @@ export const Skew = named(
     changed: z.array(z.string()),
     /** The actions for which the code may build no new input, since the task's values may be of another version. */
     stale: z.array(z.string()),
+    /** Those of them for which a later release than the host's made a value, as before a rollback. */
+    fromLater: z.array(z.string()),
     /** For a plan's own proposal: the version for which its input was built, if that is not the host's. */
     builtFor: z.string().nullable(),
     /** What the mission lets the worker use, before any delegation narrows it, by the names that the mission knows. */
@@ -182,6 +185,8 @@ export const MissionEvent = z.discriminatedUnion("type", [
     message: z.string(),
     id: z.string(),
     payload: Payload,
+    /** The actions whose version, in the release that the message is of, is not the plan's. */
+    changed: z.array(ActionVersion).default([]),
   }),
   event("RetractionNoted", "Evidence was withdrawn, so the task that made it must be worked out again.", {
     mission,

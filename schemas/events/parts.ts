@@ -181,3 +181,6 @@ export const effectOfUndo = (undo: string) => undo.replace(/-u\d*$/, "");
 /** Whose a policy is: the one in the colony's code, or one that an operator put in its place. */
 export const PolicyOwner = named("PolicyOwner", z.enum(["colony", "operator"]));
 export type PolicyOwner = z.infer<typeof PolicyOwner>;
+
+export const ActionVersion = named("ActionVersion", z.object({ action: Name, version: Name }));
+export type ActionVersion = z.infer<typeof ActionVersion>;

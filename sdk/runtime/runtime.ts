@@ -167,7 +167,8 @@ export function runtimeOf<Input, Output>(
       return { id, result: (until) => result(id, until) };
     },
     result,
-    send: (mission, message, payload, options) => done(sendMessage(client(), mission, message, payload, options?.id)),
+    send: (mission, message, payload, options) =>
+      done(sendMessage(client(), mission, message, payload, { id: options?.id, sender: colony.parts.release() })),
     status: () => statusOf(client()),
     records: (mission, page) => recordsOf(client(), mission, page),
     revise: (mission, objective, acting = {}) => done(reviseObjective(client(), mission, objective, acting)),

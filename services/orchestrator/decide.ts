@@ -73,7 +73,7 @@ const INPUTS = new Set<Cause["event"]["type"]>([
 export const orchestrator: Core<"missions", OrchestratorState> = {
   journal: "missions",
   version: 2,
-  layout: 6,
+  layout: 7,
   reads,
   open: openState,
   takes,

@@ -82,7 +82,7 @@ function apply(state: OrchestratorState, event: MissionEvent, at: number): void 
       if (state.missions.get(event.mission)) state.missions.edit(event.mission).intake = null;
       return releaseHeld(state, event.mission);
     case "MessageKept":
-      noteMessage(state, event.mission, event.message);
+      noteMessage(state, event);
       state.messages.set(keyOf(event.mission, event.id), messageDigest(event));
       state.mailboxes.push(keyOf(event.mission, event.message), event.payload);
       return markAllChanged(state.missions.edit(event.mission));

@@ -1,6 +1,6 @@
 import { entry } from "../../policy/policy.ts";
 import { missingPart } from "../../schemas/definitions/holds.ts";
-import type { Release } from "../../schemas/definitions/release.ts";
+import { changedActions } from "../../schemas/definitions/release.ts";
 import type { HostSlots, KnownRelease, OrchestratorState, TaskRoute } from "./state.ts";
 
 // Which hosts may take a task, while a deploy has several releases running side by side. A mission stays with the
@@ -39,14 +39,6 @@ export function whyUnfit(state: OrchestratorState, release: KnownRelease, route:
     return `its mission is on version ${own.actions[action]} of ${action}, and the release is an older one, with version ${release.actions[action]}`;
   const field = entry(own.workers, worker)?.gives.find((name) => !offered.gives.includes(name));
   return field && `its mission expects ${field} of ${worker}, and the release is an older one, which does not give it`;
-}
-
-/** The actions that both releases have, at different versions. */
-export function changedActions(from: Release | undefined, to: Release | undefined): string[] {
-  if (!from || !to || from.id === to.id) return [];
-  return Object.keys(from.actions).filter(
-    (name) => (entry(to.actions, name) ?? from.actions[name]) !== from.actions[name],
-  );
 }
 
 /** By the versions of their actions where those tell, since a new release may reach the log before an old one. */

@@ -1,11 +1,14 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import { entry } from "../../policy/policy.ts";
+import type { Of } from "../../schemas/batches.ts";
 import { blocksOf, type PlanGraph, PROPOSER, type Step, templatesOf } from "../../schemas/definitions/plan.ts";
-import type { Skew } from "../../schemas/events/missions.ts";
+import { changedActions, changedVersions } from "../../schemas/definitions/release.ts";
+import type { MissionEvent, Skew } from "../../schemas/events/missions.ts";
+import type { ActionVersion } from "../../schemas/events/parts.ts";
 import type { Json } from "../../schemas/values/json.ts";
 import { sourcesOf } from "../../schemas/values/template.ts";
 import { workerCapability } from "./releases.ts";
-import { changedActions, isOlder } from "./routing.ts";
+import { isOlder } from "./routing.ts";
 import type { OpenTask, OrchestratorState, RunningMission } from "./state.ts";
 import { planOf, specOf } from "./state.ts";
 
@@ -25,10 +28,14 @@ export function skewOf(
   const [planned, expected, actual] = [mission.release, task.release, release].map((id) => state.releases.get(id));
   const changed = changedActions(planned, actual);
   const proposes = task.worker.startsWith(PROPOSER) ? task.worker.slice(PROPOSER.length) : "";
-  const isWhole = changed.includes(proposes) && !mixed.includes(proposes);
-  // After a rollback, the values that the later release made are known to be wrong here, whoever allows them.
-  const rolledBack = mixed.filter((action) => !changed.includes(action));
-  const suspect = [...rolledBack, ...(mission.allowed === null ? changed : changedActions(expected, actual))];
+  const isWhole = changed.includes(proposes) && !mixed.some(({ action }) => action === proposes);
+  // Of the actions that the host has as the plan does, a value of an earlier release is a person's to allow. One of a later
+  // release is known to be wrong here, whoever allows it.
+  const unchanged = mixed.filter(({ action }) => !changed.includes(action));
+  const isEarlier = ({ action, version }: ActionVersion) => Number(version) < Number(planned?.actions[action]);
+  const fromEarlier = actionsOf(unchanged.filter(isEarlier));
+  const fromLater = actionsOf(unchanged.filter((each) => !isEarlier(each)));
+  const unallowed = mission.allowed === null ? [...fromEarlier, ...changed] : changedActions(expected, actual);
   const [was, is] = [expected, actual].map((each) => each && entry(each.workers, task.worker));
   const { actions, facts } = workerCapability(state, task.mission, task.worker);
   const isBehind = actual && expected && isOlder(actual, expected);
@@ -38,7 +45,8 @@ export function skewOf(
     contractChanged: was?.contract !== is?.contract,
     unknownFields: isBehind ? (was?.takes.filter((field) => !is?.takes.includes(field)) ?? []) : [],
     changed,
-    stale: isWhole ? [] : suspect,
+    stale: isWhole ? [] : [...fromLater, ...unallowed],
+    fromLater,
     builtFor: isWhole ? (planned?.actions[proposes] ?? null) : null,
     actions,
     facts,
@@ -46,15 +54,21 @@ export function skewOf(
   };
 }
 
-/** Call when an attempt has made a value that outlasts it. */
-export function noteValueFrom(state: OrchestratorState, task: OpenTask): void {
-  if (task.skew) noteMixed(state, task.mission, [rootStepOf(state, task)], task.skew.changed);
+const actionsOf = (versions: ActionVersion[]) => [...new Set(versions.map(({ action }) => action))];
+
+/** The actions whose version in that release is not the one in the mission's plan. */
+export function changedIn(state: OrchestratorState, mission: string, release: string | undefined): ActionVersion[] {
+  return changedVersions(state.releases.get(state.missions.must(mission).release), state.releases.get(release ?? ""));
 }
 
-/** A message is taken to be of the release that is published when it comes. */
-export function noteMessage(state: OrchestratorState, id: string, message: string): void {
-  const [planned, published] = [state.missions.must(id).release, state.published.get("current") ?? ""];
-  const changed = changedActions(state.releases.get(planned), state.releases.get(published));
+/** Call when an attempt has made a value that outlasts it. */
+export function noteValueFrom(state: OrchestratorState, task: OpenTask): void {
+  if (!task.skew) return;
+  noteMixed(state, task.mission, [rootStepOf(state, task)], changedIn(state, task.mission, task.skew.release));
+}
+
+export function noteMessage(state: OrchestratorState, event: Of<MissionEvent, "MessageKept">): void {
+  const { mission: id, message, changed } = event;
   const { steps, workers } = planOf(state, id);
   const takes = (step: Step) =>
     step.kind === "wait"
@@ -64,10 +78,15 @@ export function noteMessage(state: OrchestratorState, id: string, message: strin
   noteMixed(state, id, waits, changed);
 }
 
-export function noteMixed(state: OrchestratorState, id: string, steps: number[], actions: string[]): void {
-  if (actions.length === 0) return;
+export function noteMixed(state: OrchestratorState, id: string, steps: number[], versions: ActionVersion[]): void {
+  if (versions.length === 0) return;
   const { mixed } = state.missions.edit(id);
-  for (const step of steps) mixed[step] = [...new Set([...(mixed[step] ?? []), ...actions])];
+  for (const step of steps) {
+    const known = mixed[step] ?? [];
+    const isNew = (each: ActionVersion) =>
+      !known.some(({ action, version }) => action === each.action && version === each.version);
+    mixed[step] = [...known, ...versions.filter(isNew)];
+  }
 }
 
 /** A delegated task counts as the step of the task that it descends from. */
@@ -76,9 +95,9 @@ function rootStepOf(state: OrchestratorState, task: Pick<OpenTask, "mission" | "
   return parent ? rootStepOf(state, parent) : (task.step ?? -1);
 }
 
-function mixedInto(state: OrchestratorState, { id, mixed }: RunningMission, step: number): string[] {
+function mixedInto(state: OrchestratorState, { id, mixed }: RunningMission, step: number): ActionVersion[] {
   if (Object.keys(mixed).length === 0) return [];
-  return [...new Set([...upstreamOf(planOf(state, id), step)].flatMap((source) => mixed[source] ?? []))];
+  return [...upstreamOf(planOf(state, id), step)].flatMap((source) => mixed[source] ?? []);
 }
 
 /** The step, and every step whose value can reach its input. */

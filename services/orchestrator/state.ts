@@ -11,7 +11,7 @@ import type { Release } from "../../schemas/definitions/release.ts";
 import type { Postponement } from "../../schemas/definitions/retry.ts";
 import type { GrantedTurn } from "../../schemas/definitions/session.ts";
 import type { Hold, MissionEvent, Round, Skew, StepEnding } from "../../schemas/events/missions.ts";
-import type { Budget, Ending, Payload } from "../../schemas/events/parts.ts";
+import type { ActionVersion, Budget, Ending, Payload } from "../../schemas/events/parts.ts";
 import { TaskHistories } from "../../views/task-history.ts";
 import { Backlogs } from "./plan/backlog.ts";
 import type { ValueWithEvidence } from "./plan/evidence.ts";
@@ -48,7 +48,7 @@ export interface RunningMission {
   release: string;
   allowed: string | null;
   /** By step: the actions of which the code that gave it a value had another version than the plan. */
-  mixed: Record<number, string[]>;
+  mixed: Record<number, ActionVersion[]>;
   priority: number;
   budget: Budget | null;
   objective: { version: number; text: Payload } | null;

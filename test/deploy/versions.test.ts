@@ -52,8 +52,11 @@ test("an input that new code builds for an old plan is never converted twice: it
 
   // The old release must not take the new code's 12,000 for dollars either.
   await runtime.restart({ colony: planned({ waits }) });
-  expect([amounts(), await heldIn(runtime)]).toMatchObject([[], [{ reason: expect.stringContaining("rollback") }]]);
-  await expect(runtime.release("m")).rejects.toThrow("deploy that release again");
+  expect([amounts(), await heldIn(runtime)]).toMatchObject([
+    [],
+    [{ reason: expect.stringContaining("later release") }],
+  ]);
+  await expect(runtime.release("m")).rejects.toThrow("deploy that release, or");
   await runtime.restart({ colony: planned({ waits, refund: CENTS }) });
   await runtime.release("m");
   expect(await mission.result()).toMatchObject({ status: "done" });

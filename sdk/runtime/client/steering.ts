@@ -6,6 +6,7 @@ import { z } from "zod";
 import { eachPartition } from "../../../infra/shell/running.ts";
 import { keyOf } from "../../../infra/shell/table.ts";
 import { Objective, type PlanGraph } from "../../../schemas/definitions/plan.ts";
+import { changedVersions, type Release } from "../../../schemas/definitions/release.ts";
 import type { Message } from "../../../schemas/definitions/workers.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import { FINDING_CAUSE } from "../../../schemas/events/findings.ts";
@@ -23,16 +24,22 @@ export type ObjectiveInput = z.input<typeof Objective>;
 /** `totals` has the full length of each list. */
 export type MissionRecords = Records & { totals: Record<ListName, number> };
 
+interface Sending {
+  id?: string | undefined;
+  /** The release of the code that made the payload, if that is a colony's. */
+  sender?: Release;
+}
+
 /** A message given by name alone is checked against the schema in the mission's plan. */
 export async function sendMessage(
   client: Client,
   mission: string,
   message: Message | string,
   payload: unknown,
-  id: string = randomUUID(),
+  { id = randomUUID(), sender }: Sending,
 ): Promise<boolean> {
   const { partition, view, row } = await client.mustFind(mission);
-  const { messages } = unpack(view.plans.must(row.plan)) as PlanGraph;
+  const { messages, release } = unpack(view.plans.must(row.plan)) as PlanGraph;
   const name = typeof message === "string" ? message : message.name;
   if (!Object.hasOwn(messages, name)) {
     throw new InputError(
@@ -46,7 +53,9 @@ export async function sendMessage(
   if (!checked.ok) throw new InputError(`invalid_input: the message ${name} does not fit: ${checked.problem}`);
   const credential = await client.operator();
   const stored = await client.host.hub.guard(Promise.resolve(client.host.artifacts.store(checked.value, credential)));
-  return client.command(partition, { type: "SendMessage", mission, message: name, id, payload: stored }, credential);
+  const changed = release && sender ? changedVersions(release, sender) : null;
+  const command = { type: "SendMessage", mission, message: name, id, payload: stored, changed } as const;
+  return client.command(partition, command, credential);
 }
 
 export function objectiveOf(given: unknown): Payload {

@@ -58,7 +58,7 @@ export function gatewayOperations(client: Client, colony: Colony): Operations<De
         const { row } = await find(client, id);
         // The logged schema has no refinements, so the plan's own is used while this release has that plan.
         const message = plans.get(row.plan)?.messages.find((each) => each.name === name) ?? name;
-        return decided(sendMessage(client, id, message, payload, messageId));
+        return decided(sendMessage(client, id, message, payload, { id: messageId }));
       },
       revise: ({ id, objective }, caller) =>
         inMission(id, () => reviseObjective(client, id, objective, acting(caller))),

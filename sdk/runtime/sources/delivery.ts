@@ -3,12 +3,14 @@ import { KeyedQueue } from "../../../infra/async/keyed-queue.ts";
 import type { FetchedRecord } from "../../../infra/log/kafka/protocol.ts";
 import { pause } from "../../../infra/log/kafka/retry.ts";
 import type { SourceTopic } from "../../../infra/log/kafka/source-topic.ts";
+import type { Release } from "../../../schemas/definitions/release.ts";
 import { InputError, messageOf } from "../../../schemas/errors.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import { validate } from "../../../schemas/values/validation.ts";
+import type { Colony } from "../../define/colony.ts";
 import type { KafkaSource, SourceRecord } from "../../define/source.ts";
 import type { Client } from "../client/client.ts";
-import { checkName, type Starter } from "../client/starting.ts";
+import { checkName, Starter } from "../client/starting.ts";
 import { sendMessage } from "../client/steering.ts";
 
 /** Topics have no order between them, so a message may come this long before the record that starts its mission. */
@@ -18,12 +20,14 @@ const LOOK_AGAIN_MS = 250;
 export class SourceDelivery {
   readonly #client: Client;
   readonly #starter: Starter;
+  readonly #release: Release;
   readonly #startingTopics: SourceTopic[];
   readonly #byMission = new KeyedQueue();
 
-  constructor(client: Client, starter: Starter, startingTopics: SourceTopic[]) {
+  constructor(client: Client, colony: Colony, startingTopics: SourceTopic[]) {
     this.#client = client;
-    this.#starter = starter;
+    this.#starter = new Starter(client, colony);
+    this.#release = colony.parts.release();
     this.#startingTopics = startingTopics;
   }
 
@@ -64,7 +68,8 @@ export class SourceDelivery {
     await this.#byMission.run(mission, async () => {
       if (!this.#client.find(mission)) await this.#awaitStart(mission, record.at.getTime(), signal);
       // The id is the source's own, so that two sources cannot take each other's.
-      await sendMessage(this.#client, mission, message, payload, source.id ? digestOfId(source.name, id) : id);
+      const messageId = source.id ? digestOfId(source.name, id) : id;
+      await sendMessage(this.#client, mission, message, payload, { id: messageId, sender: this.#release });
     });
   }
 

@@ -9,7 +9,6 @@ import { leased, type Tenure } from "../../../infra/shell/leased.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import type { Colony } from "../../define/colony.ts";
 import { Client, STARTER } from "../client/client.ts";
-import { Starter } from "../client/starting.ts";
 import type { Lifetime } from "../lifetime.ts";
 import { SourceDelivery } from "./delivery.ts";
 import { SourceReader } from "./reader.ts";
@@ -34,7 +33,7 @@ export async function startSources(
   const startingTopics = sources.flatMap(({ source, topic }) => (source.message ? [] : [topic]));
   const shared = {
     decoder: new ValueDecoder(options),
-    delivery: new SourceDelivery(client, new Starter(client, colony), startingTopics),
+    delivery: new SourceDelivery(client, colony, startingTopics),
     deadLetters: await DeadLetters.open(cluster),
     logger: hub.logger,
   };
