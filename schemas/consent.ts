@@ -1,4 +1,5 @@
 // Who may answer a request for approval or confirmation. The council decides by this, and a client checks it before it writes.
+// The console loads this file too, so it may import only types.
 import type { Of } from "./batches.ts";
 import type { Command } from "./events/commands.ts";
 import type { Payload, Person, ProposalKind } from "./events/parts.ts";
@@ -6,6 +7,9 @@ import type { ApprovalTier, VerdictEvent } from "./events/verdicts.ts";
 
 /** The code of a change that the council did not pass. Its request still waits, so no worker or application is told. */
 export const CHANGE_REFUSED = "change_refused";
+
+/** Another proposal stands for one that was refused with such a code, and its outcome is the one that counts. */
+export const standsAside = (code: string) => ["changed", CHANGE_REFUSED, "differs_from_earlier"].includes(code);
 
 export interface RequestedConsent {
   /** The one person who must confirm. Null where staff must approve. */

@@ -86,7 +86,7 @@ export class Calls implements Running {
     const { view } = await client.mustFind(id);
     const ended = () => view.missions.must(id).ended;
     const waits = () =>
-      view.unread.values().length === 0 ? waitsOf(view, view.missions.must(id), client.host.hub.clock.now()) : [];
+      view.unread.count() === 0 ? waitsOf(view, view.missions.must(id), client.host.hub.clock.now()) : [];
     const giveUpAt = Date.now() + PATIENCE_MS;
     // An approval may be in the log already, and not yet in the view.
     await client.catchUp();

@@ -100,7 +100,7 @@ function handOver({ host: { hub } }: Session, folder: string): void {
 
 /** Whoever left a command for this run has not been told whether it was honoured. */
 function watchQueuedCommands(client: Client): () => void {
-  const queued = client.views.some((view) => view.unread.values().length > 0);
+  const queued = client.views.some((view) => view.unread.count() > 0);
   const turnedAway = growthOf(client, "turnedAway");
   return () => {
     if (queued && turnedAway() > 0) {

@@ -1,25 +1,21 @@
 // What a mission asked for and did not get, which its status does not tell.
+import { standsAside } from "../../schemas/consent.ts";
+import { effectOfUndo } from "../../schemas/ids.ts";
 import { number } from "../format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { href } from "../route.ts";
 import type { ApiMission } from "../shapes.ts";
 
 const MAX_SHOWN = 3;
-/** Another proposal stands for one that ended so. */
-const STANDS_ASIDE = ["changed", "change_refused", "differs_from_earlier"];
-
-const effectOf = (undo: string) => undo.replace(/-u\d*$/, "");
 
 export function setbacksOf({ effects, refusals }: ApiMission) {
   const undone = new Set(
-    effects.filter(({ undo, status }) => undo && status === "applied").map(({ id }) => effectOf(id)),
+    effects.filter(({ undo, status }) => undo && status === "applied").map(({ id }) => effectOfUndo(id)),
   );
   return [
     ...effects.filter(({ status }) => status === "failed").map((effect) => ({ ...effect, how: "failed" })),
-    ...refusals
-      .filter(({ code }) => !STANDS_ASIDE.includes(code))
-      .map((refusal) => ({ ...refusal, how: "was refused" })),
-  ].filter(({ id, undo }) => !undo || !undone.has(effectOf(id)));
+    ...refusals.filter(({ code }) => !standsAside(code)).map((refusal) => ({ ...refusal, how: "was refused" })),
+  ].filter(({ id, undo }) => !undo || !undone.has(effectOfUndo(id)));
 }
 
 export function Warnings({ mission }: { mission: ApiMission }) {

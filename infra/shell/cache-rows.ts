@@ -17,19 +17,14 @@ export function isDamage(error: unknown): boolean {
 export function createRows(database: Database, layout: number): void {
   // A cache may hold parts of events, so none outlasts a change of format.
   const version = 1_000 * FORMAT_VERSION + layout;
-  const columns = firstValue(database, "select count(*) from pragma_table_info('cells')");
-  if (columns === 0 || firstValue(database, "pragma user_version") !== version) {
-    dropTextIndexes(database);
-    database.exec(`
-      begin;
-      drop table if exists cells;
-      create table cells (name text, key text, value text not null, checksum integer, primary key (name, key)) without rowid;
-      pragma user_version = ${version};
-      commit;`);
-  } else if (columns === 3) {
-    // Format 1 saved no checksums. Its rows get theirs when they next change.
-    database.exec("alter table cells add column checksum integer");
-  }
+  if (firstValue(database, "pragma user_version") === version) return;
+  dropTextIndexes(database);
+  database.exec(`
+    begin;
+    drop table if exists cells;
+    create table cells (name text, key text, value text not null, checksum integer, primary key (name, key)) without rowid;
+    pragma user_version = ${version};
+    commit;`);
 }
 
 /** Reads the whole cache, and throws if any of it is damaged. */
@@ -70,8 +65,8 @@ function checksumOf(name: string, key: string, value: string): number {
   return crc32(name + key + value) | 0;
 }
 
-function checked(name: string, key: string, value: string, checksum: number | null): string {
-  if (checksum === null || checksum === checksumOf(name, key, value)) return value;
+function checked(name: string, key: string, value: string, checksum: number): string {
+  if (checksum === checksumOf(name, key, value)) return value;
   throw new BadChecksum("a row does not match its checksum");
 }
 

@@ -30,8 +30,6 @@ const PAGE_ROWS = 1_000;
 const FORGET_AFTER_READS = 10_000;
 
 export class Table<Value> {
-  readonly #resident: Rows | undefined;
-  readonly #paged: Rows | undefined;
   readonly #layout: TableLayout<Value>;
   readonly #cells = new Map<string, Cell<Value>>();
   readonly #changed = new Set<Cell<Value>>();
@@ -41,8 +39,6 @@ export class Table<Value> {
 
   constructor(layout: TableLayout<Value>) {
     const { resident, paged } = layout;
-    this.#resident = resident;
-    this.#paged = paged;
     this.#layout = layout;
     this.#onDisk = paged?.page("", "", 1).length ? paged : undefined;
     for (const [key, text] of savedIn(resident, "")) this.#remember(key, JSON.parse(text), resident);
@@ -94,6 +90,13 @@ export class Table<Value> {
     for (const { key, value } of this.#cells.values()) if (this.#isResident(value)) visit(value, key);
   }
 
+  /** How many resident rows there are. */
+  count(): number {
+    let rows = 0;
+    this.forEach(() => void rows++);
+    return rows;
+  }
+
   entries(): [string, Value][] {
     const entries: [string, Value][] = [];
     this.forEach((value, key) => void entries.push([key, value]));
@@ -114,7 +117,7 @@ export class Table<Value> {
   /** Like `scan`, with each value's key: the saved ones in key order, then the newer ones. */
   *pairs(prefix = ""): Generator<[string, Value]> {
     const fresh = new Set(Array.from(this.#changed, ({ key }) => key).filter((key) => key.startsWith(prefix)));
-    for (const rows of [this.#resident, this.#onDisk]) {
+    for (const rows of [this.#layout.resident, this.#onDisk]) {
       for (const [key, text] of savedIn(rows, prefix)) {
         const value = fresh.delete(key) ? this.get(key) : JSON.parse(text);
         if (value !== undefined) yield [key, value];
@@ -128,15 +131,16 @@ export class Table<Value> {
 
   /** For the store. */
   save(): void {
+    const { resident, paged } = this.#layout;
     // What changed lately is likely open work, and is kept until the next save.
-    if (this.#paged) this.#forgetUnchanged();
+    if (paged) this.#forgetUnchanged();
     for (const cell of this.#changed) {
       const { key, value, savedIn } = cell;
-      const rows = value === undefined ? undefined : this.#isPaged(value) ? this.#paged : this.#resident;
+      const rows = value === undefined ? undefined : this.#isPaged(value) ? paged : resident;
       if (savedIn !== rows) savedIn?.remove(key);
       rows?.put(key, JSON.stringify(value));
       if (!rows) this.#cells.delete(key);
-      else if (rows === this.#paged) this.#onDisk = rows;
+      else if (rows === paged) this.#onDisk = rows;
       cell.savedIn = rows;
       cell.changed = false;
     }
@@ -184,7 +188,7 @@ export class Table<Value> {
   }
 
   #isPaged(value: Value): boolean {
-    return this.#layout.isPaged?.(value) ?? !this.#resident;
+    return this.#layout.isPaged?.(value) ?? !this.#layout.resident;
   }
 
   #isResident(value: Value | undefined): value is Value {

@@ -15,7 +15,7 @@ import { type Notes, PartitionAudit, type SavedReading } from "./partition-audit
 import { type Extent, placesOf, recordsIn } from "./partitions.ts";
 import { type AnyCore, JournalReplay, type PartitionReplay } from "./replay.ts";
 import { SnapshotCheck, type StateFold, snapshotsOf } from "./snapshots.ts";
-import { ReplayThread } from "./threads/replay-thread.ts";
+import { ReplayThread, ThreadFailure } from "./threads/replay-thread.ts";
 import { Walk } from "./walk.ts";
 
 export interface Audit {
@@ -225,6 +225,7 @@ async function walkAll(
     largeValuesOf(source, memory.part("artifacts"), (events) =>
       Promise.all(threads.map((thread) => thread.addArtifacts(events))),
     ).catch((error) => {
+      if (error instanceof ThreadFailure) throw error;
       unreadable = messageOf(error);
     });
   // A snapshot is compared with a fold from the log's start, which an audit from a checkpoint does not read.

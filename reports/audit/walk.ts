@@ -140,9 +140,12 @@ export class Walk {
       const track = cause && this.#tracks.get(cause.topic);
       if (track && !track.checker.has(cause)) await this.#findCause(track, cause, where, replay);
     }
-    const damaged = [...this.#tracks].flatMap(([topic, track]) => (track.checker.damaged ? topic : []));
-    await replay?.check(reading, damaged);
+    await replay?.check(reading, this.#damagedTopics());
     for (const head of reading.heads ?? []) await this.#checkHead(head, where);
+  }
+
+  #damagedTopics(): Topic[] {
+    return [...this.#tracks].flatMap(([topic, { checker }]) => (checker.damaged ? topic : []));
   }
 
   /** Reads the cause's topic until the cause turns up. `witness` names the record that refers to the cause. */

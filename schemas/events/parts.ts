@@ -127,7 +127,6 @@ export type Budget = z.infer<typeof Budget>;
 
 /** The ids of the evidence that something rests on: the proposals that recorded it, or `input`. */
 export const EvidenceIds = z.array(z.string());
-export const MISSION_INPUT = "input";
 
 /** What an attempt may do. */
 export const Capability = named(
@@ -164,19 +163,6 @@ export const InputRefused = event("InputRefused", "The input was authentic, but 
   code: z.string(),
   reason: z.string(),
 });
-
-/** Unique in a log, and short enough to type. An attempt counts its proposals from 1. */
-export function proposalId(partition: number, attempt: number, index: number): string {
-  return `${partition}-${attempt}-${index}`;
-}
-
-export function originOf(proposal: string): { attempt: number; index: number } {
-  const rest = proposal.slice(proposal.indexOf("-") + 1);
-  return { attempt: Number.parseInt(rest, 10), index: Number.parseInt(rest.slice(rest.indexOf("-") + 1), 10) };
-}
-
-/** The proposal whose effect this one undoes. */
-export const effectOfUndo = (undo: string) => undo.replace(/-u\d*$/, "");
 
 /** Whose a policy is: the one in the colony's code, or one that an operator put in its place. */
 export const PolicyOwner = named("PolicyOwner", z.enum(["colony", "operator"]));

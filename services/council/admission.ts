@@ -2,9 +2,10 @@
 
 import type { Delivery } from "../../infra/stream/delivery.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { pack, proposalId } from "../../schemas/events/parts.ts";
+import { pack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { CouncilObservation } from "../../schemas/events/verdicts.ts";
+import { proposalId } from "../../schemas/ids.ts";
 import { ONE_CALL, overBudget, reserveSpend } from "./budgets.ts";
 import { admitClaim, admitDispute } from "./claims.ts";
 import { effectKey } from "./effects.ts";

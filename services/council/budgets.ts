@@ -1,9 +1,11 @@
 // Tokens, money and tool calls are reserved before they are spent, against the budgets of the task, the mission and the scope.
+
 import { Zone } from "../../policy/zone.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { type Allowance, addCost, Cost, NO_COST, proposalId, unpack } from "../../schemas/events/parts.ts";
+import { type Allowance, addCost, Cost, NO_COST, unpack } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { proposalId } from "../../schemas/ids.ts";
 import { breakerObjection, noteOutcome, takeTrial } from "./breakers.ts";
 import { type AskedProposal, refused } from "./endings.ts";
 import { inForce } from "./policies.ts";

@@ -2,8 +2,9 @@ import { keyOf } from "../../infra/shell/table.ts";
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { MEMORY_FACT } from "../../schemas/definitions/memory.ts";
-import { MISSION_INPUT, pack, unpack } from "../../schemas/events/parts.ts";
+import { pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { evidenceKey, MISSION_INPUT } from "../../schemas/ids.ts";
 import { RECORD_FACT } from "../../schemas/records.ts";
 import type { Json, JsonObject } from "../../schemas/values/json.ts";
 import type { CouncilState, EvidenceNode, Proposal } from "./state.ts";
@@ -15,9 +16,6 @@ import { taskKey } from "./state.ts";
 /** How much of a chain of evidence a verifier or a person is shown, the nearest first. */
 const MAX_SHOWN = 100;
 const MAX_SHOWN_LENGTH = 400_000;
-
-/** Every mission's input has the same id. Any other id is unique in the log. */
-export const evidenceKey = (mission: string, id: string) => (id === MISSION_INPUT ? keyOf(mission, id) : id);
 
 const UNRELATED = {
   task: "",

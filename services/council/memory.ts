@@ -1,8 +1,9 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import type { GateSubject, Gates } from "../../policy/gate.ts";
 import { type Lesson, MEMORY_FACT, RecallQuery } from "../../schemas/definitions/memory.ts";
-import { originOf, pack, unpack } from "../../schemas/events/parts.ts";
+import { pack, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { originOf } from "../../schemas/ids.ts";
 import type { JsonObject } from "../../schemas/values/json.ts";
 import { fulfilled, parked, refused } from "./endings.ts";
 import { reviewAll } from "./review-timers.ts";

@@ -4,11 +4,12 @@ import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
 import type { Command } from "../../schemas/events/commands.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { evidenceKey } from "../../schemas/ids.ts";
 import { noteRetractedClaim } from "./claims.ts";
 import { inputRefused } from "./endings.ts";
-import { evidenceKey, findEvidence } from "./evidence.ts";
+import { findEvidence } from "./evidence.ts";
 import { noteAwaitedRework } from "./memory.ts";
-import { type CouncilDecision, type CouncilState, type EvidenceNode, proposalsWhere } from "./state.ts";
+import { type CouncilDecision, type CouncilState, type EvidenceNode, type Proposal, proposalsWhere } from "./state.ts";
 import { nextUnreported, noteUnfounded, questioned } from "./unfounded.ts";
 
 // A retraction passes down to all that was derived, in any mission of the scope, one step to an entry. Each mission that it
@@ -59,11 +60,11 @@ export function noteRetraction(state: CouncilState, event: Of<VerdictEvent, "Evi
   for (let index = 0; index < node.derived; index++)
     state.timers.set(`retract:${keyOf(state.derived.must(keyOf(key, index)), evidence)}`, AT_ONCE);
 
-  const open = node.remembered
-    ? proposalsWhere(state, (proposal) => proposal.evidence.includes(evidence))
-    : (state.missions.get(mission)?.open ?? []).map((id) => state.proposals.must(id));
-  for (const proposal of open)
-    if (proposal.evidence.includes(evidence)) state.timers.set(`review:${proposal.proposal}`, AT_ONCE);
+  const citesIt = (proposal: Proposal) => proposal.evidence.includes(evidence);
+  const citing = node.remembered
+    ? proposalsWhere(state, citesIt)
+    : (state.missions.get(mission)?.open ?? []).map((id) => state.proposals.must(id)).filter(citesIt);
+  for (const { proposal } of citing) state.timers.set(`review:${proposal}`, AT_ONCE);
 
   // Format 1 repaired nothing, and an upgrade does not go back to do so.
   if (madeBy === null) return;

@@ -1,7 +1,7 @@
 import { AT_ONCE } from "../../infra/shell/timers.ts";
 import type { Of } from "../../schemas/batches.ts";
-import { originOf } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { originOf } from "../../schemas/ids.ts";
 import { excess, INTAKE, reviewHalts } from "./debt.ts";
 import type { CouncilDecision, CouncilState, ProposalEndEvent } from "./state.ts";
 import { taskKey } from "./state.ts";
@@ -14,7 +14,7 @@ const AT_INTAKE = "intake";
 
 export function* conductTrials(state: CouncilState, at: number): CouncilDecision {
   const trials = state.trials.values().sort((a, b) => (a.cause < b.cause ? -1 : 1));
-  const underWay = state.onTrial.values().length;
+  const underWay = state.onTrial.count();
   const passed = trials.find(({ passed, missionsDone }) => passed || (missionsDone > 0 && underWay === 0));
   if (passed) {
     const { cause, reason, by } = passed;
@@ -57,8 +57,7 @@ export function evolveTrials(state: CouncilState, event: Of<VerdictEvent, "FixNo
 export function endTrial(state: CouncilState, cause: string): void {
   if (!state.trials.get(cause)) return;
   state.trials.delete(cause);
-  if (state.trials.values().length === 0)
-    for (const [mission] of state.onTrial.entries()) state.onTrial.delete(mission);
+  if (state.trials.count() === 0) for (const [mission] of state.onTrial.entries()) state.onTrial.delete(mission);
   review(state);
 }
 
@@ -99,5 +98,5 @@ function skipAdmitted(state: CouncilState, ending?: string): void {
 }
 
 function review(state: CouncilState): void {
-  if (state.trials.values().length > 0) state.timers.set("trial:", AT_ONCE);
+  if (state.trials.count() > 0) state.timers.set("trial:", AT_ONCE);
 }

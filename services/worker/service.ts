@@ -68,6 +68,13 @@ export async function startWorkers(
   };
 }
 
+interface Announcement {
+  /** The release is large, and is left out where the orchestrator has it already or has no more use for it. */
+  withRelease?: boolean;
+  /** The dead host whose place this one takes. */
+  replaces?: string | undefined;
+}
+
 class WorkerHost implements Running, AttemptHost {
   readonly host: Host;
   readonly partition: number;
@@ -174,13 +181,7 @@ class WorkerHost implements Running, AttemptHost {
     this.#suspended.endAll();
   }
 
-  #announce({
-    withRelease = !this.#leaving,
-    replaces,
-  }: {
-    withRelease?: boolean;
-    replaces?: string | undefined;
-  } = {}): void {
+  #announce({ withRelease = !this.#leaving, replaces }: Announcement = {}): void {
     const { slots } = this.#settings;
     const workers = [...this.#parts.workers.values()].filter(({ run }) => run).flatMap(namesOf);
     this.send({

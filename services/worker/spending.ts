@@ -1,9 +1,11 @@
 // `spend`: a call to a model is reserved against the budget first, and what it really cost is reported after.
+
 import { reasonOf } from "../../infra/secrets/redact.ts";
 import { type Model, modelName } from "../../schemas/definitions/models.ts";
 import type { Meter } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
-import { addCost, Cost, clip, MAX_NAME_LENGTH, NO_COST, originOf, pack } from "../../schemas/events/parts.ts";
+import { addCost, Cost, clip, MAX_NAME_LENGTH, NO_COST, pack } from "../../schemas/events/parts.ts";
+import { originOf } from "../../schemas/ids.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { canonical } from "../../schemas/values/json.ts";
 import { type Attempt, never } from "./attempt.ts";

@@ -9,7 +9,7 @@ import { consolePages } from "../../services/gateway/console/pages.ts";
 import { eventually, requester } from "../services/gateway/world.ts";
 import { openShop } from "./shop.ts";
 
-const BUILT = new URL("../../dist/console/", import.meta.url);
+const BUILT = new URL("../../dist/browser/console/", import.meta.url);
 
 test("every module that the browser imports is served, and is not sent again while it is unchanged", async () => {
   const pages = consolePages({ base: "", hasOwnSignIn: true });

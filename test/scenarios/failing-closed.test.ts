@@ -1,4 +1,5 @@
 // What is late, out of reach or inexact causes no effect.
+
 import { generateText } from "ai";
 import { judge, verifier } from "pawl";
 import { scriptedModel } from "pawl/testing";
@@ -6,7 +7,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { idOf } from "../../infra/stream/delivery.ts";
 import { LogError } from "../../schemas/errors.ts";
-import { proposalId } from "../../schemas/events/parts.ts";
+import { proposalId } from "../../schemas/ids.ts";
 import { openRig } from "../support/rig.ts";
 import { never, outcomeOf, payDesk } from "./desk.ts";
 import { altered, deliveriesIn, eventsIn, keyOf, valve, without, writerAs } from "./wiring.ts";

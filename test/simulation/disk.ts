@@ -7,22 +7,27 @@ import type { Process } from "./process.ts";
 
 export { Store };
 
-/** Opening a database costs more than all that a seed does with it, so emptied ones serve again. */
-const spare: Database[] = [];
+/** Opening a database costs more than all that a seed does with it, so emptied ones serve again for the same layout. */
+const spare = new Map<number, Database[]>();
 
-function recycle(database: Database): void {
+function emptyDatabase(layout: number): Database {
+  return spare.get(layout)?.pop() ?? openDatabase(":memory:");
+}
+
+function recycle(database: Database, layout: number): void {
   database.exec("delete from cells");
-  spare.push(database);
+  spare.set(layout, [...(spare.get(layout) ?? []), database]);
 }
 
 /** Stands in for the audit's own. */
 export const temporaryStore: OpenStore = (_name, layout) => {
-  const database = spare.pop() ?? openDatabase(":memory:");
-  return new Store(database, layout, () => recycle(database));
+  const database = emptyDatabase(layout);
+  return new Store(database, layout, () => recycle(database, layout));
 };
 
 interface File {
   name: string;
+  layout: number;
   database: Database;
   inUse: boolean;
   /** Its user's tables of open work. */
@@ -36,7 +41,7 @@ export class Disk {
   mount(process: Process): OpenStore {
     this.#release();
     return (name, layout) => {
-      const file = this.#files.find((each) => each.name === name && !each.inUse) ?? this.#create(name);
+      const file = this.#files.find((each) => each.name === name && !each.inUse) ?? this.#create(name, layout);
       file.inUse = true;
       const store = new Store(file.database, layout, () => {
         file.inUse = false;
@@ -69,7 +74,7 @@ export class Disk {
 
   erase(): void {
     this.#release();
-    for (const { database } of this.#files.splice(0)) recycle(database);
+    for (const { database, layout } of this.#files.splice(0)) recycle(database, layout);
   }
 
   #release(): void {
@@ -79,8 +84,8 @@ export class Disk {
     }
   }
 
-  #create(name: string): File {
-    const file = { name, database: spare.pop() ?? openDatabase(":memory:"), inUse: false, resident: new Map() };
+  #create(name: string, layout: number): File {
+    const file = { name, layout, database: emptyDatabase(layout), inUse: false, resident: new Map() };
     this.#files.push(file);
     return file;
   }

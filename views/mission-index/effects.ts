@@ -1,9 +1,10 @@
 // How the council's events change the index.
 
 import type { Of } from "../../schemas/batches.ts";
-import { CHANGE_REFUSED } from "../../schemas/consent.ts";
-import { clip, effectOfUndo, type Payload, unpack } from "../../schemas/events/parts.ts";
+import { standsAside } from "../../schemas/consent.ts";
+import { clip, type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { Charge, VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { effectOfUndo } from "../../schemas/ids.ts";
 import { isJsonObject } from "../../schemas/values/json.ts";
 import { searchable, subjectLine, subjectsIn } from "./mentions.ts";
 import type { ActionCounts } from "./outcome.ts";
@@ -14,8 +15,6 @@ type ProposalEnd = Of<VerdictEvent, "ProposalFulfilled" | "ProposalRefused" | "P
 const MAX_FIELDS = 50;
 /** A larger input is not kept in its mission's row, which every page of the list reads. */
 const MAX_LATEST_LENGTH = 2_000;
-/** Another proposal stands for one that ends so, and its outcome is the one that counts. */
-const STANDS_ASIDE = ["changed", CHANGE_REFUSED, "differs_from_earlier"];
 
 export function indexVerdict(index: IndexTables, event: VerdictEvent, at: number): void {
   if (event.type === "ProposalAdmitted") return admit(index, event);
@@ -75,7 +74,7 @@ function end(index: IndexTables, event: ProposalEnd, at: number): void {
   const asked = proposal ?? ("unadmitted" in event && event.unadmitted && { ...event.unadmitted, kind, version: "" });
   mention(index, row, event.reason, asked && !proposal ? searchable(asked.value) : "");
   if (proposal && "changedTo" in event && event.changedTo) noteLatest(row, { ...proposal, value: event.changedTo }, "");
-  if (STANDS_ASIDE.includes(event.code)) return;
+  if (standsAside(event.code)) return;
   if (asked) noteLatest(row, asked, event.reason);
   if (kind === "action") return count(row, event.type === "ProposalRefused" ? "refused" : "failed");
   if (!index.notUndone.get(effectOfUndo(id))) count(row, "notUndone");

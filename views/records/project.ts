@@ -6,17 +6,9 @@ import { isoTime } from "../../schemas/api/time.ts";
 import type { Of } from "../../schemas/batches.ts";
 import { Objective } from "../../schemas/definitions/plan.ts";
 import type { MissionEvent } from "../../schemas/events/missions.ts";
-import {
-  addCost,
-  type Cost,
-  clip,
-  MISSION_INPUT,
-  NO_COST,
-  originOf,
-  type Payload,
-  unpack,
-} from "../../schemas/events/parts.ts";
+import { addCost, type Cost, clip, NO_COST, type Payload, unpack } from "../../schemas/events/parts.ts";
 import type { VerdictEvent } from "../../schemas/events/verdicts.ts";
+import { evidenceKey, MISSION_INPUT, originOf } from "../../schemas/ids.ts";
 import { RECORD_FACT } from "../../schemas/records.ts";
 import { noteLabel, noteMissionEnding, noteMissionReopened, noteResult, noteShares } from "./labels.ts";
 import { edit, put, type RecordTables } from "./tables.ts";
@@ -197,8 +189,7 @@ function onEnding(tables: RecordTables, event: ProposalEnding, at: string): void
 }
 
 function noteDerived(tables: RecordTables, mission: string, id: string, from: string[]): void {
-  for (const parent of from)
-    tables.derived.set(keyOf(parent === MISSION_INPUT ? keyOf(mission, parent) : parent, id), { mission, id });
+  for (const parent of from) tables.derived.set(keyOf(evidenceKey(mission, parent), id), { mission, id });
 }
 
 /** What was proposed, where the council decided at the door. */

@@ -27,10 +27,7 @@ const COUNTERS: Record<MetricCounter, [help: string, label?: string, known?: rea
 };
 
 const GAUGES: Record<string, [help: string, read: (view: View) => number]> = {
-  proposals_open: [
-    "Proposals that have not ended.",
-    (view) => view.proposals.values().length + waiting(view, "person"),
-  ],
+  proposals_open: ["Proposals that have not ended.", (view) => view.proposals.count() + waiting(view, "person")],
   effects_unknown: ["Effects in doubt that wait for a person.", (view) => waiting(view, "unknown")],
   proposals_retrying: ["Proposals that wait out an outage.", (view) => waiting(view, "retry")],
   proposals_queued: ["Proposals that wait their turn for an action or a fact.", (view) => waiting(view, "queue")],

@@ -8,6 +8,7 @@ import type { LogPartition } from "../../../infra/shell/core.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import type { CheckedRecord } from "../../../infra/stream/record-checker.ts";
 import { firstIn, formatIn } from "../../../infra/stream/seal.ts";
+import { messageOf } from "../../../schemas/errors.ts";
 import type { Journal, Topic } from "../../../schemas/topics.ts";
 import type { Notes } from "../partition-audit.ts";
 import type { AnyCore, KeyHistory, PartitionReplay, ReplayCounts } from "../replay.ts";
@@ -16,6 +17,9 @@ import type { ThreadAnswer, ThreadRequest } from "./messages.ts";
 /** How far the audit may read ahead of the thread, with each request counted as a small record at least. */
 const MAX_UNANSWERED_BYTES = 4_000_000;
 const REQUEST_BYTES = 500;
+
+/** It says nothing of the log. */
+export class ThreadFailure extends Error {}
 
 export class ReplayThread implements PartitionReplay {
   readonly journal: Journal;
@@ -40,7 +44,8 @@ export class ReplayThread implements PartitionReplay {
       this.#conditions.check();
     });
     thread.on("error", (error) => {
-      this.#failure = error;
+      const message = `The audit could not finish, since the thread that replays ${core.journal} failed: ${messageOf(error)}`;
+      this.#failure = new ThreadFailure(message, { cause: error });
       this.#conditions.check();
     });
   }

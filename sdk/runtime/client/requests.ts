@@ -49,11 +49,14 @@ export type WaitingRequest = NonNullable<ReturnType<typeof requestOf>>;
 /** Oldest first in each partition. */
 export async function openRequests(client: Client, wanted: (row: ProposalRow) => boolean): Promise<WaitingRequest[]> {
   await client.catchUp();
-  return client.views
-    .flatMap((view) =>
-      Array.from(view.proposals.scan(), (row) => (wanted(row) && requestOf(client, view, row)) || []).flat(),
-    )
-    .sort((left, right) => ID_ORDER.compare(left.id, right.id));
+  const requests: WaitingRequest[] = [];
+  for (const view of client.views) {
+    for (const row of view.proposals.scan()) {
+      const request = wanted(row) && requestOf(client, view, row);
+      if (request) requests.push(request);
+    }
+  }
+  return requests.sort((left, right) => ID_ORDER.compare(left.id, right.id));
 }
 
 const ID_ORDER = new Intl.Collator("en", { numeric: true });

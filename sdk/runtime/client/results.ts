@@ -87,7 +87,7 @@ async function restingResult(
 ): Promise<MissionResult> {
   const { view } = await client.mustFind(id);
   const waits = () =>
-    until === "ended" || view.unread.values().length > 0
+    until === "ended" || view.unread.count() > 0
       ? []
       : waitsOf(view, view.missions.must(id), client.host.hub.clock.now());
   const rests = () => isOver(view, id) || waits().length > 0;

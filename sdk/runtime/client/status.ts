@@ -89,7 +89,7 @@ export async function statusOf(client: Client, scopes?: string[]): Promise<Statu
     breakers: scopes ? [] : views.flatMap(breakersOf),
   };
   for (const [partition, view] of views.entries()) {
-    status.queuedCommands += view.unread.values().length;
+    status.queuedCommands += view.unread.count();
     for (const mission of view.unfinished.scan()) {
       if (!isShown(mission)) continue;
       status.proposals.open += view.missions.must(mission).open.length;
@@ -119,7 +119,7 @@ export async function statusOf(client: Client, scopes?: string[]): Promise<Statu
 
 /** Where none has a worker, they are all stopped, or the colony needs none. */
 function partitionsWithoutWorkers(views: View[]): number[] {
-  const unserved = views.flatMap(({ hosts }, partition) => (hosts.values().length === 0 ? partition : []));
+  const unserved = views.flatMap(({ hosts }, partition) => (hosts.count() === 0 ? partition : []));
   return unserved.length < views.length ? unserved : [];
 }
 

@@ -154,7 +154,7 @@ async function progressOf(
   const { id, waitMs, until } = request;
   const { view, partition } = await find(client, id);
   const now = (): FoundMission => ({ view, partition, row: view.missions.must(id) });
-  const nothingUnread = () => view.unread.values().length === 0;
+  const nothingUnread = () => view.unread.count() === 0;
   const rests = () =>
     isOver(view, id) || (until === "waiting" && nothingUnread() && waitsNow(client, now()).length > 0);
   if (waitMs > 0 && !rests() && !signal.aborted) {

@@ -1,7 +1,6 @@
 // Replays one journal for an audit, on a thread of its own. `audit.ts` starts this.
 import { parentPort } from "node:worker_threads";
 import { serveReplays } from "../../../reports/audit/threads/serve.ts";
-import { council } from "../../../services/council/decide.ts";
-import { orchestrator } from "../../../services/orchestrator/decide.ts";
+import { THREADED_CORES } from "./threaded-cores.ts";
 
-if (parentPort) serveReplays(parentPort, [orchestrator, council]);
+if (parentPort) serveReplays(parentPort, THREADED_CORES);

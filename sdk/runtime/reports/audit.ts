@@ -10,15 +10,15 @@ import { executor } from "../../../services/executor/decide.ts";
 import { ledger } from "../../../services/ledger/decide.ts";
 import { orchestrator } from "../../../services/orchestrator/decide.ts";
 import { foldNamed } from "./folds.ts";
+import { THREADED_CORES } from "./threaded-cores.ts";
 
 export type { Audit, AuditOptions };
 
 const cores = [orchestrator, council, executor, ledger];
 const foldOf = (name: string) => foldNamed(cores, name);
 
-/** These two take half of an audit's time. */
 const apart = {
-  cores: [orchestrator, council],
+  cores: THREADED_CORES,
   start: () => startThread({ beside: import.meta.url, source: "audit-thread.ts", bundle: "audit-thread.js" }),
   fromRecords: availableParallelism() > 1 ? 500 : Number.POSITIVE_INFINITY,
 };

@@ -10,7 +10,7 @@ import type { Action, Fact } from "../../../schemas/definitions/actions.ts";
 import { nameAmong } from "../../../schemas/definitions/release.ts";
 import { SESSION_WORKER, TURN_IDLE_MS, turnPath } from "../../../schemas/definitions/session.ts";
 import { InputError, LogError } from "../../../schemas/errors.ts";
-import { proposalId } from "../../../schemas/events/parts.ts";
+import { proposalId } from "../../../schemas/ids.ts";
 import { type AttemptGrant, type ProposalRequest, UNSAID } from "../../../services/worker/attempt.ts";
 import { actionRequest, proposed } from "../../../services/worker/proposing.ts";
 import type { Colony } from "../../define/colony.ts";

@@ -77,7 +77,7 @@ export function consolePages({ base, hasOwnSignIn }: { base: string; hasOwnSignI
   // No pattern lets a dot into a folder's name, so no path can leave its folder.
   return new Hono()
     .get("/", (context) => {
-      if (!existsSync(inPackage("pawl", "dist/console/main.js")))
+      if (!existsSync(inPackage("pawl", "dist/browser/console/main.js")))
         return context.text("The console is not built. In Pawl's source folder, run: npm run build", 503);
       // Some servers redirect /pawl/ to /pawl, from where a relative address starts one level up.
       const root = new URL(context.req.url).pathname.endsWith("/") ? "./" : `./${base.split("/").at(-1)}/`;
@@ -85,7 +85,10 @@ export function consolePages({ base, hasOwnSignIn }: { base: string; hasOwnSignI
       return context.html(html, 200, headers);
     })
     .get("/console/app/:path{[a-z/-]+\\.js}", etag(), (context) =>
-      send(context, inPackage("pawl", `dist/console/${context.req.param("path")}`)),
+      send(context, inPackage("pawl", `dist/browser/console/${context.req.param("path")}`)),
+    )
+    .get("/console/schemas/:name{[a-z-]+\\.js}", etag(), (context) =>
+      send(context, inPackage("pawl", `dist/browser/schemas/${context.req.param("name")}`)),
     )
     .get("/console/chart.css", etag(), (context) => context.body(CHART_STYLE, 200, headersFor("chart.css")))
     .get("/console/styles/:name{[a-z-]+\\.[a-z]+}", etag(), (context) =>

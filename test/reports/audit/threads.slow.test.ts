@@ -51,10 +51,11 @@ test("on a forged decision, a dropped record and a record that landed twice", as
   expect((await auditBothWays(dropped)).problems).toEqual([expect.stringContaining("proposals[0] offset 2: ")]);
 });
 
-test("a thread that fails fails the audit", async () => {
+test("a thread that fails is named as the cause, and no record is blamed", async () => {
   const data = tempFolder();
-  await runRefunds({ data }, [100]);
-  await expect(auditBothWays(data, () => new Worker("throw new Error('no memory')", { eval: true }))).rejects.toThrow(
-    "no memory",
-  );
+  const runtime = await open(colony({ name: "echo", workers: [echo], policy: {} }), { data });
+  await (await runtime.start({ team: "a", text: "a".repeat(20_000) })).result();
+  await runtime.close();
+  const failing = () => new Worker("throw new Error('no memory')", { eval: true });
+  await expect(auditBothWays(data, failing)).rejects.toThrow(/the thread that replays \w+ failed: no memory/);
 });

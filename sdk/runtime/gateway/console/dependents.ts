@@ -3,8 +3,7 @@
 import { keyOf } from "../../../../infra/shell/table.ts";
 import type { Dependent, Dependents } from "../../../../schemas/api/console.ts";
 import { GatewayError } from "../../../../schemas/api/errors.ts";
-import { effectOfUndo } from "../../../../schemas/events/parts.ts";
-import { evidenceKey } from "../../../../services/council/evidence.ts";
+import { effectOfUndo, evidenceKey } from "../../../../schemas/ids.ts";
 import { endingKey, type View } from "../../../../views/overview/state.ts";
 import { rowNamed } from "../../../../views/records/tables.ts";
 import type { Client, FoundMission } from "../../client/client.ts";
