@@ -3,6 +3,7 @@
 import { counted, figure } from "../../reports/pages/figures.ts";
 import { clip } from "../../schemas/events/parts.ts";
 import type { Client } from "../../sdk/runtime/client/client.ts";
+import { isForStaff } from "../../sdk/runtime/client/requests.ts";
 import type { MissionResult } from "../../sdk/runtime/client/results.ts";
 import type { BatchProgress } from "../../views/overview/state.ts";
 import { endingKey, type Total } from "../../views/overview/state.ts";
@@ -45,7 +46,11 @@ export class RunTotals {
   async report(result: MissionResult): Promise<void> {
     this.#missions[result.status]++;
     await this.#countEffects(result.id);
-    this.#needsApproval ||= result.waiting?.some(({ on }) => on === "person") === true;
+    const proposals = this.#client.find(result.id)?.view.proposals;
+    for (const { on, id } of result.waiting ?? []) {
+      const row = on === "person" ? proposals?.peek(id ?? "") : undefined;
+      if (row) this.#needsApproval ||= isForStaff(row);
+    }
     this.progress.clear();
     if (this.#json) printJson(result);
     else printResult(result);

@@ -9,7 +9,7 @@ import {
 } from "../../schemas/definitions/holds.ts";
 import { migratesFrom, noMigration } from "../../schemas/definitions/migration.ts";
 import { blocksOf, PROPOSER, type Step } from "../../schemas/definitions/plan.ts";
-import { partNamed } from "../../schemas/definitions/release.ts";
+import { partNamed, versionsOf } from "../../schemas/definitions/release.ts";
 import type { Parts, Worker } from "../../schemas/definitions/workers.ts";
 import { plannedInputOf } from "../../schemas/definitions/workers.ts";
 import { describedSchema } from "../../schemas/values/json-schema.ts";
@@ -17,7 +17,7 @@ import { validate } from "../../schemas/values/validation.ts";
 import { countEffects, effectAt, standingEffects } from "../../services/council/effects.ts";
 import type { CouncilState } from "../../services/council/state.ts";
 import { whyUnfit } from "../../services/orchestrator/routing.ts";
-import { changedIn, noteMixed, skewOf } from "../../services/orchestrator/skew.ts";
+import { noteMixed, offPlan, skewOf } from "../../services/orchestrator/skew.ts";
 import type { OpenTask, OrchestratorState, RunningMission, StepRun } from "../../services/orchestrator/state.ts";
 import { planOf } from "../../services/orchestrator/state.ts";
 import type { NoteFinding } from "./findings.ts";
@@ -35,7 +35,7 @@ export function checkSteps(
   const mission = state.missions.must(id);
   const release = state.releases.must(parts.release().id);
   const expected = mission.allowed ?? mission.release;
-  const changed = changedIn(state, id, release.id);
+  const changed = offPlan(state, id, versionsOf(release));
 
   /** `open` is the task, if the step has begun. */
   function check(task: Pick<OpenTask, "worker" | "step" | "delegation">, open?: OpenTask): void {
@@ -55,11 +55,11 @@ export function checkSteps(
       return note("held", noMigration(action.target.name, skew.builtFor, action.target.version), id);
     }
     // A task that has proposed the action already is taken to repeat that.
-    const stale = skew.actions.find((name) => skew.stale.includes(name) && !proposed.includes(name));
+    const stale = skew.stale.find(({ action }) => skew.actions.includes(action) && !proposed.includes(action));
     const takes = entry(state.releases.get(expected)?.workers ?? {}, task.worker)?.takes;
     const input = open && !task.worker.startsWith(PROPOSER) ? state.values.load(open.input) : undefined;
     const reason =
-      (stale && builtFromOldValues(task.worker, stale, skew)) ??
+      (stale && builtFromOldValues(task.worker, stale, release.actions[stale.action] ?? "")) ??
       (input === undefined
         ? lacksField(worker, takes)
         : whyInputIsUnfit({ worker: task.worker, skew }, input, validate(worker.input, input))) ??

@@ -1,4 +1,4 @@
-import type { Skew } from "../events/missions.ts";
+import type { Skew, StaleAction } from "../events/missions.ts";
 import type { Json } from "../values/json.ts";
 import { isJsonObject } from "../values/json.ts";
 import type { Checked } from "../values/validation.ts";
@@ -10,7 +10,7 @@ import type { Worker } from "./workers.ts";
 // Why a mission is held for a release, as a worker says it and as `pawl deploy check` foretells it.
 
 const IF_RENAMED = "if it was renamed, give it formerly";
-const DEPLOY_IT = "deploy that release, or cancel the mission";
+const DEPLOY_IT = "deploy the later release and use pawl release, or cancel the mission";
 
 /** Whether only a deploy or a cancellation can end this hold. A person's word would change nothing, or pay wrongly. */
 export const needsDeploy = (reason: string) => reason.includes(IF_RENAMED) || reason.includes(DEPLOY_IT);
@@ -20,10 +20,17 @@ export function missingPart(kind: "action" | "worker", name: string): string {
   return `the release has no ${kind} ${name}; ${IF_RENAMED}: ["${name}"]`;
 }
 
-export function builtFromOldValues(worker: string, action: string, { fromLater }: Skew): string {
+/** A version that is no number cannot be placed, and is taken for a later one. */
+export const isEarlierVersion = (version: string, other: string) => Number(version) < Number(other);
+
+/** `version` is that of the action in the release that would run the worker. */
+export function builtFromOldValues(worker: string, { action, planned, others }: StaleAction, version: string): string {
   const building = `${worker.startsWith(PROPOSER) ? "its plan" : worker} would build the input of ${action} from values`;
-  if (fromLater.includes(action)) return `${building} that a later release made for its version of it; ${DEPLOY_IT}`;
-  return `${building} that were made for another version of it`;
+  const since = others.length > 0 ? `, it was since given a value for version ${others.join(" and one for ")},` : "";
+  const versions = `the mission began at version ${planned}${since} and the release has version ${version}`;
+  if (version === planned && others.some((other) => !isEarlierVersion(other, version)))
+    return `${building} that a later release made: ${versions}; ${DEPLOY_IT}`;
+  return `${building} that were made for another version of it: ${versions}`;
 }
 
 type Usable = Action | Fact | Worker;

@@ -28,17 +28,19 @@ export type Release = z.infer<typeof Release>;
 /** The id of the release that format 1's plans are taken to be of. It did not log one. */
 export const UNNAMED_RELEASE = "format-1";
 
-/** The actions that both releases have at different versions, each with its version in `to`. */
-export function changedVersions(from: Release | undefined, to: Release | undefined): ActionVersion[] {
-  if (!from || !to || from.id === to.id) return [];
-  return Object.entries(from.actions).flatMap(([action, earlier]) => {
-    const version = Object.hasOwn(to.actions, action) ? to.actions[action] : undefined;
-    return version === undefined || version === earlier ? [] : [{ action, version }];
-  });
+export function versionsOf(release: Release | undefined): ActionVersion[] {
+  return Object.entries(release?.actions ?? {}).map(([action, version]) => ({ action, version }));
 }
 
+/** Those of `versions` whose action the release has at another version. */
+export function differingFrom(release: Release | undefined, versions: ActionVersion[]): ActionVersion[] {
+  const actions = release?.actions ?? {};
+  return versions.filter(({ action, version }) => Object.hasOwn(actions, action) && actions[action] !== version);
+}
+
+/** The actions that both releases have, at different versions. */
 export function changedActions(from: Release | undefined, to: Release | undefined): string[] {
-  return changedVersions(from, to).map(({ action }) => action);
+  return from?.id === to?.id ? [] : differingFrom(to, versionsOf(from)).map(({ action }) => action);
 }
 
 interface Renamable {

@@ -61,8 +61,8 @@ export const Command = z.discriminatedUnion("type", [
     message: Name,
     id: Name.min(1),
     payload: CheckedPayload,
-    /** The actions whose version, in the sender's code, is not the plan's. Null if the sender has no colony. */
-    changed: z.array(ActionVersion).nullable().default(null),
+    /** Those of the release that the message is of. The sender may leave out any that is as in the mission's plan. */
+    versions: z.array(ActionVersion).default([]),
   }),
   event("ReviseObjective", "Gives a mission a new version of its objective.", {
     mission: Name,

@@ -60,6 +60,13 @@ export type Lead = z.infer<typeof Lead>;
 export const Hold = named("Hold", z.enum(["colony", "mission", "debt", "intake", "concurrency", "release"]));
 export type Hold = z.infer<typeof Hold>;
 
+/** An action's version in a mission's plan, and each other version that the values of one of its tasks were made for. */
+const StaleAction = named(
+  "StaleAction",
+  z.object({ action: z.string(), planned: z.string(), others: z.array(z.string()) }),
+);
+export type StaleAction = z.infer<typeof StaleAction>;
+
 /** How the code that is granted an attempt differs from the code that made the task's values. */
 export const Skew = named(
   "Skew",
@@ -75,9 +82,7 @@ export const Skew = named(
     /** The actions whose version is not the plan's. */
     changed: z.array(z.string()),
     /** The actions for which the code may build no new input, since the task's values may be of another version. */
-    stale: z.array(z.string()),
-    /** Those of them for which a later release than the host's made a value, as before a rollback. */
-    fromLater: z.array(z.string()),
+    stale: z.array(StaleAction),
     /** For a plan's own proposal: the version for which its input was built, if that is not the host's. */
     builtFor: z.string().nullable(),
     /** What the mission lets the worker use, before any delegation narrows it, by the names that the mission knows. */

@@ -16,7 +16,6 @@ import { NOTHING } from "./plan/step-instance.ts";
 import { nextMatch } from "./queues.ts";
 import { allow, noteRelease, reviewHeld } from "./releases.ts";
 import { reopen, rewind } from "./retry.ts";
-import { noteMessage } from "./skew.ts";
 import type { RunningMission } from "./state.ts";
 import { count, type OrchestratorState, pauseKey, planOf } from "./state.ts";
 
@@ -82,9 +81,8 @@ function apply(state: OrchestratorState, event: MissionEvent, at: number): void 
       if (state.missions.get(event.mission)) state.missions.edit(event.mission).intake = null;
       return releaseHeld(state, event.mission);
     case "MessageKept":
-      noteMessage(state, event);
       state.messages.set(keyOf(event.mission, event.id), messageDigest(event));
-      state.mailboxes.push(keyOf(event.mission, event.message), event.payload);
+      state.mailboxes.push(keyOf(event.mission, event.message), { payload: event.payload, changed: event.changed });
       return markAllChanged(state.missions.edit(event.mission));
     case "UndoRequested":
       state.missions.edit(event.mission).toUndo.shift();

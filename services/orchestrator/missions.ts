@@ -11,7 +11,7 @@ import { type Payload, pack, unpack } from "../../schemas/events/parts.ts";
 import { digest } from "../../schemas/values/digest.ts";
 import { blockEnded, missionClosing } from "./plan/blocks.ts";
 import { failure } from "./plan/step-instance.ts";
-import { changedIn } from "./skew.ts";
+import { offPlan } from "./skew.ts";
 import { type OrchestratorDecision, type OrchestratorState, planOf } from "./state.ts";
 import { offerMessage } from "./task-waits.ts";
 
@@ -117,8 +117,7 @@ export function* keepMessage(
     return yield refuse("unknown_message", `its plan never waits for ${message}`);
   if (state.mailboxes.length(keyOf(mission, message)) >= MAX_UNREAD)
     return yield refuse("too_large", `it already holds ${MAX_UNREAD} unread messages ${message}`);
-  // A sender that has no colony, such as a caller of the gateway, is taken to be of the published release.
-  const changed = command.changed ?? changedIn(state, mission, state.published.get("current"));
+  const changed = offPlan(state, mission, command.versions);
   yield { type: "MessageKept", mission, message, id, payload, changed };
   yield* offerMessage(state, mission, { message, payload });
 }

@@ -1,9 +1,9 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import { entry } from "../../policy/policy.ts";
-import type { Of } from "../../schemas/batches.ts";
-import { blocksOf, type PlanGraph, PROPOSER, type Step, templatesOf } from "../../schemas/definitions/plan.ts";
-import { changedActions, changedVersions } from "../../schemas/definitions/release.ts";
-import type { MissionEvent, Skew } from "../../schemas/events/missions.ts";
+import { isEarlierVersion } from "../../schemas/definitions/holds.ts";
+import { blocksOf, type PlanGraph, PROPOSER, templatesOf } from "../../schemas/definitions/plan.ts";
+import { changedActions, differingFrom, versionsOf } from "../../schemas/definitions/release.ts";
+import type { Skew } from "../../schemas/events/missions.ts";
 import type { ActionVersion } from "../../schemas/events/parts.ts";
 import type { Json } from "../../schemas/values/json.ts";
 import { sourcesOf } from "../../schemas/values/template.ts";
@@ -29,13 +29,20 @@ export function skewOf(
   const changed = changedActions(planned, actual);
   const proposes = task.worker.startsWith(PROPOSER) ? task.worker.slice(PROPOSER.length) : "";
   const isWhole = changed.includes(proposes) && !mixed.some(({ action }) => action === proposes);
-  // Of the actions that the host has as the plan does, a value of an earlier release is a person's to allow. One of a later
-  // release is known to be wrong here, whoever allows it.
-  const unchanged = mixed.filter(({ action }) => !changed.includes(action));
-  const isEarlier = ({ action, version }: ActionVersion) => Number(version) < Number(planned?.actions[action]);
-  const fromEarlier = actionsOf(unchanged.filter(isEarlier));
-  const fromLater = actionsOf(unchanged.filter((each) => !isEarlier(each)));
-  const unallowed = mission.allowed === null ? [...fromEarlier, ...changed] : changedActions(expected, actual);
+  const plannedVersion = (action: string) => planned?.actions[action] ?? "";
+  // A value of an earlier release is a person's to allow. One of a later release is known to be wrong for a host that has
+  // the plan's version, whoever allows it.
+  const fromLater = mixed.filter(
+    ({ action, version }) => !changed.includes(action) && !isEarlierVersion(version, plannedVersion(action)),
+  );
+  const suspect =
+    mission.allowed === null
+      ? [...actionsOf(mixed), ...changed]
+      : [...actionsOf(fromLater), ...changedActions(expected, actual)];
+  const stale = [...new Set(suspect)].map((action) => {
+    const others = mixed.flatMap((each) => (each.action === action ? each.version : []));
+    return { action, planned: plannedVersion(action), others: [...new Set(others)] };
+  });
   const [was, is] = [expected, actual].map((each) => each && entry(each.workers, task.worker));
   const { actions, facts } = workerCapability(state, task.mission, task.worker);
   const isBehind = actual && expected && isOlder(actual, expected);
@@ -45,8 +52,7 @@ export function skewOf(
     contractChanged: was?.contract !== is?.contract,
     unknownFields: isBehind ? (was?.takes.filter((field) => !is?.takes.includes(field)) ?? []) : [],
     changed,
-    stale: isWhole ? [] : [...fromLater, ...unallowed],
-    fromLater,
+    stale: isWhole ? [] : stale,
     builtFor: isWhole ? (planned?.actions[proposes] ?? null) : null,
     actions,
     facts,
@@ -54,28 +60,25 @@ export function skewOf(
   };
 }
 
-const actionsOf = (versions: ActionVersion[]) => [...new Set(versions.map(({ action }) => action))];
+const actionsOf = (versions: ActionVersion[]) => versions.map(({ action }) => action);
 
-/** The actions whose version in that release is not the one in the mission's plan. */
-export function changedIn(state: OrchestratorState, mission: string, release: string | undefined): ActionVersion[] {
-  return changedVersions(state.releases.get(state.missions.must(mission).release), state.releases.get(release ?? ""));
+/** Those of `versions` that are not as in the mission's plan. */
+export function offPlan(state: OrchestratorState, mission: string, versions: ActionVersion[]): ActionVersion[] {
+  return differingFrom(state.releases.get(state.missions.must(mission).release), versions);
 }
 
 /** Call when an attempt has made a value that outlasts it. */
 export function noteValueFrom(state: OrchestratorState, task: OpenTask): void {
   if (!task.skew) return;
-  noteMixed(state, task.mission, [rootStepOf(state, task)], changedIn(state, task.mission, task.skew.release));
+  const versions = offPlan(state, task.mission, versionsOf(state.releases.get(task.skew.release)));
+  noteMixed(state, task.mission, [rootStepOf(state, task)], versions);
 }
 
-export function noteMessage(state: OrchestratorState, event: Of<MissionEvent, "MessageKept">): void {
-  const { mission: id, message, changed } = event;
-  const { steps, workers } = planOf(state, id);
-  const takes = (step: Step) =>
-    step.kind === "wait"
-      ? step.message === message
-      : step.kind === "run" && entry(workers, step.worker)?.receives?.includes(message);
-  const waits = steps.flatMap((step, number) => (takes(step) ? [number] : []));
-  noteMixed(state, id, waits, changed);
+/** Takes the oldest message of that name out of the mission's mailbox, for the step that waited for it. */
+export function noteMessageTaken(state: OrchestratorState, mission: string, message: string, step: number): void {
+  const mailbox = keyOf(mission, message);
+  noteMixed(state, mission, [step], state.mailboxes.at(mailbox, 0)?.changed ?? []);
+  state.mailboxes.shift(mailbox);
 }
 
 export function noteMixed(state: OrchestratorState, id: string, steps: number[], versions: ActionVersion[]): void {
@@ -90,7 +93,7 @@ export function noteMixed(state: OrchestratorState, id: string, steps: number[],
 }
 
 /** A delegated task counts as the step of the task that it descends from. */
-function rootStepOf(state: OrchestratorState, task: Pick<OpenTask, "mission" | "step" | "delegation">): number {
+export function rootStepOf(state: OrchestratorState, task: Pick<OpenTask, "mission" | "step" | "delegation">): number {
   const parent = task.delegation && state.tasks.get(keyOf(task.mission, task.delegation.parent));
   return parent ? rootStepOf(state, parent) : (task.step ?? -1);
 }

@@ -208,7 +208,7 @@ export function openState(tables: Tables, { values }: LogPartition) {
     /** Each mission that can be opened again, as it ended. */
     ended: tables.paged<RunningMission>("ended"),
     /** The unread payloads, by mission and message. */
-    mailboxes: new Lists<Payload>(tables, "mailboxes"),
+    mailboxes: new Lists<{ payload: Payload; changed: ActionVersion[] }>(tables, "mailboxes"),
     /** How each block of an open fan-out ended, by the step's key and the block's position. */
     results: tables.paged<StepResult>("results"),
     /** For good, by the step's key: the items that an `each` has had, each at the number in its block's path. */

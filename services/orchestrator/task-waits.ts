@@ -4,6 +4,7 @@ import type { MissionEvent } from "../../schemas/events/missions.ts";
 import type { Payload } from "../../schemas/events/parts.ts";
 import type { WorkerEvent } from "../../schemas/events/proposals.ts";
 import { CHILD_PREFIX } from "../../views/task-history.ts";
+import { noteMessageTaken, rootStepOf } from "./skew.ts";
 import type { OpenTask, OrchestratorDecision, OrchestratorState } from "./state.ts";
 import { keyOfTask, nameOf } from "./state.ts";
 import { answerParent, finish } from "./tasks.ts";
@@ -28,7 +29,7 @@ export function* beginTaskWait(
   if (task.waits.length >= MAX_OPEN_WAITS)
     return yield* finish(state, task, `too_large: a task may have ${MAX_OPEN_WAITS} waits open at once`);
   yield { type: "TaskWaiting", ...nameOf(task), name, message, until: forMs === null ? null : at + forMs };
-  const payload = message !== null && state.mailboxes.at(keyOf(task.mission, message), 0);
+  const payload = message !== null && state.mailboxes.at(keyOf(task.mission, message), 0)?.payload;
   if (payload) yield* endTaskWait(state, task, name, { message, payload });
 }
 
@@ -65,5 +66,5 @@ export function evolveWait(
   }
   task.waits = task.waits.filter((wait) => wait.name !== name);
   state.timers.clear(waitTimer(task, name));
-  if (event.took !== null) state.mailboxes.shift(keyOf(task.mission, event.took));
+  if (event.took !== null) noteMessageTaken(state, task.mission, event.took, rootStepOf(state, task));
 }

@@ -71,10 +71,10 @@ export async function askAcrossReleases(
   if (!skew || skew.builtFor !== null) return send(request);
   // The council refuses what the task may not propose at all.
   if (!attempt.grant.capability.actions.includes(name)) return send(request);
-  const isStale = skew.stale.includes(name);
-  if (problem && !isStale && skew.contractChanged && worker.startsWith(PROPOSER))
+  const stale = skew.stale.find(({ action }) => action === name);
+  if (problem && !stale && skew.contractChanged && worker.startsWith(PROPOSER))
     return attempt.hold(`the input that its plan built no longer fits ${name}: ${problem}`);
-  if (!isStale && !skew.changed.includes(name)) return send(request);
+  if (!stale && !skew.changed.includes(name)) return send(request);
 
   const answer = await send({ ...request, onlyRepeat: true });
   if (answer.status !== "applied" || !(answer.receipt instanceof Returned)) return answer;
@@ -83,7 +83,7 @@ export async function askAcrossReleases(
     return "input" in converted && converted.input.text === request.value.text;
   });
   if (repeated) return send({ ...request, ...repeated, given: "", contract: "", fieldTypes: "" });
-  return isStale ? attempt.hold(builtFromOldValues(worker, name, skew)) : send(request);
+  return stale ? attempt.hold(builtFromOldValues(worker, stale, action.version)) : send(request);
 }
 
 /** A value that fails its schema is still proposed, so that its refusal is on record. */

@@ -1,16 +1,20 @@
 // While a deploy is under way, the code that sends a message need not be of the release that is published.
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { action, colony, message, plan } from "../../sdk/index.ts";
+import { policyDocuments } from "../../sdk/define/documents.ts";
+import { action, colony, message, plan, worker } from "../../sdk/index.ts";
+import { publishRelease } from "../../sdk/runtime/client/publishing.ts";
 import { sendMessage } from "../../sdk/runtime/client/steering.ts";
 import { runtimeOf } from "../../sdk/runtime/runtime.ts";
+import { openClientSession } from "../../sdk/runtime/session.ts";
+import { kill } from "../../sdk/testing/world.ts";
 import { openRig } from "../support/rig.ts";
 import { CENTS, heldIn } from "./shop.ts";
 
 const quote = message({ name: "quote", payload: z.object({ amount: z.number() }) });
 
 /** Two releases of a desk that pays what a message says. */
-function desk() {
+function desk(steps = (p, refund) => p.propose(refund, { amount: p.wait(quote).amount })) {
   const paid = [];
   function releaseOf(definition) {
     const refund = action({
@@ -20,8 +24,7 @@ function desk() {
       execute: ({ amount }) => paid.push(amount),
       ...definition,
     });
-    const steps = (_, p) => p.propose(refund, { amount: p.wait(quote).amount });
-    const plans = [plan({ name: "desk", input: z.object({}), steps })];
+    const plans = [plan({ name: "desk", input: z.object({}), steps: (_, p) => steps(p, refund) })];
     return colony({ name: "shop", plans, policy: { actions: { refund: {} } } });
   }
   return { paid, dollars: releaseOf({}), cents: releaseOf(CENTS) };
@@ -67,8 +70,52 @@ test("a message with no sender is of the published release; if that is older, a 
   const { runtime, mission } = await waiting(cents, { published: dollars });
   await runtime.rig.drive(sendMessage(runtime.rig.session.client, "m", "quote", { amount: 12_000 }, {}));
   await runtime.restart({ colony: cents });
-  const reason = expect.stringContaining("made for another version");
+  const reason = expect.stringContaining(
+    "began at version 2, it was since given a value for version 1, and the release has version 2",
+  );
   expect([await heldIn(runtime), paid]).toMatchObject([[{ reason }], []]);
   await runtime.release("m");
   expect([(await mission.result()).status, paid]).toEqual(["done", [12_000]]);
+});
+
+test("a message with no sender is of a release that was published while no council was up", async () => {
+  const { paid, dollars, cents } = desk();
+  const { runtime } = await waiting(dollars);
+  const { rig, world } = runtime;
+  await kill(rig.session);
+  await rig.drive(
+    (async () => {
+      const { client, lifetime } = await openClientSession(await world.connect("guest"));
+      client.replyTimeoutMs = 0;
+      await publishRelease(client, policyDocuments(cents));
+      await sendMessage(client, "m", "quote", { amount: 50 }, {});
+      await lifetime.close();
+    })(),
+  );
+  await runtime.restart({ colony: cents, crash: true });
+  expect([await heldIn(runtime), paid]).toMatchObject([[{ mission: "m" }], []]);
+});
+
+test("of two messages in two units, the older is converted and only the newer waits for a person", async () => {
+  const { paid, dollars, cents } = desk((p, refund) => {
+    const [first, second] = [p.wait(quote), p.wait(quote)];
+    p.propose(refund, { amount: first.amount }, { name: "first" });
+    return p.propose(refund, { amount: second.amount }, { name: "second" });
+  });
+  const { runtime, mission, sendFrom } = await waiting(dollars, { published: cents });
+  await sendFrom(dollars, 12);
+  await sendFrom(cents, 3_400);
+  expect([await heldIn(runtime), paid]).toMatchObject([[{ mission: "m" }], [1_200]]);
+  await runtime.release("m");
+  expect([(await mission.result()).status, paid]).toEqual(["done", [1_200, 3_400]]);
+});
+
+test("an old worker that receives new code's message is held before it proposes", async () => {
+  const { paid, dollars, cents } = desk((p, refund) => {
+    const run = async (_, { receive, propose }) => propose(refund, await receive(quote));
+    return p.run(worker({ name: "clerk", input: z.object({}), may: [refund], receives: [quote], run }), {});
+  });
+  const { runtime, sendFrom } = await waiting(dollars);
+  await sendFrom(cents, 12_000);
+  expect([await heldIn(runtime), paid]).toMatchObject([[{ reason: expect.stringContaining("later release") }], []]);
 });

@@ -56,7 +56,7 @@ test("an input that new code builds for an old plan is never converted twice: it
     [],
     [{ reason: expect.stringContaining("later release") }],
   ]);
-  await expect(runtime.release("m")).rejects.toThrow("deploy that release, or");
+  await expect(runtime.release("m")).rejects.toThrow("deploy the later release and use pawl release");
   await runtime.restart({ colony: planned({ waits, refund: CENTS }) });
   await runtime.release("m");
   expect(await mission.result()).toMatchObject({ status: "done" });

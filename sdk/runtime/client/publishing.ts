@@ -2,8 +2,10 @@
 
 import type { Documents, Publication } from "../../../policy/publication.ts";
 import { afterPublishing, isSame } from "../../../policy/publication.ts";
+import type { Catalog } from "../../../schemas/definitions/catalog.ts";
+import type { Release } from "../../../schemas/definitions/release.ts";
 import { InputError } from "../../../schemas/errors.ts";
-import { policyVersion } from "../../../schemas/events/parts.ts";
+import { policyVersion, unpackShared } from "../../../schemas/events/parts.ts";
 import { digest } from "../../../schemas/values/digest.ts";
 import type { View } from "../../../views/overview/state.ts";
 import type { Colony } from "../../define/colony.ts";
@@ -92,13 +94,26 @@ export function problemsWith(views: readonly View[], publication: Publication): 
 
 /** What would be in force once the council has read the commands that wait for it, and then this one. */
 function outcomeIn(view: View, publication: Publication): ReturnType<typeof afterPublishing> {
-  const hasCounted = (cap: string) => Boolean(view.charged.get(cap));
+  return afterPublishing(documentsToCome(view), publication, hasCountedIn(view));
+}
+
+/** What will be in force once the council has read the commands that wait for it. */
+function documentsToCome(view: View): Documents | undefined {
   let current = documentsIn(view);
   for (const queued of queuedIn(view)) {
-    const next = afterPublishing(current, queued, hasCounted);
+    const next = afterPublishing(current, queued, hasCountedIn(view));
     if (!("problems" in next)) current = next;
   }
-  return afterPublishing(current, publication, hasCounted);
+  return current;
+}
+
+const hasCountedIn = (view: View) => (cap: string) => Boolean(view.charged.get(cap));
+
+/** The release that was published last, though the council may not have read that yet. */
+export async function publishedRelease(client: Client, view: View): Promise<Release | undefined> {
+  await client.catchUp();
+  const documents = documentsToCome(view);
+  return documents && (unpackShared(documents.catalog) as unknown as Catalog).release;
 }
 
 export function documentsIn(view: View): Documents | undefined {

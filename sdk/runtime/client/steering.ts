@@ -6,7 +6,7 @@ import { z } from "zod";
 import { eachPartition } from "../../../infra/shell/running.ts";
 import { keyOf } from "../../../infra/shell/table.ts";
 import { Objective, type PlanGraph } from "../../../schemas/definitions/plan.ts";
-import { changedVersions, type Release } from "../../../schemas/definitions/release.ts";
+import { differingFrom, type Release, versionsOf } from "../../../schemas/definitions/release.ts";
 import type { Message } from "../../../schemas/definitions/workers.ts";
 import { InputError } from "../../../schemas/errors.ts";
 import { FINDING_CAUSE } from "../../../schemas/events/findings.ts";
@@ -18,6 +18,7 @@ import type { ListName, RecordsPage } from "../../../views/records/tables.ts";
 import { Page as PageShape } from "../../define/records.ts";
 import type { Client } from "./client.ts";
 import { type Acting, signing } from "./operations.ts";
+import { publishedRelease } from "./publishing.ts";
 
 export type ObjectiveInput = z.input<typeof Objective>;
 
@@ -26,7 +27,7 @@ export type MissionRecords = Records & { totals: Record<ListName, number> };
 
 interface Sending {
   id?: string | undefined;
-  /** The release of the code that made the payload, if that is a colony's. */
+  /** The release of the code that made the payload, if that is a colony's. Otherwise it is taken to be the published one. */
   sender?: Release;
 }
 
@@ -53,8 +54,9 @@ export async function sendMessage(
   if (!checked.ok) throw new InputError(`invalid_input: the message ${name} does not fit: ${checked.problem}`);
   const credential = await client.operator();
   const stored = await client.host.hub.guard(Promise.resolve(client.host.artifacts.store(checked.value, credential)));
-  const changed = release && sender ? changedVersions(release, sender) : null;
-  const command = { type: "SendMessage", mission, message: name, id, payload: stored, changed } as const;
+  const all = versionsOf(sender ?? (await publishedRelease(client, view)));
+  const versions = release ? differingFrom(release, all) : all;
+  const command = { type: "SendMessage", mission, message: name, id, payload: stored, versions } as const;
   return client.command(partition, command, credential);
 }
 

@@ -10,6 +10,7 @@ import { pack, unpack } from "../../../schemas/events/parts.ts";
 import { member } from "../../../schemas/values/template.ts";
 import { addTurn } from "../briefs.ts";
 import { noteBlockEnding, noteEnding } from "../past-endings.ts";
+import { noteMessageTaken } from "../skew.ts";
 import {
   type OpenBlock,
   type OrchestratorState,
@@ -158,7 +159,7 @@ function endStep(instance: StepInstance, event: Of<MissionEvent, "StepEnded">): 
   if (run?.open || (mission.retries > 0 && blocksOf(step).length > 0)) drop(state, mission, `${event.path}[`);
   forgetRun(instance);
   if (mission.retries > 0 && run?.waiting) state.deadlines.delete(keyOfStep(instance));
-  if (event.took !== null) state.mailboxes.shift(keyOf(event.mission, event.took));
+  if (event.took !== null) noteMessageTaken(state, event.mission, event.took, id);
   settleStep(block, id, result);
 }
 

@@ -37,7 +37,7 @@ export function beginWait(instance: WaitingStep, at: number): MissionEvent {
 
 export function takeMessage(instance: StepInstance<StepOf<"wait">>): Move | undefined {
   const { message } = instance.step;
-  const value = instance.state.mailboxes.at(keyOf(instance.block.mission, message), 0);
+  const value = instance.state.mailboxes.at(keyOf(instance.block.mission, message), 0)?.payload;
   return value && (() => [{ ...stepEnded(instance, done({ ...NOTHING, value })), took: message }]);
 }
 

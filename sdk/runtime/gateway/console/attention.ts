@@ -4,9 +4,7 @@ import { keyOf } from "../../../../infra/shell/table.ts";
 import type { AttentionItem } from "../../../../schemas/api/console.ts";
 import { sees } from "../../../../schemas/api/roles.ts";
 import { isoTime } from "../../../../schemas/api/time.ts";
-import { describeAction } from "../../../../schemas/definitions/describing.ts";
-import type { Parts } from "../../../../schemas/definitions/workers.ts";
-import type { View } from "../../../../views/overview/state.ts";
+import type { ProposalRow, View } from "../../../../views/overview/state.ts";
 import { whyHeld } from "../../../../views/overview/waiting.ts";
 import type { Client } from "../../client/client.ts";
 import { labelRequests } from "../../client/labelling.ts";
@@ -19,9 +17,11 @@ type FoundItem = Omit<AttentionItem, "key" | "since"> & { since: number };
 /** Of each kind that can pile up with no bound. */
 const MAX_LISTED = 1_000;
 
+type Describe = (proposal: ProposalRow) => string;
+
 export async function attentionItems(
   client: Client,
-  actions: Parts["actions"],
+  describe: Describe,
   scopes: string[] | undefined,
   isDismissed: (key: string) => boolean,
 ): Promise<AttentionItem[]> {
@@ -40,19 +40,18 @@ export async function attentionItems(
     }
   }
   for (const view of client.views) {
-    take(proposalsIn(client, view, actions), Number.POSITIVE_INFINITY);
+    take(proposalsIn(client, view, describe), Number.POSITIVE_INFINITY);
     for (const source of [failedUndosIn, heldIn, failedIn, findingsIn, pausesIn]) take(source(view));
   }
   take(await toLabel(client, isShown));
   return [...items.values()].sort((left, right) => left.since.localeCompare(right.since));
 }
 
-function* proposalsIn(client: Client, view: View, actions: Parts["actions"]): Generator<FoundItem> {
+function* proposalsIn(client: Client, view: View, describe: Describe): Generator<FoundItem> {
   for (const row of view.proposals.scan()) {
     const { id, mission, parked } = row;
     const kind = parked?.on === "unknown" ? "unknown" : isForStaff(row) && requestOf(client, view, row) && "approval";
-    if (kind && parked)
-      yield { kind, mission, id, text: describeAction(actions, row), reason: parked.reason, since: parked.since };
+    if (kind && parked) yield { kind, mission, id, text: describe(row), reason: parked.reason, since: parked.since };
   }
 }
 

@@ -6,6 +6,7 @@ import { reportInThread } from "../../../../reports/report/in-thread.ts";
 import { type AuditResult, CONSOLE_CONTRACTS, type DrawnReport } from "../../../../schemas/api/console.ts";
 import { isoTime } from "../../../../schemas/api/time.ts";
 import type { JsonSchema } from "../../../../schemas/definitions/catalog.ts";
+import { describeAction } from "../../../../schemas/definitions/describing.ts";
 import { pack } from "../../../../schemas/events/parts.ts";
 import { ARTIFACT } from "../../../../schemas/values/template.ts";
 import { jobRoutes } from "../../../../services/gateway/console/job.ts";
@@ -30,12 +31,14 @@ const formSchemaOf = (input: z.ZodType) => z.toJSONSchema(input, { io: "input", 
 export function consoleRoutes({ client, host, lifetime }: Session, colony: Colony): Route[] {
   const { hub, artifacts } = host;
   const memory = lifetime.add(new ConsoleMemory(host));
+  const isDismissed = (key: string) => memory.isDismissed(key);
   const attention = async (scopes: string[] | undefined) =>
-    attentionItems(client, colony.parts.actions, scopes, (key) => memory.isDismissed(key));
+    attentionItems(client, (row) => describeAction(colony.parts.actions, row), scopes, isDismissed);
 
   return [
     route("overview", CONSOLE_CONTRACTS.overview, async (_request, { caller }) => {
-      const items = await attention(caller.scopes);
+      // Every page asks for these counts, so no action's `describe` runs for them.
+      const items = await attentionItems(client, () => "", caller.scopes, isDismissed);
       const count = (wanted: string) => items.filter(({ kind }) => kind === wanted).length;
       const actions = Object.keys(catalogOf(client.views[0])?.actions ?? {});
       return { items: items.length, approvals: count("approval"), unknown: count("unknown"), actions };
