@@ -95,3 +95,8 @@ export function isIdField(name: string): boolean {
 function isEmpty(value: Json | undefined): boolean {
   return !value || (typeof value === "object" && Object.keys(value).length === 0);
 }
+
+/** Not by `instanceof`: some servers replace the global class, and `fetch` libraries bring their own. */
+export function isResponse(value: unknown): value is Response {
+  return Object.prototype.toString.call(value) === "[object Response]";
+}

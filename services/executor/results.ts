@@ -3,7 +3,7 @@
 import { reasonOf, redact, withoutCredentials, withoutSecrets } from "../../infra/secrets/redact.ts";
 import type { Redactor } from "../../infra/shell/redactor.ts";
 import type { Hub } from "../../infra/stream/hub.ts";
-import { bodyOf, holdsNothing, reportsFailure } from "../../infra/targets/answers.ts";
+import { bodyOf, holdsNothing, isResponse, reportsFailure } from "../../infra/targets/answers.ts";
 import { toJson } from "../../infra/targets/exact-json.ts";
 import { waitAfter } from "../../infra/time/outage.ts";
 import type { Of } from "../../schemas/batches.ts";
@@ -53,7 +53,7 @@ export async function resultOf(hub: Hub, redactor: Redactor, call: TargetCall, r
     const isEmpty = holdsNothing(json) || Number.isNaN(answer);
     const failed = performer.applied
       ? !performer.applied(answer)
-      : (returned instanceof Response && !returned.ok) || reportsFailure(json, unpack(effect.input));
+      : (isResponse(returned) && !returned.ok) || reportsFailure(json, unpack(effect.input));
     if (kind === "lookup" && (failed || isEmpty || checked?.ok === false))
       return doubt(`it returned ${quote(json)}, which is no receipt; ${SAY_ABSENT}`);
     if (failed) return doubt(`the target answered ${quote(json)}`);
@@ -74,7 +74,7 @@ export async function resultOf(hub: Hub, redactor: Redactor, call: TargetCall, r
 
 /** Of an HTTP client's response, only the status and the body are the target's answer. The rest holds the request. */
 async function unwrap(returned: unknown): Promise<unknown> {
-  if (returned instanceof Response) return { status: returned.status, body: (await bodyOf(returned)) ?? null };
+  if (isResponse(returned)) return { status: returned.status, body: (await bodyOf(returned)) ?? null };
   const isObject = typeof returned === "object" && returned !== null;
   const isAxios =
     isObject && "config" in returned && "headers" in returned && "status" in returned && "data" in returned;

@@ -1,6 +1,8 @@
 // The way of every request: host and origin, token, rate, role, body, and only then its handler.
+
 import { type Context, Hono } from "hono";
 import type { Hub } from "../../../infra/stream/hub.ts";
+import { isResponse } from "../../../infra/targets/answers.ts";
 import { parametersOf } from "../../../schemas/api/contract.ts";
 import { GatewayError, gatewayStopping } from "../../../schemas/api/errors.ts";
 import type { Caller } from "../../../schemas/api/roles.ts";
@@ -74,7 +76,7 @@ export function createApp({ clock, logger }: Pick<Hub, "clock" | "logger">, opti
     const result = await holdingOpen(caller, context.req.raw.signal, async (signal) =>
       route.handle(await readRequest(route, context.req), { caller, signal, header, stillValid }),
     );
-    if (result instanceof Response) return result;
+    if (isResponse(result)) return result;
     const queued = (result as { decided?: boolean }).decided === false;
     return Response.json(result, { status: queued ? 202 : 200, headers: { "cache-control": "no-store" } });
   }

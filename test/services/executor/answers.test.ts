@@ -1,6 +1,6 @@
 // What the executor makes of the values that `execute` and `lookup` return.
 import { action } from "pawl";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { sleep } from "../../../infra/time/clock.ts";
 import { desk, never, target } from "../../scenarios/desk.ts";
@@ -30,6 +30,14 @@ test("a returned failure leaves the effect in doubt, and is quoted", async () =>
     expect((await perform({ index })).waiting).toMatchObject([
       { on: "unknown", reason: expect.stringContaining("no funds") },
     ]);
+});
+
+test("a response of 500 is no receipt, though the application's server has replaced the global class", async () => {
+  const answer = new Response("no funds", { status: 500 });
+  vi.stubGlobal("Response", class extends Response {});
+  onTestFinished(() => vi.unstubAllGlobals());
+  const { perform } = await onTestClock(answering([answer]));
+  expect((await perform({ index: 0 })).waiting).toMatchObject([{ on: "unknown" }]);
 });
 
 test("an ordinary receipt is applied, even one that repeats a status of failed from the input", async () => {
