@@ -145,10 +145,16 @@ function* outagesAreRiddenOut({ world, orders, results, history }: Run) {
   for (const kind of OUTAGE_KINDS) if (!world.outages.met.has(kind)) yield `untested: no call met "${kind}"`;
   const partitions = Array.from({ length: world.storage.partitions }, (_, partition) => partition);
   const verdicts = partitions.flatMap((partition) => history.events("verdicts", partition));
+  // If a crash leaves an effect in doubt and the target forgets its key before a resend, only a person can settle it.
+  const calls = partitions.flatMap((partition) => history.events("effects", partition));
+  const interrupted = new Set(calls.filter(({ reason }) => reason?.includes("executor stopped")).map(({ key }) => key));
+  const givenUp = calls.filter(({ code }) => code === "settled_as_failed");
   for (const { id, status, reason, effects } of results) {
     const meant = orders.find((order) => order.id === id).jobs[0].steps.length;
     const applied = effects.filter((effect) => effect.status === "applied").length;
-    if (status !== "done" || applied !== meant) yield `outage: ${id} is ${status} with ${applied} effects. ${reason}`;
+    const lostInCrash = givenUp.filter(({ mission, key }) => mission === id && interrupted.has(key));
+    if (status !== "done" || applied + lostInCrash.length !== meant)
+      yield `outage: ${id} is ${status} with ${applied} effects. ${reason ?? ""}`;
     const asked = verdicts.filter(
       (event) => event.mission === id && event.type === "ProposalParked" && event.on === "person",
     );

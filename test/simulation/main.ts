@@ -34,7 +34,8 @@ for (let seed = first; seed < first + count && !interrupted; seed++) {
   totals.faults += faults.length;
   if (violations.length > 0) {
     totals.failed++;
-    console.log(`Seed ${seed} failed. Replay it with: npm run soak -- 1 ${seed} --trace\n  ${violations.join("\n  ")}`);
+    const replay = `npm run soak -- 1 ${seed} --trace${program.opts().outages ? " --outages" : ""}`;
+    console.log(`Seed ${seed} failed. Replay it with: ${replay}\n  ${violations.join("\n  ")}`);
   }
   if (totals.seeds % PROGRESS_EVERY_SEEDS === 0) console.error(JSON.stringify(totals));
   await breathe();
