@@ -16,6 +16,7 @@ import { NOTHING } from "./plan/step-instance.ts";
 import { nextMatch } from "./queues.ts";
 import { allow, noteRelease, reviewHeld } from "./releases.ts";
 import { reopen, rewind } from "./retry.ts";
+import { keepInMailbox } from "./skew.ts";
 import type { RunningMission } from "./state.ts";
 import { count, type OrchestratorState, pauseKey, planOf } from "./state.ts";
 
@@ -82,7 +83,7 @@ function apply(state: OrchestratorState, event: MissionEvent, at: number): void 
       return releaseHeld(state, event.mission);
     case "MessageKept":
       state.messages.set(keyOf(event.mission, event.id), messageDigest(event));
-      state.mailboxes.push(keyOf(event.mission, event.message), { payload: event.payload, changed: event.changed });
+      keepInMailbox(state, event);
       return markAllChanged(state.missions.edit(event.mission));
     case "UndoRequested":
       state.missions.edit(event.mission).toUndo.shift();

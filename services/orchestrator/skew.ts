@@ -1,9 +1,10 @@
 import { keyOf } from "../../infra/shell/table.ts";
 import { entry } from "../../policy/policy.ts";
+import type { Of } from "../../schemas/batches.ts";
 import { isEarlierVersion } from "../../schemas/definitions/holds.ts";
 import { blocksOf, type PlanGraph, PROPOSER, templatesOf } from "../../schemas/definitions/plan.ts";
 import { changedActions, differingFrom, versionsOf } from "../../schemas/definitions/release.ts";
-import type { Skew } from "../../schemas/events/missions.ts";
+import type { MissionEvent, Skew } from "../../schemas/events/missions.ts";
 import type { ActionVersion } from "../../schemas/events/parts.ts";
 import type { Json } from "../../schemas/values/json.ts";
 import { sourcesOf } from "../../schemas/values/template.ts";
@@ -62,6 +63,9 @@ export function skewOf(
 
 const actionsOf = (versions: ActionVersion[]) => versions.map(({ action }) => action);
 
+const isAmong = (versions: ActionVersion[], { action, version }: ActionVersion) =>
+  versions.some((each) => each.action === action && each.version === version);
+
 /** Those of `versions` that are not as in the mission's plan. */
 export function offPlan(state: OrchestratorState, mission: string, versions: ActionVersion[]): ActionVersion[] {
   return differingFrom(state.releases.get(state.missions.must(mission).release), versions);
@@ -72,6 +76,17 @@ export function noteValueFrom(state: OrchestratorState, task: OpenTask): void {
   if (!task.skew) return;
   const versions = offPlan(state, task.mission, versionsOf(state.releases.get(task.skew.release)));
   noteMixed(state, task.mission, [rootStepOf(state, task)], versions);
+}
+
+/** A person allowed a release to take the values that the mission had. That does not cover a new one for other versions. */
+export function keepInMailbox(state: OrchestratorState, event: Of<MissionEvent, "MessageKept">): void {
+  const { mission: id, message, payload, changed } = event;
+  state.mailboxes.push(keyOf(id, message), { payload, changed });
+  const mission = state.missions.edit(id);
+  if (mission.allowed === null) return;
+  const allowed = offPlan(state, id, versionsOf(state.releases.get(mission.allowed)));
+  const isOfAllowed = allowed.length === changed.length && allowed.every((each) => isAmong(changed, each));
+  if (!isOfAllowed) mission.allowed = null;
 }
 
 /** Takes the oldest message of that name out of the mission's mailbox, for the step that waited for it. */
@@ -86,9 +101,7 @@ export function noteMixed(state: OrchestratorState, id: string, steps: number[],
   const { mixed } = state.missions.edit(id);
   for (const step of steps) {
     const known = mixed[step] ?? [];
-    const isNew = (each: ActionVersion) =>
-      !known.some(({ action, version }) => action === each.action && version === each.version);
-    mixed[step] = [...known, ...versions.filter(isNew)];
+    mixed[step] = [...known, ...versions.filter((each) => !isAmong(known, each))];
   }
 }
 

@@ -119,3 +119,22 @@ test("an old worker that receives new code's message is held before it proposes"
   await sendFrom(cents, 12_000);
   expect([await heldIn(runtime), paid]).toMatchObject([[{ reason: expect.stringContaining("later release") }], []]);
 });
+
+test("a person's release covers later messages of that release, and none from old code", async () => {
+  const { paid, dollars, cents } = desk((p, refund) => {
+    async function run(_, { receive, propose }) {
+      for (let quotes = 0; quotes < 3; quotes++) await propose(refund, await receive(quote));
+    }
+    return p.run(worker({ name: "clerk", input: z.object({}), may: [refund], receives: [quote], run }), {});
+  });
+  const { runtime, sendFrom } = await waiting(dollars, { published: cents });
+  await sendFrom(cents, 100);
+  await runtime.advance(0);
+  await runtime.release("m");
+  await sendFrom(cents, 200);
+  expect([await heldIn(runtime), paid]).toEqual([[], [100, 200]]);
+  await sendFrom(dollars, 3);
+  expect([await heldIn(runtime), paid]).toMatchObject([[{ mission: "m" }], [100, 200]]);
+  await runtime.release("m");
+  expect([await heldIn(runtime), paid]).toEqual([[], [100, 200, 3]]);
+});
