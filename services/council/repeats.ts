@@ -50,9 +50,11 @@ function matchEarlier(
   const hashes = hashesOf({ ...asked, given });
   let other: TaskEffect | undefined;
   let changed: TaskEffect | undefined;
+  let latestRetry = 0;
   for (const { place, effect } of candidatesFor(state, task, asked, label)) {
     if (isRepeat(effect, hashes)) return matched(state, asked, effect, place, null);
     if (!effect.noEffect) other ??= effect;
+    if (!effect.noEffect) latestRetry = Math.max(latestRetry, effect.retries);
     if (!effect.noEffect && effect.changedFrom.some((request) => isRepeat(request, hashes))) changed ??= effect;
   }
   const declined = task.declined.findLast((earlier) => isRepeat(earlier, hashes));
@@ -62,8 +64,10 @@ function matchEarlier(
     return refused(state, asked, { code: "changed", reason, changedTo: changed.value });
   }
   const [predecessor] = predecessorsOf(state, asked, asked.name, hashes);
+  // An unmatched effect of a later retry may be the undone one made anew in other words, so it must be matched first.
+  const redoes = predecessor && isRepeat(predecessor, hashes) && latestRetry <= predecessor.retries;
   // In rework, a changed input takes the place of the effect that was undone for it, and leaves the next one alone.
-  const takesOver = predecessor && (isRepeat(predecessor, hashes) || state.unfounded.get(other?.proposal ?? ""));
+  const takesOver = redoes || (predecessor && state.unfounded.get(other?.proposal ?? ""));
   if (other && !takesOver && !task.additions.includes(hashes.hash)) {
     const status = other.outcome ? "was applied" : "is under way";
     const reason = `this task already proposed ${other.action} ${clip(other.value.text, QUOTE_LENGTH)}, which ${status}; propose that again to get its outcome`;
