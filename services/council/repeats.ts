@@ -53,9 +53,10 @@ function matchEarlier(
   let latestRetry = 0;
   for (const { place, effect } of candidatesFor(state, task, asked, label)) {
     if (isRepeat(effect, hashes)) return matched(state, asked, effect, place, null);
-    if (!effect.noEffect) other ??= effect;
-    if (!effect.noEffect) latestRetry = Math.max(latestRetry, effect.retries);
-    if (!effect.noEffect && effect.changedFrom.some((request) => isRepeat(request, hashes))) changed ??= effect;
+    if (effect.noEffect) continue;
+    other ??= effect;
+    latestRetry = Math.max(latestRetry, effect.retries);
+    if (effect.changedFrom.some((request) => isRepeat(request, hashes))) changed ??= effect;
   }
   const declined = task.declined.findLast((earlier) => isRepeat(earlier, hashes));
   if (declined) return refused(state, asked, declined);

@@ -9,6 +9,7 @@ import { noteRetractedClaim } from "./claims.ts";
 import { inputRefused } from "./endings.ts";
 import { findEvidence } from "./evidence.ts";
 import { noteAwaitedRework } from "./memory.ts";
+import { review } from "./review-timers.ts";
 import { type CouncilDecision, type CouncilState, type EvidenceNode, type Proposal, proposalsWhere } from "./state.ts";
 import { nextUnreported, noteUnfounded, questioned } from "./unfounded.ts";
 
@@ -64,7 +65,7 @@ export function noteRetraction(state: CouncilState, event: Of<VerdictEvent, "Evi
   const citing = node.remembered
     ? proposalsWhere(state, citesIt)
     : (state.missions.get(mission)?.open ?? []).map((id) => state.proposals.must(id)).filter(citesIt);
-  for (const { proposal } of citing) state.timers.set(`review:${proposal}`, AT_ONCE);
+  review(state, citing);
 
   // Format 1 repaired nothing, and an upgrade does not go back to do so.
   if (madeBy === null) return;
