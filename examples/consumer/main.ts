@@ -26,3 +26,4 @@ console.log(
   `${file} holds ${database.prepare("select count(*) as count from effects").get().count} effects, and follows the log.`,
 );
 if (await running.stopped) process.exitCode = 1;
+database.close();

@@ -5,9 +5,24 @@ import { DatabaseSync, type DatabaseSyncInstance, type DatabaseSyncOptions } fro
 export type Database = DatabaseSyncInstance;
 export type Statement = ReturnType<Database["prepare"]>;
 
+/**
+ * The package's iterator points at its statement, and its statement at its database, and neither keeps the other from the
+ * garbage collector. Reading on after a collection would use freed memory, so here each holds a reference to its parent.
+ */
+class RetainingDatabase extends DatabaseSync {
+  override prepare(...source: Parameters<Database["prepare"]>): Statement {
+    const statement = super.prepare(...source);
+    const iterate = statement.iterate.bind(statement);
+    return Object.defineProperties(statement, {
+      database: { value: this },
+      iterate: { value: (...values: unknown[]) => Object.assign(iterate(...values), { statement }) },
+    });
+  }
+}
+
 /** With no path, the database spills to a nameless temporary file that is gone once it is closed. */
 export function openDatabase(path: string | URL = "", options: DatabaseSyncOptions = {}): Database {
-  return new DatabaseSync(path, options);
+  return new RetainingDatabase(path, options);
 }
 
 /**
