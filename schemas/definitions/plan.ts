@@ -156,8 +156,7 @@ export const WorkerSpec = z.object({
   delegates: z.array(z.string()),
   /** How many attempts may fail before the task does. */
   attempts: Positive,
-  /** Format 1 logged neither of these. */
-  receives: z.array(z.string()).optional(),
+  /** Format 1 did not log it. */
   retry: RetryPolicy.optional(),
   model: z.string().nullable(),
   /** Its slice of the objective, and its definition of done. */

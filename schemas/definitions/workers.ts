@@ -137,7 +137,7 @@ export interface WorkerContext {
 }
 
 export interface Worker<Input = unknown, Output = unknown>
-  extends Readonly<Omit<WorkerSpec, "capability" | "delegates" | "receives">> {
+  extends Readonly<Omit<WorkerSpec, "capability" | "delegates">> {
   readonly kind: "worker";
   readonly name: string;
   readonly formerly: readonly string[];
@@ -153,6 +153,12 @@ export interface Worker<Input = unknown, Output = unknown>
   run?(input: unknown, context: WorkerContext): unknown;
   /** For type inference alone. */
   readonly types?: { output: Output };
+}
+
+export function withDelegates(named: Iterable<Worker>): Worker[] {
+  const workers = new Set(named);
+  for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
+  return [...workers];
 }
 
 /** All that a verifier is shown. */

@@ -10,12 +10,12 @@ import type { Action, Fact } from "../../schemas/definitions/actions.ts";
 import type { Catalog } from "../../schemas/definitions/catalog.ts";
 import { migratesFrom } from "../../schemas/definitions/migration.ts";
 import type { PlanGraph, WorkerSpec } from "../../schemas/definitions/plan.ts";
-import type { Parts, Verifier, Worker } from "../../schemas/definitions/workers.ts";
+import { type Parts, type Verifier, type Worker, withDelegates } from "../../schemas/definitions/workers.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { MAX_DOCUMENT_BYTES } from "../../schemas/events/commands.ts";
 import { type Payload, pack } from "../../schemas/events/parts.ts";
 import { describedSchema, loggedSchema } from "../../schemas/values/json-schema.ts";
-import { type Plan, withDelegates } from "../plans/plan.ts";
+import type { Plan } from "../plans/plan.ts";
 import { budgetOf, checkPrices } from "./budget.ts";
 import type { Colony, PolicySource } from "./colony.ts";
 import { capabilityOf } from "./release.ts";
@@ -77,7 +77,6 @@ function specOf(worker: Worker): WorkerSpec {
   return {
     capability: capabilityOf(worker),
     delegates,
-    receives: worker.receives.map(({ name }) => name),
     attempts,
     retry,
     model,

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Action, Fact } from "../../schemas/definitions/actions.ts";
-import type { Parts, Verifier, Worker } from "../../schemas/definitions/workers.ts";
+import { type Parts, type Verifier, type Worker, withDelegates } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
 import { validate } from "../../schemas/values/validation.ts";
-import { withDelegates } from "../plans/plan.ts";
 import { checkPrices } from "./budget.ts";
 import { madeBy } from "./checks.ts";
 import type { Colony } from "./colony.ts";

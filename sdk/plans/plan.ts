@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sharedModel } from "../../schemas/definitions/models.ts";
 import { flawOf, Objective, Requirements, type StepGraph } from "../../schemas/definitions/plan.ts";
-import type { Message, Worker } from "../../schemas/definitions/workers.ts";
+import { type Message, type Worker, withDelegates } from "../../schemas/definitions/workers.ts";
 import { InputError, messageOf } from "../../schemas/errors.ts";
 import { MissionBudget } from "../define/budget.ts";
 import { Callback, check, Formerly, madeBy, PartName, Schema } from "../define/checks.ts";
@@ -150,10 +150,4 @@ function checkIndependence(
   const twin = others.find((other) => sharedModel(model, other.model));
   if (twin && !allowSameModel)
     throw new InputError(`its check runs on ${model}, as ${twin.name} does; set allowSameModel if that is meant`);
-}
-
-export function withDelegates(named: Iterable<Worker>): Worker[] {
-  const workers = new Set(named);
-  for (const { delegates } of workers) for (const delegate of delegates) workers.add(delegate);
-  return [...workers];
 }

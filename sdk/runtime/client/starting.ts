@@ -7,6 +7,7 @@ import { yieldToIo } from "../../../infra/time/clock.ts";
 import type { PlanGraph } from "../../../schemas/definitions/plan.ts";
 import { namesOf } from "../../../schemas/definitions/release.ts";
 import { SESSION_WORKER, type TurnRequest } from "../../../schemas/definitions/session.ts";
+import { withDelegates } from "../../../schemas/definitions/workers.ts";
 import { InputError, LogError, messageOf } from "../../../schemas/errors.ts";
 import { startDigest } from "../../../schemas/events/commands.ts";
 import { MAX_NAME_LENGTH, type Payload, unpack } from "../../../schemas/events/parts.ts";
@@ -17,7 +18,7 @@ import { validate } from "../../../schemas/values/validation.ts";
 import { budgetOf, checkPrices, MissionBudget } from "../../define/budget.ts";
 import type { Colony } from "../../define/colony.ts";
 import { planDocument } from "../../define/documents.ts";
-import { type Plan, withDelegates } from "../../plans/plan.ts";
+import type { Plan } from "../../plans/plan.ts";
 import type { Client } from "./client.ts";
 import { type ObjectiveInput, objectiveOf } from "./steering.ts";
 
