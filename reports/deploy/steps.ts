@@ -10,14 +10,13 @@ import {
 import { migratesFrom, noMigration } from "../../schemas/definitions/migration.ts";
 import { blocksOf, PROPOSER, type Step } from "../../schemas/definitions/plan.ts";
 import { partNamed, versionsOf } from "../../schemas/definitions/release.ts";
-import type { Parts, Worker } from "../../schemas/definitions/workers.ts";
-import { plannedInputOf } from "../../schemas/definitions/workers.ts";
+import { type Parts, plannedInputOf, type Worker, withDelegates } from "../../schemas/definitions/workers.ts";
 import { describedSchema } from "../../schemas/values/json-schema.ts";
 import { validate } from "../../schemas/values/validation.ts";
 import { countEffects, effectAt, standingEffects } from "../../services/council/effects.ts";
 import type { CouncilState } from "../../services/council/state.ts";
 import { whyUnfit } from "../../services/orchestrator/routing.ts";
-import { noteMixed, offPlan, skewOf } from "../../services/orchestrator/skew.ts";
+import { noteMixed, offPlan, rootStepOf, skewOf } from "../../services/orchestrator/skew.ts";
 import type { OpenTask, OrchestratorState, RunningMission, StepRun } from "../../services/orchestrator/state.ts";
 import { planOf } from "../../services/orchestrator/state.ts";
 import type { NoteFinding } from "./findings.ts";
@@ -43,6 +42,8 @@ export function checkSteps(
     if (!worker) return note("stranded", missingPart("worker", task.worker), id);
     const unfit = whyUnfit(state, release, { worker: task.worker, release: expected, unfit: open?.unfit ?? [] });
     if (unfit !== undefined) return note("held", unfit, id);
+    const receives = withDelegates([worker]).flatMap(({ receives }) => receives.map(({ name }) => name));
+    noteUnread(state, id, rootStepOf(state, { ...task, mission: id }), receives);
     const skew = skewOf(state, { ...task, mission: id, release: expected }, release.id);
     if (!skew) return;
 
@@ -81,8 +82,15 @@ export function checkSteps(
   for (const [number, step] of stepsLeft(state, mission)) {
     if (step.kind === "run")
       for (const worker of [step.worker, ...step.escalate]) check({ worker, step: number, delegation: null });
+    if (step.kind === "wait") noteUnread(state, id, number, [step.message]);
     if (step.kind === "run" || step.kind === "wait") noteMixed(state, id, [number], changed);
   }
+}
+
+/** The step may yet take any message of these names that is in the mailbox, whichever release sent it. */
+function noteUnread(state: OrchestratorState, mission: string, step: number, messages: string[]): void {
+  const unread = messages.flatMap((message) => state.mailboxes.items(keyOf(mission, message)));
+  for (const { changed } of unread) noteMixed(state, mission, [step], changed);
 }
 
 /** In the plan's order: each step that may yet begin, and each wait that is under way. */

@@ -9,7 +9,7 @@ import { runtimeOf } from "../../sdk/runtime/runtime.ts";
 import { openClientSession } from "../../sdk/runtime/session.ts";
 import { kill } from "../../sdk/testing/world.ts";
 import { openRig } from "../support/rig.ts";
-import { CENTS, heldIn } from "./shop.ts";
+import { CENTS, check, heldIn } from "./shop.ts";
 
 const quote = message({ name: "quote", payload: z.object({ amount: z.number() }) });
 
@@ -137,4 +137,37 @@ test("a person's release covers later messages of that release, and none from ol
   expect([await heldIn(runtime), paid]).toMatchObject([[{ mission: "m" }], [100, 200]]);
   await runtime.release("m");
   expect([await heldIn(runtime), paid]).toEqual([[], [100, 200, 3]]);
+});
+
+const go = message({ name: "go", payload: z.object({}) });
+const clerk = (refund, more) => worker({ name: "clerk", input: z.object({}), may: [refund], ...more });
+const payQuote = (refund) => ({
+  receives: [quote],
+  run: async (_, { receive, propose }) => propose(refund, await receive(quote)),
+});
+
+test.each([
+  ["a wait", (p, refund) => p.propose(refund, { amount: p.wait(quote).amount })],
+  ["a worker", (p, refund) => p.run(clerk(refund, payQuote(refund)), {})],
+  [
+    "a delegate",
+    (p, refund) => {
+      const junior = clerk(refund, { name: "junior", ...payQuote(refund) });
+      const run = (_, { delegate }) => delegate("ask", junior, {});
+      return p.run(clerk(refund, { delegates: [junior], run }), {});
+    },
+  ],
+])("the check of a rollback foretells the hold that an unread message brings to %s", async (_, takeQuote) => {
+  const { paid, dollars, cents } = desk((p, refund) => {
+    p.wait(go);
+    return takeQuote(p, refund);
+  });
+  const { runtime, sendFrom } = await waiting(dollars, { published: cents });
+  expect(await check(runtime, dollars)).toMatchObject({ ok: true });
+  await sendFrom(cents, 12_000);
+  expect(await check(runtime, dollars)).toMatchObject({ ok: false });
+
+  await runtime.restart({ colony: dollars });
+  await runtime.send("m", go, {});
+  expect([await heldIn(runtime), paid]).toMatchObject([[{ reason: expect.stringContaining("later release") }], []]);
 });
