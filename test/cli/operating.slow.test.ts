@@ -27,6 +27,7 @@ test("answers given while nothing runs are recorded, and take effect on the next
   expect(resumed.code).toBe(0);
   expect(resumed.lines.map(({ status }) => status)).toEqual(["done", "done", "done", "cancelled"]);
   expect(resumed.lines[1].refusals[0].reason).toBe("ana rejected it: Too much.");
+  expect(resumed.lines[2].refusals).toMatchObject([{ code: "changed" }]);
   expect(shop.paid()).toEqual([400, 2000]);
   expect((await shop.pawl("explain", "a")).stdout).toMatch(/approved by ana.*intent recorded.*mission done/s);
 });

@@ -217,7 +217,8 @@ function onEnding(
     view.proposals.delete(row.id);
     mission.open = mission.open.filter((id) => id !== row.id);
   }
-  const asked = row ?? (event.type === "ProposalRefused" ? event.unadmitted : null);
+  // A worker that proposes a changed request again is told of the change, and that request has its ending already.
+  const asked = row ?? (event.type === "ProposalRefused" && event.code !== "changed" ? event.unadmitted : null);
   if (!asked) return;
   const ending =
     event.type === "ProposalFulfilled"
