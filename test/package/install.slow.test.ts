@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startProgram, tempFolder } from "../support/cli.ts";
@@ -10,7 +10,7 @@ test("the packed tarball installs with no script, and runs init, run, dev and th
   // Packing would build again, while other tests are running dist. `npm run test:git` covers that build.
   const copy = await freshCopy();
   cpSync(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
-  await run(copy, "npm", "pkg", "delete", "scripts.prepare");
+  rmSync(join(copy, "rolldown.config.mjs"));
   const tarball = (await run(copy, "npm", "pack", "--silent")).trim().split("\n").at(-1) ?? "";
   await run(copy, join(ROOT, "node_modules/.bin/publint"), "run", tarball, "--strict");
   const pawl = await installAndUse(join(copy, tarball), "--ignore-scripts");

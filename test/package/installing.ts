@@ -32,7 +32,9 @@ export async function installAndUse(source: string, ...flags: string[]): Promise
   expect(await run(desk, pawl, "run", "colony.ts", "--input", "tickets.csv")).toMatch(/1 +done.*2 +waiting.*3 +done/s);
   const script =
     'import { open } from "pawl"; import { openTest } from "pawl/testing"; console.log(typeof open, typeof openTest)';
-  expect(await run(cwd, process.execPath, "--input-type=module", "--eval", script)).toBe("function function\n");
+  await run(desk, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund");
+  for (const folder of [cwd, desk])
+    expect(await run(folder, process.execPath, "--input-type=module", "--eval", script)).toBe("function function\n");
 
   const dev = startProgram(pawl, ["dev", "colony.ts", "--port", "0", "--json"], { cwd: desk });
   const { url } = JSON.parse((await dev.printed(/^\{"url".*\n/))[0]);
