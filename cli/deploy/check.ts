@@ -17,7 +17,10 @@ export async function checkRelease(file: string, flags: CommonFlags): Promise<vo
     await client.catchUp();
     checkSameColony(client, documents.catalog);
     const publication = { ...documents, source: "colony", replacesOperators: false, author: null } as const;
-    return checkDeploy(host.hub.log, colony.parts, publication, problemsWith(client.views, publication));
+    return checkDeploy(host.hub.log, colony.parts, publication, {
+      commands: client.views.map((view) => view.unread.values()),
+      problems: problemsWith(client.views, publication),
+    });
   });
   if (!report.ok) process.exitCode = 1;
   if (flags.json) return printJson(report);

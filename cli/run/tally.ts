@@ -25,6 +25,7 @@ export class RunTotals {
   readonly #count: number;
   readonly #json: boolean;
   #needsApproval = false;
+  #isHeld = false;
 
   constructor(count: number, json: boolean, client: Client) {
     this.#client = client;
@@ -48,6 +49,7 @@ export class RunTotals {
     await this.#countEffects(result.id);
     const proposals = this.#client.find(result.id)?.view.proposals;
     for (const { on, id } of result.waiting ?? []) {
+      this.#isHeld ||= on === "release";
       const row = on === "person" ? proposals?.peek(id ?? "") : undefined;
       if (row) this.#needsApproval ||= isForStaff(row);
     }
@@ -67,6 +69,8 @@ export class RunTotals {
     if (this.#failedItems > 0)
       sentences.push(`${counted(this.#failedItems, "item")} failed: pawl retry runs failed items again.`);
     if (this.#needsApproval) sentences.push("See pawl approvals, answer, and run this again.");
+    if (this.#isHeld)
+      sentences.push("A held mission needs a deploy, pawl cancel, or pawl release if its values suit this release.");
     return sentences.join(" ");
   }
 

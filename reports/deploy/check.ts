@@ -5,6 +5,7 @@ import type { Publication } from "../../policy/publication.ts";
 import { afterPublishing } from "../../policy/publication.ts";
 import type { Parts } from "../../schemas/definitions/workers.ts";
 import { InputError } from "../../schemas/errors.ts";
+import type { Command } from "../../schemas/events/commands.ts";
 import { council } from "../../services/council/decide.ts";
 import type { InForce } from "../../services/council/policies.ts";
 import { adopted, compile, inForce } from "../../services/council/policies.ts";
@@ -20,22 +21,30 @@ import type { SignedLog } from "../audit/pages.ts";
 import type { DeployReport, NoteFinding } from "./findings.ts";
 import { DeployFindings } from "./findings.ts";
 import { checkProposals } from "./proposals.ts";
+import { applyQueued } from "./queued.ts";
 import { checkSteps } from "./steps.ts";
 
 // What a release would do to the open work in a log. It folds the journals into states of its own, puts the release
 // in force there, and asks the services' own rules.
 
-/** `knownProblems` are those of the publication that only the commands still waiting for the council show. */
+/** What no service has read yet. */
+interface Queued {
+  /** By partition. */
+  commands: Command[][];
+  /** Those of the publication that only these commands show. */
+  problems: string[];
+}
+
 export async function checkDeploy(
   log: Log,
   parts: Parts,
   publication: Publication,
-  knownProblems: string[] = [],
+  queued: Queued = { commands: [], problems: [] },
 ): Promise<DeployReport> {
   const source = await sourceOf(log, true);
   const findings = new DeployFindings();
   const { note } = findings;
-  for (const problem of knownProblems) note("policy", problem);
+  for (const problem of queued.problems) note("policy", problem);
   let openMissions = 0;
   const artifacts = temporaryStore("artifacts", 1);
   const values = await largeValuesOf(source, artifacts);
@@ -45,6 +54,7 @@ export async function checkDeploy(
     const missions = temporaryStore("orchestrator", 1);
     const judged = await fold(source, council, verdicts, place);
     const running = await fold(source, orchestrator, missions, place);
+    applyQueued(running, queued.commands[partition] ?? []);
     const policy = publish(judged, running, publication, note);
     for (const id of Array.from(running.missions.scan(), (mission) => mission.id)) {
       openMissions++;

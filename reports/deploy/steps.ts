@@ -16,7 +16,7 @@ import { validate } from "../../schemas/values/validation.ts";
 import { countEffects, effectAt, standingEffects } from "../../services/council/effects.ts";
 import type { CouncilState } from "../../services/council/state.ts";
 import { whyUnfit } from "../../services/orchestrator/routing.ts";
-import { noteMixed, offPlan, rootStepOf, skewOf } from "../../services/orchestrator/skew.ts";
+import { noteMixed, offPlan, rootStepOf, skewOf, upstreamOf } from "../../services/orchestrator/skew.ts";
 import type { OpenTask, OrchestratorState, RunningMission, StepRun } from "../../services/orchestrator/state.ts";
 import { planOf } from "../../services/orchestrator/state.ts";
 import type { NoteFinding } from "./findings.ts";
@@ -35,6 +35,8 @@ export function checkSteps(
   const release = state.releases.must(parts.release().id);
   const expected = mission.allowed ?? mission.release;
   const changed = offPlan(state, id, versionsOf(release));
+  /** By step: the messages that have yet to be sent, and are taken to come from this release. */
+  const unsent = new Map<number, string>();
 
   /** `open` is the task, if the step has begun. */
   function check(task: Pick<OpenTask, "worker" | "step" | "delegation">, open?: OpenTask): void {
@@ -43,7 +45,8 @@ export function checkSteps(
     const unfit = whyUnfit(state, release, { worker: task.worker, release: expected, unfit: open?.unfit ?? [] });
     if (unfit !== undefined) return note("held", unfit, id);
     const receives = withDelegates([worker]).flatMap(({ receives }) => receives.map(({ name }) => name));
-    noteUnread(state, id, rootStepOf(state, { ...task, mission: id }), receives);
+    const step = rootStepOf(state, { ...task, mission: id });
+    noteUnread(state, id, step, receives);
     const skew = skewOf(state, { ...task, mission: id, release: expected }, release.id);
     if (!skew) return;
 
@@ -60,7 +63,7 @@ export function checkSteps(
     const takes = entry(state.releases.get(expected)?.workers ?? {}, task.worker)?.takes;
     const input = open && !task.worker.startsWith(PROPOSER) ? state.values.load(open.input) : undefined;
     const reason =
-      (stale && builtFromOldValues(task.worker, stale, release.actions[stale.action] ?? "")) ??
+      (stale && conditionOf(step) + builtFromOldValues(task.worker, stale, release.actions[stale.action] ?? "")) ??
       (input === undefined
         ? lacksField(worker, takes)
         : whyInputIsUnfit({ worker: task.worker, skew }, input, validate(worker.input, input))) ??
@@ -68,6 +71,11 @@ export function checkSteps(
         .map((part) => whyNotGranted(worker, skew, part))
         .find(Boolean);
     if (reason !== undefined) note("held", reason, id);
+  }
+
+  function conditionOf(step: number): string {
+    const [message] = [...upstreamOf(planOf(state, id), step)].flatMap((source) => unsent.get(source) ?? []);
+    return message === undefined ? "" : `if this release sends the message ${message}: `;
   }
 
   const open = mission.tasks.map((path) => state.tasks.must(keyOf(id, path)));
@@ -79,12 +87,27 @@ export function checkSteps(
     changed,
   );
   if (mission.stopped) return;
-  for (const [number, step] of stepsLeft(state, mission)) {
-    if (step.kind === "run")
+  const left = stepsLeft(state, mission);
+  for (const [number, step] of left) {
+    if (step.kind === "run") {
       for (const worker of [step.worker, ...step.escalate]) check({ worker, step: number, delegation: null });
-    if (step.kind === "wait") noteUnread(state, id, number, [step.message]);
-    if (step.kind === "run" || step.kind === "wait") noteMixed(state, id, [number], changed);
+      noteMixed(state, id, [number], changed);
+    } else if (step.kind === "wait") {
+      noteUnread(state, id, number, [step.message]);
+      const inMailbox = state.mailboxes.length(keyOf(id, step.message));
+      if (changed.length === 0 || inMailbox >= mostTaken(step.message, [...left.values()], parts)) continue;
+      unsent.set(number, step.message);
+      noteMixed(state, id, [number], changed);
+    }
   }
+}
+
+/** How many messages of this name the steps may take. Where steps repeat, or a worker receives it, there is no telling. */
+function mostTaken(message: string, steps: Step[], { workers }: Parts): number {
+  const repeats = steps.some((step) => step.kind !== "branch" && step.kind !== "fork" && blocksOf(step).length > 0);
+  const isReceived = [...workers.values()].some(({ receives }) => receives.some(({ name }) => name === message));
+  if (repeats || isReceived) return Number.POSITIVE_INFINITY;
+  return steps.filter((step) => step.kind === "wait" && step.message === message).length;
 }
 
 /** The step may yet take any message of these names that is in the mailbox, whichever release sent it. */

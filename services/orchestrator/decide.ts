@@ -201,7 +201,7 @@ function* onVerdict(state: OrchestratorState, event: VerdictEvent): Orchestrator
   }
 }
 
-function* notePublished(state: OrchestratorState, catalog: Payload | null): OrchestratorDecision {
+export function* notePublished(state: OrchestratorState, catalog: Payload | null): OrchestratorDecision {
   const release = catalog && Release.safeParse(member(unpack(catalog), "release")).data;
   if (release && release.id !== state.published.get("current"))
     yield { type: "ReleaseNoted", release: pack(release), inForce: true };

@@ -117,7 +117,7 @@ function mixedInto(state: OrchestratorState, { id, mixed }: RunningMission, step
 }
 
 /** The step, and every step whose value can reach its input. */
-function upstreamOf({ steps, blocks }: PlanGraph, start: number): Set<number> {
+export function upstreamOf({ steps, blocks }: PlanGraph, start: number): Set<number> {
   const found = new Set([start]);
   const visited = new Set<string>();
 

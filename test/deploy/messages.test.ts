@@ -171,3 +171,19 @@ test.each([
   await runtime.send("m", go, {});
   expect([await heldIn(runtime), paid]).toMatchObject([[{ reason: expect.stringContaining("later release") }], []]);
 });
+
+test("the check of a deploy holds a mission for a message only until that has been sent", async () => {
+  const { paid, dollars, cents } = desk((p, refund) => {
+    p.wait(go);
+    return p.propose(refund, { amount: p.wait(quote).amount });
+  });
+  const { runtime, mission, sendFrom } = await waiting(dollars);
+  const reason = expect.stringMatching(/^if this release sends the message quote: its plan would build/);
+  expect((await check(runtime, cents)).findings).toMatchObject([{ kind: "held", reason }]);
+  await sendFrom(dollars, 120);
+  expect((await check(runtime, cents)).findings).toMatchObject([{ kind: "migrated" }]);
+
+  await runtime.restart({ colony: cents });
+  await runtime.send("m", go, {});
+  expect([(await mission.result()).status, paid]).toEqual(["done", [12_000]]);
+});
