@@ -1,7 +1,9 @@
 // A release changes dollars to cents while work is under way.
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { policyDocuments } from "../../sdk/define/documents.ts";
 import { fact } from "../../sdk/index.ts";
+import { publishRelease } from "../../sdk/runtime/client/publishing.ts";
 import { never } from "../scenarios/desk.ts";
 import { openRig } from "../support/rig.ts";
 import { approveAll, CENTS, check, go, heldIn, shop } from "./shop.ts";
@@ -157,4 +159,17 @@ test("a worker that now reads a fact is held, and a release gives it the new cap
 test("migrate needs every step", () => {
   const { planned } = shop();
   for (const version of [3, "two"]) expect(() => planned({ refund: { ...CENTS, version } })).toThrow("migrate needs");
+});
+
+test("an old publication that comes late holds the new release's work, until that is published again", async () => {
+  const { coded, amounts } = shop();
+  const [dollars, cents] = [coded(), coded({ refund: CENTS })];
+  const runtime = await openRig(cents);
+  const publish = (release) => runtime.rig.drive(publishRelease(runtime.rig.session.client, policyDocuments(release)));
+  await publish(dollars);
+  const mission = await runtime.start({ dollars: 120 });
+  const reason = expect.stringContaining("is now at version 1");
+  expect([await heldIn(runtime), amounts()]).toMatchObject([[{ reason }], []]);
+  await publish(cents);
+  expect([(await mission.result()).status, amounts()]).toEqual(["done", [12_000]]);
 });

@@ -1,4 +1,4 @@
-// The people: they start missions, send messages, answer requests, pause, cancel, release, end halts, and say what became of unknown effects.
+// The people: they start missions, send messages, answer requests, pause, cancel, release, publish, end halts, and say what became of unknown effects.
 // They keep no notes, so after a crash they do it all again.
 import { sleep } from "../../infra/time/clock.ts";
 import { InputError } from "../../schemas/errors.ts";
@@ -61,14 +61,19 @@ export async function operate(
   }
 
   const running = Promise.all(orders.map(run));
-  attend(world, session, runtime).catch(host.hub.fail);
+  attend(world, session, runtime, release).catch(host.hub.fail);
   const [results] = await Promise.all([running, random.chance(0.2) && pauseAWhile()]);
   world.faults.stop();
   await sleep(clock, LONGEST_OUTAGE_MS + SURE_AFTER_MS);
   return [...results, await run(LAST_ORDER)];
 }
 
-async function attend(world: World, { client, host }: Session, runtime: ReturnType<typeof runtimeOf>): Promise<never> {
+async function attend(
+  world: World,
+  { client, host }: Session,
+  runtime: ReturnType<typeof runtimeOf>,
+  release: number,
+): Promise<never> {
   const unknownSince = new Map<string, number>();
   for (;;) {
     await sleep(host.hub.clock, LOOKS_EVERY_MS);
@@ -79,6 +84,9 @@ async function attend(world: World, { client, host }: Session, runtime: ReturnTy
     if (world.machines.every((machine) => machine.release === 1)) {
       for (const { mission, reason } of held)
         if (reason.includes("would build")) await runtime.release(mission).catch(tooLate);
+      // The first release's publication can reach the log after the second's, and is then a rollback.
+      if (held.some(({ reason }) => reason.includes("with no migrate from 2")))
+        await publishRelease(client, POLICIES[release]);
     }
     for (const [partition, view] of client.views.entries()) {
       for (const { id, key, value, parked } of [...view.proposals.scan()]) {
