@@ -1,12 +1,12 @@
 // `pawl serve`: some of the services, until a signal stops them.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { OPERATOR } from "../../infra/keys/keyring.ts";
 import type { Host } from "../../infra/shell/host.ts";
 import { createLogger } from "../../infra/telemetry/logger.ts";
 import { InputError } from "../../schemas/errors.ts";
 import type { Colony } from "../../sdk/define/colony.ts";
 import { policyDocuments } from "../../sdk/define/documents.ts";
-import { OPERATOR } from "../../sdk/runtime/client/client.ts";
 import { clusterOptions, connect, dataFolderOf, type LogOptions } from "../../sdk/runtime/connect.ts";
 import { Lifetime } from "../../sdk/runtime/lifetime.ts";
 import { SERVICES } from "../../sdk/runtime/services.ts";

@@ -20,6 +20,8 @@ export interface Identity {
   roles: string[];
 }
 
+export const OPERATOR = { principal: "operator", kind: "operator" as const, roles: [] };
+
 export interface Certificate extends Identity {
   keyId: string;
   key: KeyObject;

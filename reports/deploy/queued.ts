@@ -1,12 +1,11 @@
+import { OPERATOR } from "../../infra/keys/keyring.ts";
 import type { Command } from "../../schemas/events/commands.ts";
-import { notePublished, orchestrator } from "../../services/orchestrator/decide.ts";
+import { allowPublished, notePublished, orchestrator } from "../../services/orchestrator/decide.ts";
 import { keepMessage } from "../../services/orchestrator/missions.ts";
 import { revisitMission } from "../../services/orchestrator/retry.ts";
 import type { OrchestratorDecision, OrchestratorState } from "../../services/orchestrator/state.ts";
 
 // Commands that no service has read yet. They take effect before the release does, and can change what it finds.
-
-const OPERATOR = { principal: "operator", kind: "operator" as const, roles: [] };
 
 /** Each command is taken to be permitted. */
 export function applyQueued(state: OrchestratorState, commands: Command[]): void {
@@ -23,10 +22,7 @@ function* effectsOf(state: OrchestratorState, command: Command): OrchestratorDec
       return yield* revisitMission(state, command, OPERATOR);
     case "PublishPolicy":
       return yield* notePublished(state, command.catalog);
-    case "ReleaseMission": {
-      const { mission } = command;
-      const release = state.published.get("current");
-      if (release && state.missions.get(mission)) yield { type: "ReleaseAllowed", mission, release };
-    }
+    case "ReleaseMission":
+      return yield* allowPublished(state, command.mission);
   }
 }

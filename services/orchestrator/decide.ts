@@ -156,12 +156,8 @@ function* onVerdict(state: OrchestratorState, event: VerdictEvent): Orchestrator
       return yield* notePublished(state, event.catalog);
     case "ReleaseInferred":
       return yield { type: "ReleaseNoted", release: event.release, inForce: false };
-    case "MissionReleased": {
-      const release = state.published.get("current");
-      if (release && state.missions.get(event.mission))
-        yield { type: "ReleaseAllowed", mission: event.mission, release };
-      return;
-    }
+    case "MissionReleased":
+      return yield* allowPublished(state, event.mission);
     case "PauseSet": {
       const mission = event.kind === "mission" ? event.name : null;
       return yield { type: "PauseNoted", hold: mission === null ? "colony" : "mission", mission, paused: event.paused };
@@ -205,6 +201,11 @@ export function* notePublished(state: OrchestratorState, catalog: Payload | null
   const release = catalog && Release.safeParse(member(unpack(catalog), "release")).data;
   if (release && release.id !== state.published.get("current"))
     yield { type: "ReleaseNoted", release: pack(release), inForce: true };
+}
+
+export function* allowPublished(state: OrchestratorState, mission: string): OrchestratorDecision {
+  const release = state.published.get("current");
+  if (release && state.missions.get(mission)) yield { type: "ReleaseAllowed", mission, release };
 }
 
 function* onWorkerEvent(state: OrchestratorState, event: WorkerEvent, cause: Cause, at: number): OrchestratorDecision {

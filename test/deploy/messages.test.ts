@@ -9,7 +9,7 @@ import { runtimeOf } from "../../sdk/runtime/runtime.ts";
 import { openClientSession } from "../../sdk/runtime/session.ts";
 import { kill } from "../../sdk/testing/world.ts";
 import { openRig } from "../support/rig.ts";
-import { CENTS, check, heldIn } from "./shop.ts";
+import { CENTS, check, go, heldIn } from "./shop.ts";
 
 const quote = message({ name: "quote", payload: z.object({ amount: z.number() }) });
 
@@ -139,7 +139,6 @@ test("a person's release covers later messages of that release, and none from ol
   expect([await heldIn(runtime), paid]).toEqual([[], [100, 200, 3]]);
 });
 
-const go = message({ name: "go", payload: z.object({}) });
 const clerk = (refund, more) => worker({ name: "clerk", input: z.object({}), may: [refund], ...more });
 const payQuote = (refund) => ({
   receives: [quote],

@@ -1,8 +1,9 @@
 // Declares that a log was restored from a backup, so that no effect is sent that may have been sent already.
+
+import { OPERATOR } from "../../../infra/keys/keyring.ts";
 import type { Host } from "../../../infra/shell/host.ts";
 import { eachPartition } from "../../../infra/shell/running.ts";
 import { InputError } from "../../../schemas/errors.ts";
-import { OPERATOR } from "../client/client.ts";
 
 /**
  * Pauses the colony, and puts every effect in doubt until `endRestore`. It needs the root key. Stop every process that

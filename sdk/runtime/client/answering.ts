@@ -1,6 +1,7 @@
 // A person's answer to a request. It is checked here first, so that a mistake is told at once, and leaves no trace.
 
 import { KeyedQueue } from "../../../infra/async/keyed-queue.ts";
+import { OPERATOR } from "../../../infra/keys/keyring.ts";
 import type { Delivery } from "../../../infra/stream/delivery.ts";
 import { entry } from "../../../policy/policy.ts";
 import { CHANGE_REFUSED, objectionTo } from "../../../schemas/consent.ts";
@@ -13,7 +14,7 @@ import { isBlankName, samePerson } from "../../../schemas/values/names.ts";
 import { misfit } from "../../../schemas/values/validation.ts";
 import { checkChange } from "../../../services/council/validation.ts";
 import { catalogOf, type View } from "../../../views/overview/state.ts";
-import { type Client, OPERATOR } from "./client.ts";
+import type { Client } from "./client.ts";
 import { type Acting, signing } from "./operations.ts";
 import { requestOf, type WaitingRequest } from "./requests.ts";
 

@@ -1,7 +1,7 @@
 // The outside's way in: it writes commands, and reads the ledger's view of every partition.
 import { Conditions } from "../../../infra/async/conditions.ts";
 import type { Credential } from "../../../infra/keys/authority.ts";
-import type { Identity } from "../../../infra/keys/keyring.ts";
+import { type Identity, OPERATOR } from "../../../infra/keys/keyring.ts";
 import type { Host } from "../../../infra/shell/host.ts";
 import { eachPartition, type Running, together } from "../../../infra/shell/running.ts";
 import { keyOf } from "../../../infra/shell/table.ts";
@@ -14,7 +14,6 @@ import { followView } from "../../../views/overview/follow.ts";
 import type { MissionRow, View } from "../../../views/overview/state.ts";
 import { RecordReader } from "../../../views/records/reader.ts";
 
-export const OPERATOR = { principal: "operator", kind: "operator" as const, roles: [] };
 export const STARTER = { principal: "starter", kind: "starter" as const, roles: [] };
 
 export interface FoundMission {

@@ -1,6 +1,7 @@
 // What people and operators do to a running colony. Each resolves with false if it is recorded but not yet decided.
 
 import type { Credential } from "../../../infra/keys/authority.ts";
+import { OPERATOR } from "../../../infra/keys/keyring.ts";
 import { eachPartition } from "../../../infra/shell/running.ts";
 import type { Catalog } from "../../../schemas/definitions/catalog.ts";
 import { missingPart, needsDeploy } from "../../../schemas/definitions/holds.ts";
@@ -11,7 +12,7 @@ import { isBlankName } from "../../../schemas/values/names.ts";
 import type { ProposalRow } from "../../../views/overview/state.ts";
 import { catalogOf } from "../../../views/overview/state.ts";
 import { whyHeld } from "../../../views/overview/waiting.ts";
-import { type Client, OPERATOR } from "./client.ts";
+import type { Client } from "./client.ts";
 
 /** Who acts. A person with their own key signs with it. For anyone else the operator's key vouches. */
 export interface Acting {
